@@ -1,0 +1,57 @@
+// Package engine is what the handlers ask of whatever runs the state machines.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/reprise/reprise/shared/task"
+)
+
+// Engine is Step Functions on AWS, and the embedded interpreter on a laptop.
+type Engine interface {
+	// Start begins a machine execution. One of that name that exists already is no error.
+	Start(ctx context.Context, ref Ref, input task.Input) error
+	// Stop aborts a machine execution. One that has ended or never began is no error.
+	Stop(ctx context.Context, ref Ref, cause string) error
+	// Wake answers a task token. One that is spent or unknown is no error.
+	Wake(ctx context.Context, token string) error
+	Describe(ctx context.Context, ref Ref) (State, error)
+}
+
+// Ref names one machine execution.
+type Ref struct {
+	// Machine is a workflow.Deployed's.
+	Machine string
+	Name    string
+}
+
+// State is how a machine execution stands, spelled as in Step Functions.
+type State string
+
+// The states.
+const (
+	Running   State = "RUNNING"
+	Succeeded State = "SUCCEEDED"
+	Failed    State = "FAILED"
+	TimedOut  State = "TIMED_OUT"
+	Aborted   State = "ABORTED"
+	// Missing means that the engine knows no such execution.
+	Missing State = "MISSING"
+)
+
+// Name is unique to a run, an execution and a segment, so that starting it twice starts it once.
+func Name(run task.Run) string { return fmt.Sprintf("%s-%d-%d", run.ID, run.Execution, run.Segment) }
+
+// ParseName reads what Name wrote, all but the plan. It reports false for any other name.
+func ParseName(name string) (task.Run, bool) {
+	parts := strings.Split(name, "-")
+	if len(parts) != 3 {
+		return task.Run{}, false
+	}
+	execution, badExecution := strconv.Atoi(parts[1])
+	segment, badSegment := strconv.Atoi(parts[2])
+	return task.Run{ID: parts[0], Execution: execution, Segment: segment}, badExecution == nil && badSegment == nil
+}

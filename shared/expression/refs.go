@@ -1,0 +1,71 @@
+package expression
+
+import "slices"
+
+// Env holds the variables in scope, by name. Its values are JSON trees as jsonvalue.Decode
+// gives them; a Go int may stand for a number. Evaluation never changes them.
+type Env map[string]any
+
+// StepRef is one mention of `steps.<ID>`.
+type StepRef struct {
+	ID string
+	// Part is "output", "error" or "status"; empty if the step is used whole.
+	Part string
+	// Member is the field read from Part, as in `output.succeeded`; empty if that is not fixed.
+	Member string
+}
+
+// ReadsOutput reports whether the mention can reach the step's output.
+func (r StepRef) ReadsOutput() bool { return r.Part == "" || r.Part == "output" }
+
+// Refs is what an expression mentions, so that only that is loaded and checked.
+type Refs struct {
+	// Roots are the variables named: "input", "steps", "item", "error" and so on.
+	Roots   []string
+	Steps   []StepRef
+	Secrets []string
+	Vars    []string
+}
+
+// Uses reports whether the variable is named.
+func (r Refs) Uses(root string) bool { return slices.Contains(r.Roots, root) }
+
+// With returns the mentions of both.
+func (r Refs) With(other Refs) Refs {
+	return Refs{
+		Roots: union(r.Roots, other.Roots), Steps: union(r.Steps, other.Steps),
+		Secrets: union(r.Secrets, other.Secrets), Vars: union(r.Vars, other.Vars),
+	}
+}
+
+func union[T comparable](first, second []T) []T {
+	all := slices.Clip(first)
+	for _, item := range second {
+		if !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+// Style says how values are written into the text around them.
+type Style int
+
+// The styles.
+const (
+	Plain Style = iota
+	// Text always gives a string, also for a template that is one expression.
+	Text
+	// URL takes an expression at the very start as the base address, and percent-encodes the rest.
+	URL
+	// Slack is Text with &, < and > escaped in the values.
+	Slack
+)
+
+// Options adjust one evaluation.
+type Options struct {
+	Style Style
+	// Observe, if set, is told each expression's mentions and result, so that values made from
+	// secrets can be masked where a service echoes them.
+	Observe func(refs Refs, result any)
+}

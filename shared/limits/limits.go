@@ -1,0 +1,27 @@
+// Package limits holds the sizes and counts past which Reprise refuses input.
+package limits
+
+import "time"
+
+// The limits that users see. Each refusal names the one that was passed.
+const (
+	WorkflowFileBytes = 1 << 20
+	Steps             = 500
+	Nesting           = 8
+	RunInputBytes     = 4 << 20
+	JSONDepth         = 100
+	OutputBytes       = 32 << 20
+	MemoryValueBytes  = 256 << 10
+	ForeachItems      = 100_000
+	Concurrency       = 40
+	Attempts          = 11
+	AttemptTime       = 14 * time.Minute
+	WaitTime          = 364 * 24 * time.Hour
+	RetryAfter        = 24 * time.Hour
+
+	// GatheredBytes bounds a value put together from many outputs when it must be held whole:
+	// a parallel's list, a called run's output, or a foreach's results in an expression.
+	GatheredBytes = 128 << 20
+	// InlineBytes is the largest value that the API shows in place rather than as a $ref.
+	InlineBytes = 256 << 10
+)

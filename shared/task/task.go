@@ -1,0 +1,134 @@
+// Package task is what passes between a state machine and its handlers. It holds no user data.
+//
+// A machine that is running keeps its definition across a deploy, so handlers must go on
+// reading every payload that an earlier release's machines send.
+package task
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/reprise/reprise/shared/failure"
+)
+
+// The placeholders by which a compiled machine names its functions.
+const (
+	// StepFunction runs actions. It is the only one with secrets, and has no hold on the engine.
+	StepFunction = "${StepFunction}"
+	// FlowFunction runs every other step, and the ends of containers and failure paths.
+	FlowFunction = "${FlowFunction}"
+	// SettleFunction ends an execution.
+	SettleFunction = "${SettleFunction}"
+)
+
+// Run names the walk that a Task belongs to.
+type Run struct {
+	ID        string `json:"id"`
+	Execution int    `json:"execution"`
+	// Segment counts the machine executions that this execution has used up.
+	Segment int    `json:"segment"`
+	Plan    string `json:"plan"`
+}
+
+// Input starts a machine.
+type Input struct {
+	Run Run `json:"run"`
+	// Entry is the id of the top-level step to begin at.
+	Entry string `json:"entry"`
+	// Items is empty, and Caught null: a machine can only read fields that are there.
+	Items  []int   `json:"items"`
+	Caught *Caught `json:"caught"`
+}
+
+// Caught is the error that a Catch clause took.
+type Caught struct {
+	Error string `json:"Error"`
+	Cause string `json:"Cause"`
+}
+
+// Op is what a Task asks of its handler.
+type Op string
+
+// The operations.
+const (
+	// OpStep takes a step as far as it can go now, with the steps that ride along.
+	OpStep Op = "step"
+	// OpClose ends a switch, a parallel, or a foreach whose Map failed.
+	OpClose Op = "close"
+	// OpEdge ends a failure path.
+	OpEdge Op = "edge"
+	// OpAwait leaves a task token with a gate or a call.
+	OpAwait Op = "await"
+	// OpSettle ends the execution.
+	OpSettle Op = "settle"
+)
+
+// Request is a Task's payload.
+type Request struct {
+	Op  Op  `json:"op"`
+	Run Run `json:"run"`
+	// Items holds the slot of each enclosing foreach item, outermost first.
+	Items []int  `json:"items,omitempty"`
+	Step  string `json:"step,omitempty"`
+	Edge  int    `json:"edge,omitempty"`
+	Token string `json:"token,omitempty"`
+
+	// Caught and Context come with OpSettle.
+	Caught  *Caught  `json:"caught,omitempty"`
+	Context *Context `json:"context,omitempty"`
+}
+
+// Context is the part of Step Functions' $$.Execution that shows a Redrive.
+type Context struct {
+	RedriveCount int        `json:"RedriveCount"`
+	RedriveTime  *time.Time `json:"RedriveTime,omitempty"`
+}
+
+// Reply is a Task's result.
+type Reply struct {
+	// Enter is 0 to go on to the next step. Otherwise the machine enters the step: its Map, its
+	// Parallel, its wait for a token, or the switch case of that number, counted from 1.
+	Enter int `json:"enter"`
+	// Batch holds the Items of each iteration of the Map.
+	Batch [][]int `json:"batch,omitempty"`
+	// Seconds bounds the wait for a token.
+	Seconds int `json:"seconds,omitempty"`
+}
+
+// Signal is an error by which a handler picks a Retry or Catch clause.
+type Signal struct {
+	Name    string
+	Message string
+}
+
+func (s *Signal) Error() string { return s.Name + ": " + s.Message }
+
+// The names of signals.
+const (
+	// Retry asks for the step's own back-off.
+	Retry = "Reprise.Retry"
+	// Wait asks to be called again at the time in the message.
+	Wait = "Reprise.Wait"
+	// Wake ends a wait for a token that has nothing left to wait for.
+	Wake = "Reprise.Wake"
+	// Failed passes a failure outward.
+	Failed = "Reprise.Failed"
+	// Stop means that the run, or a container around the step, is no longer going.
+	Stop = "Reprise.Stop"
+	// Continue moves the run to a fresh machine execution, before its history fills up.
+	Continue = "Reprise.Continue"
+	// Cancelled fails the machine execution of a cancelled run.
+	Cancelled = "Reprise.Cancelled"
+)
+
+// EdgeName is the signal that takes a step's edge.
+func EdgeName(edge int) string { return "Reprise.Edge." + strconv.Itoa(edge) }
+
+// FailureName is the signal that fails the machine execution of a failed run.
+func FailureName(category failure.Category) string { return "Reprise.Run." + string(category) }
+
+// WaitUntil returns the signal that has the machine call again at the given time.
+func WaitUntil(at time.Time) *Signal {
+	const milliseconds = "2006-01-02T15:04:05.000Z"
+	return &Signal{Name: Wait, Message: at.UTC().Add(time.Millisecond - 1).Format(milliseconds)}
+}

@@ -1,0 +1,200 @@
+// Package workflow is the plan: a checked workflow with every default applied.
+//
+// Plans are stored under their hash and read by later releases, so the JSON names here are a
+// stored format. Add fields with omitempty; never rename one.
+package workflow
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/retry"
+)
+
+// Format is the version of the stored form of a plan.
+const Format = 1
+
+// Plan is one version of a workflow. Call Seal once it is built; it must not change after that.
+type Plan struct {
+	Format      int    `json:"format"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Input is the JSON Schema of a run's input, if there is one.
+	Input    json.RawMessage `json:"input,omitempty"`
+	Triggers []Trigger       `json:"triggers,omitempty"`
+	Timeout  time.Duration   `json:"timeout,omitempty"`
+	// OnError names the global error handler, and OnErrorFrom says who named it.
+	OnError     string            `json:"on_error,omitempty"`
+	OnErrorFrom Origin            `json:"on_error_from,omitempty"`
+	Steps       []*Step           `json:"steps"`
+	Output      *expression.Value `json:"output,omitempty"`
+
+	version string
+	encoded []byte
+	all     []*Step
+	byID    map[string]*Step
+	secrets []string
+}
+
+// Origin says where a setting in force was written.
+type Origin string
+
+// The origins, from the strongest.
+const (
+	FromStep     Origin = "step"
+	FromWorkflow Origin = "workflow"
+	FromPlatform Origin = "platform"
+	FromDefault  Origin = "default"
+)
+
+// Trigger has exactly one of its fields.
+type Trigger struct {
+	Webhook  *Webhook  `json:"webhook,omitempty"`
+	Schedule *Schedule `json:"schedule,omitempty"`
+}
+
+// Webhook starts a run from POST /hooks/{workflow}.
+type Webhook struct {
+	Secret string `json:"secret,omitempty"`
+	Public bool   `json:"public,omitempty"`
+	// Scheme is "standard", "github" or "stripe".
+	Scheme string `json:"scheme"`
+	// Dedupe sees the delivery's body as `input`.
+	Dedupe *expression.Value `json:"dedupe,omitempty"`
+}
+
+// Schedule starts a run at each tick of a Unix cron line.
+type Schedule struct {
+	Cron     string          `json:"cron"`
+	Timezone string          `json:"timezone"`
+	Input    json.RawMessage `json:"input,omitempty"`
+}
+
+// Step is one step of a plan. Which fields are set depends on its Kind.
+type Step struct {
+	ID          string            `json:"id"`
+	Kind        Kind              `json:"kind"`
+	Description string            `json:"description,omitempty"`
+	If          *expression.Value `json:"if,omitempty"`
+	OnFailure   []*Edge           `json:"on_failure,omitempty"`
+
+	// Settings is what is evaluated and recorded as the step's input:
+	//   an action  the object under its node's key, less http's `classify`; for `uses`, `with`
+	//   set        the value
+	//   log, fail  the text
+	//   wait       {"for": duration} or {"until": time}, as written
+	//   gate       {"prompt": text, "approvers": list}
+	//   foreach    `items`
+	//   call       `input`
+	Settings *expression.Value `json:"settings,omitempty"`
+
+	// Action is set for every action.
+	Action *Action `json:"action,omitempty"`
+	// Branches are a switch's cases, a parallel's branches, or a foreach's one body.
+	Branches []*Branch `json:"branches,omitempty"`
+	Foreach  *Foreach  `json:"foreach,omitempty"`
+	// GateTimeout is how long a gate stays open.
+	GateTimeout time.Duration `json:"gate_timeout,omitempty"`
+	// Calls names the workflow that a call runs.
+	Calls string `json:"calls,omitempty"`
+
+	place place
+}
+
+// Branch is a list of steps inside a switch, a parallel or a foreach.
+type Branch struct {
+	If    *expression.Value `json:"if,omitempty"`
+	Steps []*Step           `json:"steps"`
+}
+
+// Foreach holds the settings of a foreach besides its items and steps.
+type Foreach struct {
+	// Continue is the policy `continue`; otherwise it is `fail_fast`.
+	Continue    bool              `json:"continue,omitempty"`
+	Concurrency int               `json:"concurrency"`
+	Key         *expression.Value `json:"key,omitempty"`
+}
+
+// Action holds what only actions have.
+type Action struct {
+	// Uses names the Go node of a `uses` step.
+	Uses    string        `json:"uses,omitempty"`
+	Retry   retry.Policy  `json:"retry"`
+	Timeout time.Duration `json:"timeout"`
+	// Origins tells, for "attempts", "delay", "multiplier", "max_delay", "jitter", "when" and
+	// "timeout", where the value in force was written.
+	Origins     map[string]Origin `json:"origins"`
+	Idempotency Idempotency       `json:"idempotency"`
+	Classify    []Rule            `json:"classify,omitempty"`
+	// Undoes is the id of an action that this step can name in an expression.
+	Undoes    string `json:"undoes,omitempty"`
+	Sensitive bool   `json:"sensitive,omitempty"`
+}
+
+// Rule is one line of `classify`.
+type Rule struct {
+	If *expression.Value `json:"if"`
+	// As is Success or a failure category.
+	As string `json:"as"`
+}
+
+// Success is the value of Rule.As that accepts a response.
+const Success = "success"
+
+// Mode says what may be done about an attempt in doubt.
+type Mode string
+
+// The idempotency modes.
+const (
+	ModeSafe Mode = "safe"
+	ModeKey  Mode = "key"
+	ModeNone Mode = "none"
+	// ModeByMethod stands for the default of an http step whose method is an expression.
+	ModeByMethod Mode = "by_method"
+)
+
+// Idempotency holds a step's idempotency settings, with Header, Window and TTL always filled in.
+type Idempotency struct {
+	Mode   Mode          `json:"mode"`
+	Header string        `json:"header"`
+	Window time.Duration `json:"window"`
+	// Key is the business key, which holds across runs for TTL.
+	Key *expression.Value `json:"key,omitempty"`
+	TTL time.Duration     `json:"ttl"`
+	// Check holds the settings of an http GET, and CheckClassify that request's `classify`.
+	Check         *expression.Value `json:"check,omitempty"`
+	CheckClassify []Rule            `json:"check_classify,omitempty"`
+}
+
+// Edge is one entry of on_failure, with When and Then always filled in.
+type Edge struct {
+	When   failure.When      `json:"when"`
+	Steps  []*Step           `json:"steps,omitempty"`
+	Output *expression.Value `json:"output,omitempty"`
+	Then   Then              `json:"then"`
+	// Target is the id that ThenJump goes to.
+	Target string `json:"target,omitempty"`
+}
+
+// Then says where a run goes after a failure path.
+type Then string
+
+// The ends of a failure path.
+const (
+	ThenContinue Then = "continue"
+	ThenJump     Then = "jump"
+	ThenEnd      Then = "end"
+	ThenFail     Then = "fail"
+)
+
+// EdgeFor returns the position of the first edge that takes the failure, or -1.
+func (s *Step) EdgeFor(err *failure.Error) int {
+	for i, edge := range s.OnFailure {
+		if edge.When.Matches(err) {
+			return i
+		}
+	}
+	return -1
+}
