@@ -1,0 +1,95 @@
+package expression
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// Mention is one use of a variable: `steps.charge.output.body` has the Root "steps", the Name
+// "charge" and the Part "output". Name and Part are empty where they are absent or computed.
+type Mention struct {
+	// Offset is in bytes from the start of the template's text.
+	Offset           int
+	Root, Name, Part string
+}
+
+// visitor makes an ast.Visitor of a function. A node is visited after its children.
+type visitor func(*ast.Node)
+
+func (v visitor) Visit(node *ast.Node) { v(node) }
+
+// use is a variable and the fixed names that follow it.
+type use struct {
+	root  *ast.IdentifierNode
+	names []string
+}
+
+func (u *use) name(i int) string {
+	if i < len(u.names) {
+		return u.names[i]
+	}
+	return ""
+}
+
+// freeUses lists the variables that no `let` binds, in the order written.
+func freeUses(tree ast.Node) []*use {
+	var uses []*use
+	endingAt := map[ast.Node]*use{}
+	ast.Walk(&tree, visitor(func(node *ast.Node) {
+		switch node := (*node).(type) {
+		case *ast.IdentifierNode:
+			endingAt[node] = &use{root: node}
+			uses = append(uses, endingAt[node])
+		case *ast.ChainNode:
+			endingAt[node] = endingAt[node.Node]
+		case *ast.MemberNode:
+			name, fixed := node.Property.(*ast.StringNode)
+			if found := endingAt[node.Node]; found != nil && fixed {
+				found.names = append(found.names, name.Value)
+				endingAt[node] = found
+			}
+		case *ast.VariableDeclaratorNode:
+			// The body's uses are the last ones found; the value's stay free.
+			body := len(uses) - countIdentifiers(node.Expr, uses)
+			uses = append(uses[:body], slices.DeleteFunc(uses[body:], func(u *use) bool { return u.root.Value == node.Name })...)
+		}
+	}))
+	slices.SortStableFunc(uses, func(a, b *use) int { return cmp.Compare(a.root.Location().From, b.root.Location().From) })
+	return uses
+}
+
+// countIdentifiers tells how many of the last uses lie within the tree.
+func countIdentifiers(tree ast.Node, uses []*use) int {
+	within := map[ast.Node]bool{}
+	ast.Walk(&tree, visitor(func(node *ast.Node) { within[*node] = true }))
+	count := 0
+	for count < len(uses) && within[uses[len(uses)-1-count].root] {
+		count++
+	}
+	return count
+}
+
+// record notes one use, unless it would hide what the expression reads.
+func (p *program) record(u *use, offset int) error {
+	root, name := u.root.Value, u.name(0)
+	refs := Refs{Roots: []string{root}}
+	switch {
+	case root == "$env":
+		return syntaxError(offset, "$env is not allowed: name the variable, as in input.order")
+	case root == "steps" && name == "":
+		return syntaxError(offset, "steps must be followed by a step's id, as in steps.charge.output")
+	case root == "secrets" && name == "":
+		return syntaxError(offset, "secrets must be followed by a secret's name, as in secrets.API_KEY")
+	case root == "steps":
+		refs.Steps = []StepRef{{ID: name, Part: u.name(1), Member: u.name(2)}}
+	case root == "secrets":
+		refs.Secrets = []string{name}
+	case root == "vars" && name != "":
+		refs.Vars = []string{name}
+	}
+	p.refs = p.refs.With(refs)
+	p.mentions = append(p.mentions, Mention{Offset: offset, Root: root, Name: name, Part: u.name(1)})
+	return nil
+}
