@@ -1,0 +1,85 @@
+package view
+
+import "encoding/json"
+
+// ReplayRequest is the body of POST /v1/runs/{id}/replay, which answers 202 and the Run,
+// or with Preview set, 200 and a Preview.
+type ReplayRequest struct {
+	// From is `failure` (the default), `start` or the id of a top-level step.
+	From string `json:"from,omitempty"`
+	// Definition is `recorded` (the default) or `latest`.
+	Definition string `json:"definition,omitempty"`
+	// Input replaces the run's input.
+	Input json.RawMessage `json:"input,omitempty"`
+	// Edit holds a JSON merge patch for the recorded input of failed steps, by path.
+	Edit map[string]json.RawMessage `json:"edit,omitempty"`
+	// Resolve settles steps in doubt, by path.
+	Resolve      map[string]Resolution `json:"resolve,omitempty"`
+	AllowRepeats bool                  `json:"allow_repeats,omitempty"`
+	// Execution is the number of the execution that the caller looked at.
+	Execution *int `json:"execution,omitempty"`
+	Preview   bool `json:"preview,omitempty"`
+}
+
+// Resolution says whether a write in doubt happened.
+type Resolution struct {
+	// Applied must be given.
+	Applied *bool           `json:"applied"`
+	Output  json.RawMessage `json:"output,omitempty"`
+}
+
+// Preview is what a replay would do. The first four list paths, the first 1,000 of each.
+type Preview struct {
+	Reuse      []string `json:"reuse"`
+	Run        []string `json:"run"`
+	Repeats    []string `json:"repeats"`
+	Unresolved []string `json:"unresolved"`
+	Warnings   []string `json:"warnings"`
+}
+
+// BulkRequest is the body of POST /v1/replays. Its filters select among failed runs.
+type BulkRequest struct {
+	Workflow string `json:"workflow,omitempty"`
+	// Since and Until bound the runs' start, in RFC 3339.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+	// Step is the path or the id of the step that failed.
+	Step string `json:"step,omitempty"`
+	// Category is a failure category, `retriable` or `permanent`.
+	Category     string `json:"category,omitempty"`
+	Definition   string `json:"definition,omitempty"`
+	AllowRepeats bool   `json:"allow_repeats,omitempty"`
+	// PerSecond is the rate of replays; 10 if left out.
+	PerSecond *float64 `json:"per_second,omitempty"`
+	Preview   bool     `json:"preview,omitempty"`
+}
+
+// The statuses of a bulk replay besides Running and Cancelled.
+const (
+	BulkPreview = "preview"
+	BulkDone    = "done"
+)
+
+// Bulk is a replay of many runs.
+//
+//	POST /v1/replays               202; for a preview 200, with a null id
+//	GET  /v1/replays/{id}
+//	POST /v1/replays/{id}/cancel   starts no further replay
+type Bulk struct {
+	ID    Text `json:"id"`
+	Total int  `json:"total"`
+	// Runs holds the first 1,000 ids.
+	Runs []string `json:"runs"`
+
+	// Status is preview, running, done or cancelled.
+	Status string `json:"status"`
+	// Counting is set while there are failed runs not yet looked at, so that Total may still grow.
+	Counting bool `json:"counting"`
+	// Replayed counts the replays started, and Skipped the runs that could no longer take one.
+	Replayed  int     `json:"replayed"`
+	Skipped   int     `json:"skipped"`
+	PerSecond float64 `json:"per_second"`
+	By        Text    `json:"by"`
+	StartedAt Time    `json:"started_at"`
+	EndedAt   Time    `json:"ended_at"`
+}

@@ -1,0 +1,140 @@
+package view
+
+import "encoding/json"
+
+// The statuses of runs, executions and steps. Only steps have the last three.
+const (
+	Running   = "running"
+	Waiting   = "waiting"
+	Succeeded = "succeeded"
+	Failed    = "failed"
+	Cancelled = "cancelled"
+	Skipped   = "skipped"
+	Unknown   = "unknown"
+	Undone    = "undone"
+)
+
+// Run is a run with all its executions.
+//
+//	POST /v1/workflows/{name}/runs?wait=    202, or 200 for an Idempotency-Key seen before
+//	POST /hooks/{name}                      202, or 200 for a repeated delivery
+//	GET  /v1/runs?workflow=&status=&since=&until=   Page[Run], newest first; status may list several, with commas
+//	GET  /v1/runs/{id}?wait=
+//	POST /v1/runs/{id}/cancel
+//	GET  /v1/runs/{id}/input, /v1/runs/{id}/output  the whole value
+type Run struct {
+	ID       string `json:"id"`
+	Workflow string `json:"workflow"`
+	// Version is that of the latest execution.
+	Version    string          `json:"version"`
+	Status     string          `json:"status"`
+	Input      json.RawMessage `json:"input"`
+	Output     json.RawMessage `json:"output"`
+	Error      *Error          `json:"error"`
+	StartedAt  Time            `json:"started_at"`
+	EndedAt    Time            `json:"ended_at"`
+	Trigger    Trigger         `json:"trigger"`
+	Executions []Execution     `json:"executions"`
+	// URL is the run's page in the console.
+	URL string `json:"url"`
+}
+
+// Ended reports whether the run has succeeded, failed or been cancelled.
+func (r *Run) Ended() bool { return r.Status != Running && r.Status != Waiting }
+
+// Trigger says what started a run.
+type Trigger struct {
+	// Kind is api, webhook, schedule, call or error.
+	Kind string `json:"kind"`
+	// Run is the caller of a called run, or the failed run of a handler's.
+	Run Text `json:"run"`
+}
+
+// Execution is the first walk of a run, or a replay.
+type Execution struct {
+	Number int `json:"number"`
+	// From is `start`, `failure` or a step's id.
+	From      string `json:"from"`
+	By        Text   `json:"by"`
+	Version   string `json:"version"`
+	Status    string `json:"status"`
+	Error     *Error `json:"error"`
+	StartedAt Time   `json:"started_at"`
+	EndedAt   Time   `json:"ended_at"`
+
+	CancelledBy Text `json:"cancelled_by"`
+	// HandlerRun is the run of the global error handler that this execution's failure started.
+	HandlerRun Text `json:"handler_run"`
+	// AWSURL is the execution's page in the AWS console; null on a laptop.
+	AWSURL Text `json:"aws_url"`
+}
+
+// Step is the record of one step at one path.
+//
+//	GET /v1/runs/{id}/steps                 Page[Step]: plan order, a foreach before its items, items in order
+//	      ?status=failed,unknown            only these statuses
+//	      ?scope=top                        only the steps outside foreach items
+//	      ?foreach=notify                   only the steps within the items of the foreach at that path
+//	GET /v1/runs/{id}/steps/{path}          one Step
+//	GET /v1/runs/{id}/steps/{path}/input, …/output   the whole value
+type Step struct {
+	Path     string          `json:"path"`
+	ID       string          `json:"id"`
+	Status   string          `json:"status"`
+	Input    json.RawMessage `json:"input"`
+	Output   json.RawMessage `json:"output"`
+	Error    *Error          `json:"error"`
+	Key      Text            `json:"key"`
+	Attempts []Attempt       `json:"attempts"`
+
+	// Kind is the step's node: http, foreach and so on.
+	Kind string `json:"kind"`
+	// Execution is the last one that changed the record.
+	Execution int  `json:"execution"`
+	StartedAt Time `json:"started_at"`
+	EndedAt   Time `json:"ended_at"`
+	// RetryAt is when the next attempt is due, during a back-off.
+	RetryAt Time `json:"retry_at"`
+	// WakeAt is when a wait ends, or an open gate expires.
+	WakeAt Time `json:"wake_at"`
+	// CalledRun is the child run of a call.
+	CalledRun Text `json:"called_run"`
+	// Approval is the id of an open gate's approval.
+	Approval Text `json:"approval"`
+	// Counts is set for a foreach, also while it runs.
+	Counts *Counts `json:"counts"`
+	// Branch is the position, from 0, of the case that a switch took.
+	Branch *int `json:"branch"`
+	// Edge is the position, from 0, of the failure edge that the step took.
+	Edge *int `json:"edge"`
+	// Absorbed is set once that edge has ended in anything but `fail`.
+	Absorbed bool `json:"absorbed"`
+}
+
+// Counts is how a foreach's items stand. Those not counted are running or not yet begun.
+type Counts struct {
+	Total     int `json:"total"`
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+	Cancelled int `json:"cancelled"`
+}
+
+// Attempt is one try of an action. One that has ended without an error succeeded.
+type Attempt struct {
+	Number    int    `json:"number"`
+	Execution int    `json:"execution"`
+	StartedAt Time   `json:"started_at"`
+	EndedAt   Time   `json:"ended_at"`
+	Error     *Error `json:"error"`
+}
+
+// LogLine is one line of a run's log.
+//
+//	GET /v1/runs/{id}/log    Page[LogLine], oldest first; takes `scope` and `foreach` as the steps do
+type LogLine struct {
+	Time Time `json:"time"`
+	// Level is info, warn or error.
+	Level   string `json:"level"`
+	Step    Text   `json:"step"`
+	Message string `json:"message"`
+}
