@@ -1,0 +1,125 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/reprise/reprise/shared/ledger/internal/rules"
+	"github.com/reprise/reprise/shared/ledger/table"
+)
+
+// afterAll sorts after any UTF-8 text.
+const afterAll = "\xff"
+
+// Get implements table.Table.
+func (s *Store) Get(ctx context.Context, keys ...table.Key) ([]table.Row, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	rows := make([]table.Row, len(keys))
+	next := 0
+	for ; next < len(keys); next++ {
+		cached := s.cache.get(keys[next])
+		if cached == nil {
+			break
+		}
+		rows[next] = cached.Row
+	}
+	if next == len(keys) {
+		return rows, nil
+	}
+	err := s.withFile(ctx, "read rows", func(f *file) error {
+		for ; next < len(keys); next++ {
+			found, err := s.load(f, keys[next])
+			if err != nil {
+				return err
+			}
+			rows[next] = found.Row
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+// load reads a record through the cache. It must not run inside a transaction.
+func (s *Store) load(f *file, key table.Key) (*record, error) {
+	if cached := s.cache.get(key); cached != nil {
+		return cached, nil
+	}
+	if !s.cache.has(key.Partition) {
+		empty := true
+		err := f.each(func(*sql.Rows) error { empty = false; return nil },
+			`SELECT 1 FROM records WHERE part = ? LIMIT 1`, key.Partition)
+		if err != nil {
+			return nil, err
+		}
+		if empty {
+			s.cache.putEmpty(key.Partition)
+			return absent(key), nil
+		}
+	}
+	found, err := f.records(selectRecords+`WHERE part = ? AND sort = ?`, key.Partition, key.Sort)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		found = append(found, absent(key))
+	}
+	s.cache.put(found[0])
+	return found[0], nil
+}
+
+// Query implements table.Table.
+func (s *Store) Query(ctx context.Context, within table.Range) ([]table.Row, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := rules.CheckRange(within); err != nil {
+		return nil, err
+	}
+	if rows, known := s.cache.query(within); known {
+		return rows, nil
+	}
+	return s.query(ctx, "", within)
+}
+
+// QueryIndex implements table.Table. The index never lags.
+func (s *Store) QueryIndex(ctx context.Context, index table.Index, within table.Range) ([]table.Row, error) {
+	if err := rules.CheckIndexRange(index, within); err != nil {
+		return nil, err
+	}
+	return s.query(ctx, fmt.Sprint(index), within)
+}
+
+// query leaves the cache alone, so that paging through history does not push out the open runs.
+func (s *Store) query(ctx context.Context, suffix string, within table.Range) (rows []table.Row, err error) {
+	if within.Before == "" {
+		within.Before = afterAll
+	}
+	err = s.withFile(ctx, "query rows", func(f *file) error {
+		found, err := f.records(rangeStatement(suffix, within.Descending), within.Partition, within.After, within.Before, within.Limit)
+		if err != nil {
+			return err
+		}
+		rows = make([]table.Row, len(found))
+		for i, next := range found {
+			rows[i] = next.Row
+		}
+		return nil
+	})
+	return rows, err
+}
+
+// rangeStatement selects by the columns part and sort with the suffix. SQLite plans a statement
+// again whenever a plain LIMIT parameter is bound; the plus sign prevents that.
+func rangeStatement(suffix string, descending bool) string {
+	direction := "ASC"
+	if descending {
+		direction = "DESC"
+	}
+	return fmt.Sprintf(selectRecords+`WHERE part%[1]s = ? AND sort%[1]s > ? AND sort%[1]s < ? ORDER BY sort%[1]s %[2]s LIMIT +?`, suffix, direction)
+}
