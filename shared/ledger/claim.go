@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/reprise/reprise/shared/ledger/table"
+)
+
+const lapsingPartition = "lapsing"
+
+// Claim is the record of a business key: one step's effect across all runs of its workflow.
+type Claim struct {
+	Stored
+	// ID follows from the workflow, the step and the key's value.
+	ID         string `json:"id"`
+	Generation int    `json:"generation,omitempty"`
+	// Holder is the run and step that last took the key. Its Lease lasts through its back-offs.
+	Holder string `json:"holder,omitempty"`
+	Lease  *Lease `json:"lease,omitempty"`
+	// Sending is set while an attempt is in flight. If the lease runs out, that is a doubt.
+	Sending bool `json:"sending,omitempty"`
+	// Since is when the key was first sent.
+	Since time.Time `json:"since,omitzero"`
+	Doubt bool      `json:"doubt,omitempty"`
+
+	// Output is that of the success, which holds until AppliedUntil.
+	Output       Value     `json:"output,omitzero"`
+	AppliedUntil time.Time `json:"applied_until,omitzero"`
+	// KeepUntil is when the service has surely forgotten every key of this record, so that
+	// Generation may start again from 0.
+	KeepUntil time.Time `json:"keep_until,omitzero"`
+}
+
+// Key is the idempotency key that is sent.
+func (c *Claim) Key() string { return Derive("business", c.ID, strconv.Itoa(c.Generation)) }
+
+// Forget moves to a new key, once the old one surely has no standing effect or has lapsed.
+func (c *Claim) Forget() {
+	*c = Claim{Stored: c.Stored, ID: c.ID, Generation: c.Generation + 1, KeepUntil: c.KeepUntil}
+}
+
+func (c *Claim) key() table.Key { return table.Key{Partition: "keys/" + c.ID, Sort: "claim"} }
+
+func (c *Claim) index(row *table.Row) {
+	switch {
+	case c.Doubt || c.Sending: // A doubt is never forgotten.
+	case c.Output.Blob != "": // The store's own expiry would leave the blob behind.
+		row.Entries[byTime] = table.Key{Partition: lapsingPartition, Sort: timeKey(c.KeepUntil) + "/" + c.ID}
+	default:
+		row.Expires = c.KeepUntil
+	}
+}
+
+// KeepForClaim copies a step's output to the claim, which may outlive the run.
+func (l *Ledger) KeepForClaim(ctx context.Context, claim *Claim, output Value) (err error) {
+	claim.Output, err = l.copy(ctx, "keys/"+claim.ID+"/"+claim.Key(), output)
+	return err
+}

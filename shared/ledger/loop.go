@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// Loop is the progress of a foreach. Items' results are in Pages, so it does not grow with the list.
+type Loop struct {
+	// List holds the entries, by slot; Listing is the execution that evaluated it.
+	List    Value `json:"list"`
+	Listing int   `json:"listing"`
+	// Slots is above Total once items have left the list. Reordered is set if any slot is not its index.
+	Slots     int  `json:"slots"`
+	Reordered bool `json:"reordered,omitempty"`
+	Counts
+	// Incomplete counts the succeeded items that hold something to replay.
+	Incomplete int `json:"incomplete,omitempty"`
+	// Grown is how much longer the results are than if every item were cancelled.
+	Grown int `json:"grown,omitempty"`
+
+	// Batch holds the indexes that were handed to the machine and are not yet counted, and Next
+	// is the first index that this execution has not looked at.
+	Batch Indexes `json:"batch,omitempty"`
+	Next  int     `json:"next,omitempty"`
+	// Walk names the machine execution that took the last batch.
+	Walk string `json:"walk,omitempty"`
+}
+
+// Counts are the numbers in a foreach's output.
+type Counts struct {
+	Total     int `json:"total"`
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+}
+
+// Unfinished counts the items that are reported as cancelled once the foreach has ended.
+func (c Counts) Unfinished() int { return c.Total - c.Succeeded - c.Failed }
+
+// Value gives the counts as expressions see them.
+func (c Counts) Value() map[string]any {
+	return map[string]any{"total": c.Total, "succeeded": c.Succeeded, "failed": c.Failed, "cancelled": c.Unfinished()}
+}
+
+// Indexes is an ascending list, kept as [first, end) spans because every step of an item reads it.
+type Indexes [][2]int
+
+// Add appends an index above all the others.
+func (x *Indexes) Add(index int) {
+	if n := len(*x); n > 0 && (*x)[n-1][1] == index {
+		(*x)[n-1][1]++
+		return
+	}
+	*x = append(*x, [2]int{index, index + 1})
+}
+
+// All lists the indexes.
+func (x Indexes) All() (all []int) {
+	for _, span := range x {
+		for index := span[0]; index < span[1]; index++ {
+			all = append(all, index)
+		}
+	}
+	return all
+}
+
+// Entry is an item of a foreach's list. One that has left the list has an Index of Total or more.
+type Entry struct {
+	Index int             `json:"i"`
+	ID    string          `json:"id"`
+	Value json.RawMessage `json:"v"`
+}
+
+// List is a Loop's list, decoded. It is shared: do not change it.
+type List struct {
+	BySlot []Entry
+	// SlotOf gives the slot of each index.
+	SlotOf []int
+}
+
+// List reads a loop's list.
+func (l *Ledger) List(ctx context.Context, loop *Loop) (*List, error) {
+	return decodeValue(ctx, l, "list", loop.List, func(data []byte) (*List, error) {
+		list := &List{}
+		if err := json.Unmarshal(data, &list.BySlot); err != nil {
+			return nil, fmt.Errorf("decode a foreach's list: %w", err)
+		}
+		list.SlotOf = make([]int, len(list.BySlot))
+		for slot, entry := range list.BySlot {
+			list.SlotOf[entry.Index] = slot
+		}
+		return list, nil
+	})
+}

@@ -1,0 +1,174 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/task"
+)
+
+// Status is how a run, an execution or a step stands.
+type Status string
+
+// The statuses. The last three are for steps only.
+const (
+	Running   Status = "running"
+	Waiting   Status = "waiting"
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	Skipped   Status = "skipped"
+	Unknown   Status = "unknown"
+	Undone    Status = "undone"
+)
+
+// RunStatuses lists the statuses that a run can have.
+func RunStatuses() []Status { return []Status{Running, Waiting, Succeeded, Failed, Cancelled} }
+
+// Open reports whether the status is not an end.
+func (s Status) Open() bool { return s == Running || s == Waiting }
+
+// TriggerKind says what started a run.
+type TriggerKind string
+
+// The kinds of trigger.
+const (
+	ByAPI      TriggerKind = "api"
+	ByWebhook  TriggerKind = "webhook"
+	BySchedule TriggerKind = "schedule"
+	ByCall     TriggerKind = "call"
+	ByError    TriggerKind = "error"
+)
+
+// Trigger is what started a run.
+type Trigger struct {
+	Kind TriggerKind `json:"kind"`
+	// Run is the caller, or the run that failed.
+	Run string `json:"run,omitempty"`
+	// Call is the caller's step, and Execution the execution that failed.
+	Call      *Address `json:"call,omitempty"`
+	Execution int      `json:"execution,omitempty"`
+}
+
+// Run is the record of a run. Its current state is that of its last execution.
+type Run struct {
+	Stored
+	ID         string      `json:"id"`
+	Workflow   string      `json:"workflow"`
+	Trigger    Trigger     `json:"trigger"`
+	Input      Value       `json:"input,omitzero"`
+	Output     Value       `json:"output,omitzero"`
+	Executions []Execution `json:"executions"`
+	OpenGates  int         `json:"open_gates,omitempty"`
+
+	// Owed is set from the end of an execution until all that follows from it is done: steps
+	// closed, the handler started, the caller woken. It keeps the run before the sweep.
+	Owed bool `json:"owed,omitempty"`
+	// Due is when the sweep next looks at a run that is open or owed. For any other run it is
+	// the time from which its retention counts.
+	Due time.Time `json:"due"`
+}
+
+// Execution is the first walk of a run, or a replay.
+type Execution struct {
+	Number  int    `json:"number"`
+	By      string `json:"by,omitempty"`
+	Version string `json:"version"`
+	Machine string `json:"machine"`
+	Terms   Terms  `json:"terms"`
+	// Segment counts the machine executions used up, and Revivals those of them that died.
+	Segment  int `json:"segment,omitempty"`
+	Revivals int `json:"revivals,omitempty"`
+
+	Status      Status         `json:"status"`
+	Error       *failure.Error `json:"error,omitempty"`
+	StartedAt   time.Time      `json:"started_at"`
+	EndedAt     time.Time      `json:"ended_at,omitzero"`
+	Deadline    time.Time      `json:"deadline,omitzero"`
+	CancelledBy string         `json:"cancelled_by,omitempty"`
+	// Aborted is set if the execution was ended from outside its machine, which must be stopped.
+	Aborted bool `json:"aborted,omitempty"`
+	// Handler is the run of the global error handler.
+	Handler string `json:"handler,omitempty"`
+}
+
+// The values of Terms.From besides the id of a top-level step.
+const (
+	FromStart   = "start"
+	FromFailure = "failure"
+)
+
+// Terms is what an execution was asked to do.
+type Terms struct {
+	From         string `json:"from"`
+	Latest       bool   `json:"latest,omitempty"`
+	NewInput     bool   `json:"new_input,omitempty"`
+	AllowRepeats bool   `json:"allow_repeats,omitempty"`
+	// Amendments holds a list of Amendment, to be noted on the steps before the machine starts.
+	Amendments Value `json:"amendments,omitzero"`
+}
+
+// Last is the current execution.
+func (r *Run) Last() *Execution { return &r.Executions[len(r.Executions)-1] }
+
+// Status is the run's status.
+func (r *Run) Status() Status {
+	if status := r.Last().Status; status != Running || r.OpenGates == 0 {
+		return status
+	}
+	return Waiting
+}
+
+// StartedAt is when the run was accepted.
+func (r *Run) StartedAt() time.Time { return r.Executions[0].StartedAt }
+
+// Walk names an execution's current segment to its machine.
+func (r *Run) Walk(execution *Execution) task.Run {
+	return task.Run{ID: r.ID, Execution: execution.Number, Segment: execution.Segment, Plan: execution.Version}
+}
+
+// Ref names an execution's current segment to the engine.
+func (r *Run) Ref(execution *Execution) engine.Ref {
+	return engine.Ref{Machine: execution.Machine, Name: engine.Name(r.Walk(execution))}
+}
+
+// LookAgain has the sweep come back at the given time, or at the deadline if that is sooner.
+func (r *Run) LookAgain(at time.Time) {
+	r.Due = at
+	if last := r.Last(); last.Status.Open() && !last.Deadline.IsZero() && last.Deadline.Before(at) {
+		r.Due = last.Deadline
+	}
+}
+
+// Cursor is the run's place in a list, for RunFilter.Before.
+func (r *Run) Cursor() string { return timeKey(r.StartedAt()) + "/" + r.ID }
+
+func runPartition(id string) string { return "runs/" + id }
+
+func (r *Run) key() table.Key { return table.Key{Partition: runPartition(r.ID), Sort: "run"} }
+
+func (r *Run) index(row *table.Row) {
+	status, cursor := r.Status(), r.Cursor()
+	row.Entries[byStatus] = table.Key{Partition: statusPartition("", status), Sort: cursor}
+	row.Entries[byWorkflow] = table.Key{Partition: statusPartition(r.Workflow, status), Sort: cursor}
+	row.Entries[byTime] = table.Key{Partition: endedPartition, Sort: r.DueCursor()}
+	if status.Open() || r.Owed {
+		row.Entries[byTime].Partition = duePartition
+	}
+}
+
+// DueCursor is the run's place in the lists of DueRuns and EndedRuns.
+func (r *Run) DueCursor() string { return timeKey(r.Due) + "/" + r.ID }
+
+// History counts the events that a segment's loops have reserved in their machine execution.
+type History struct {
+	Stored
+	Run       string `json:"run"`
+	Execution int    `json:"execution"`
+	Segment   int    `json:"segment"`
+	Reserved  int    `json:"reserved"`
+}
+
+func (h *History) key() table.Key { return table.Key{Partition: runPartition(h.Run), Sort: "history"} }
