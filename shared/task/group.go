@@ -65,3 +65,13 @@ func isTarget(step *workflow.Step) bool {
 	}
 	return false
 }
+
+// Carrier returns the step whose Task begins with, or holds, the given step.
+func Carrier(step *workflow.Step) *workflow.Step {
+	for _, group := range Groups(step.Siblings()) {
+		if slices.Contains(group.Steps(), step) {
+			return group.Step
+		}
+	}
+	return step
+}

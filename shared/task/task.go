@@ -33,12 +33,15 @@ type Run struct {
 // Input starts a machine.
 type Input struct {
 	Run Run `json:"run"`
-	// Entry is the id of the top-level step to begin at.
+	// Entry is the id of the top-level Task to begin at, or EntrySettle.
 	Entry string `json:"entry"`
 	// Items is empty, and Caught null: a machine can only read fields that are there.
 	Items  []int   `json:"items"`
 	Caught *Caught `json:"caught"`
 }
+
+// EntrySettle is the Entry of a walk that has no step left to take.
+const EntrySettle = "(settle)"
 
 // Caught is the error that a Catch clause took.
 type Caught struct {

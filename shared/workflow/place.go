@@ -50,6 +50,14 @@ func (s *Step) Edge() *Edge { return s.place.edge }
 // Siblings is the list that the step is in.
 func (s *Step) Siblings() []*Step { return s.place.siblings }
 
+// Sibling finds the step of that id in Siblings, or returns nil.
+func (s *Step) Sibling(id string) *Step {
+	if at := slices.IndexFunc(s.Siblings(), func(other *Step) bool { return other.ID == id }); at >= 0 {
+		return s.Siblings()[at]
+	}
+	return nil
+}
+
 // Position is the step's index in Siblings.
 func (s *Step) Position() int { return s.place.position }
 

@@ -1,0 +1,55 @@
+package task
+
+import "github.com/reprise/reprise/shared/workflow"
+
+// CrashRetries is how often a machine calls a handler again after errors that it did not name.
+const CrashRetries = 8
+
+// What the compiled states add to an execution's history. A machine cannot see its own count,
+// so loops reserve the most that a batch can add.
+const (
+	// EventBudget leaves a fifth of Step Functions' 25,000 events for crashes and for polling.
+	EventBudget = 20_000
+
+	taskEvents      = 5
+	retryEvents     = 3
+	stateEvents     = 2
+	waitLoopEvents  = taskEvents + 2*stateEvents
+	containerEvents = 2*taskEvents + 3*stateEvents + waitLoopEvents
+	// iterationEvents covers an item's start, its end and its Succeed state.
+	iterationEvents = 2 * stateEvents
+)
+
+// Events is the most that one pass through the steps adds, with one item of each foreach.
+func Events(steps []*workflow.Step) (events int) {
+	for _, group := range Groups(steps) {
+		step, worstEdge := group.Step, 0
+		for _, edge := range step.OnFailure {
+			worstEdge = max(worstEdge, Events(edge.Steps)+taskEvents)
+		}
+		events += worstEdge + ownEvents(step)
+	}
+	return events
+}
+
+// ItemEvents is the most that one item of the foreach adds.
+func ItemEvents(each *workflow.Step) int { return iterationEvents + Events(each.Branches[0].Steps) }
+
+// BatchEvents is what a foreach adds for each batch, besides its items.
+const BatchEvents = containerEvents
+
+func ownEvents(step *workflow.Step) int {
+	switch {
+	case step.Action != nil:
+		return taskEvents + (step.Action.Retry.Attempts-1)*(retryEvents+waitLoopEvents) + waitLoopEvents
+	case step.Kind.IsInline():
+		return taskEvents
+	case step.Kind == workflow.Each:
+		return containerEvents + ItemEvents(step)
+	}
+	events := containerEvents
+	for _, branch := range step.Branches {
+		events += stateEvents + Events(branch.Steps)
+	}
+	return events
+}

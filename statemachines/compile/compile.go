@@ -1,0 +1,96 @@
+// Package compile turns a plan into a Step Functions state machine.
+//
+// The machine carries control flow only. Its state is a task.Input, plus the last Task's reply
+// and the last error caught; every decision is a handler's, made against the ledger.
+package compile
+
+import (
+	"math"
+
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/asl"
+)
+
+// The states that every machine has. Step ids begin in lower case, so none can clash.
+const (
+	entryState  = "Entry"
+	settleState = "Settle"
+)
+
+// Machine compiles a sealed plan. Functions are named by the placeholders of package task.
+func Machine(plan *workflow.Plan) *asl.Machine {
+	machine := &asl.Machine{
+		Comment:        "Reprise workflow " + plan.Name + ", version " + plan.Version(),
+		StartAt:        entryState,
+		TimeoutSeconds: int(math.Ceil(plan.Timeout.Seconds())),
+		States:         map[string]*asl.State{settleState: settleTask()},
+	}
+	top := block{states: machine.States, end: settleState, failed: settleState, broken: settleState}
+	entry := &asl.State{Type: asl.Choice, Default: top.list(plan.Steps, settleState)}
+	for _, group := range task.Groups(plan.Steps) {
+		if id := group.Step.ID; id != entry.Default {
+			entry.Choices = append(entry.Choices, asl.Rule{Variable: "$.entry", StringEquals: new(id), Next: id})
+		}
+	}
+	entry.Choices = append(entry.Choices, asl.Rule{Variable: "$.entry", StringEquals: new(task.EntrySettle), Next: settleState})
+	machine.States[entryState] = entry
+	return machine
+}
+
+// settleTask fails by its own error, with no Fail state after it: a Redrive then enters the
+// handler again, where a Fail state would only fail again.
+func settleTask() *asl.State {
+	verdicts := []string{task.Cancelled}
+	for _, category := range failure.Categories() {
+		verdicts = append(verdicts, task.FailureName(category))
+	}
+	state := invoke(task.SettleFunction, asl.Template{
+		"op": task.OpSettle, "run.$": "$.run", "caught.$": "$.caught", "context.$": "$$.Execution",
+	})
+	state.OutputPath, state.Retry, state.End = "$.run", crashRetriers(verdicts), true
+	return state
+}
+
+// block is a place where states go, with the ways out of it.
+type block struct {
+	states map[string]*asl.State
+	// end is where `then: end` goes.
+	end string
+	// failed takes a failure that no edge took, and broken every other error. Where one is empty
+	// the error fails the Map or Parallel around the block, since no transition may leave those.
+	failed, broken string
+}
+
+// list adds the states of the steps and returns the first one's name.
+func (b block) list(steps []*workflow.Step, next string) string {
+	groups := task.Groups(steps)
+	for i := len(groups) - 1; i >= 0; i-- {
+		b.step(groups[i].Step, next)
+		next = groups[i].Step.ID
+	}
+	return next
+}
+
+func (b block) step(step *workflow.Step, next string) {
+	edges := b.edges(step, next)
+	switch step.Kind {
+	case workflow.Switch:
+		b.choose(step, edges, next)
+	case workflow.Parallel:
+		b.parallel(step, edges, next)
+	case workflow.Each:
+		b.foreach(step, edges, next)
+	case workflow.Gate, workflow.Call:
+		b.await(step, edges, next)
+	default:
+		state := b.task(step.ID, step, task.OpStep, edges, next)
+		if !step.Kind.IsInline() {
+			b.letWait(step.ID, state)
+		}
+		if step.Action != nil {
+			retryByPolicy(step.ID, state, step.Action.Retry)
+		}
+	}
+}

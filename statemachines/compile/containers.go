@@ -1,0 +1,94 @@
+package compile
+
+import (
+	"strconv"
+
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/asl"
+)
+
+// open adds a step's Task, and the Choice by which its reply enters one of the states or goes on.
+func (b block) open(step *workflow.Step, edges []string, next string, inside ...string) *asl.State {
+	name := step.ID + ".enter"
+	choice := &asl.State{Type: asl.Choice, Default: next}
+	for i, first := range inside {
+		choice.Choices = append(choice.Choices, asl.Rule{Variable: "$.last.reply.enter", NumericEquals: new(float64(i + 1)), Next: first})
+	}
+	b.states[name] = choice
+	state := b.task(step.ID, step, task.OpStep, edges, name)
+	state.ResultSelector, state.ResultPath = asl.Template{"reply.$": "$.Payload"}, "$.last"
+	return state
+}
+
+func (b block) choose(step *workflow.Step, edges []string, next string) {
+	closing := step.ID + ".close"
+	b.task(closing, step, task.OpClose, edges, next)
+	inner := b
+	inner.failed = closing
+	var cases []string
+	for _, branch := range step.Branches {
+		cases = append(cases, inner.list(branch.Steps, closing))
+	}
+	b.open(step, edges, next, cases...)
+}
+
+func (b block) parallel(step *workflow.Step, edges []string, next string) {
+	name, closing := step.ID+".branches", step.ID+".close"
+	state := &asl.State{Type: asl.Parallel, ResultPath: asl.Null, Next: closing, Catch: b.closeOnError(step, edges, next)}
+	for i, branch := range step.Branches {
+		state.Branches = append(state.Branches, body(branch.Steps, step.ID+".done"+strconv.Itoa(i+1), false))
+	}
+	b.states[name] = state
+	b.open(step, edges, next, name)
+}
+
+// foreach loops: the step's Task counts the last batch and picks the next, and a Map runs it.
+func (b block) foreach(step *workflow.Step, edges []string, next string) {
+	name := step.ID + ".items"
+	processor := body(step.Branches[0].Steps, step.ID+".done", step.Foreach.Continue)
+	processor.ProcessorConfig = &asl.ProcessorConfig{Mode: asl.Inline}
+	b.states[name] = &asl.State{
+		Type: asl.Map, ItemsPath: "$.last.reply.batch", MaxConcurrency: step.Foreach.Concurrency,
+		ItemSelector:  asl.Template{"run.$": "$.run", "items.$": "$$.Map.Item.Value"},
+		ItemProcessor: processor, ResultPath: asl.Null, Next: step.ID, Catch: b.closeOnError(step, edges, next),
+	}
+	b.letWait(step.ID, b.open(step, edges, next, name))
+}
+
+// body compiles an item or a branch. It puts out next to nothing, since the outputs of a whole
+// batch count toward one payload.
+func body(steps []*workflow.Step, done string, goOnAfterFailure bool) *asl.Machine {
+	inner := block{end: done, states: map[string]*asl.State{done: {Type: asl.Succeed, OutputPath: "$.items"}}}
+	if goOnAfterFailure {
+		inner.failed = done
+	}
+	return &asl.Machine{StartAt: inner.list(steps, done), States: inner.states}
+}
+
+// closeOnError adds a container's closing Task and returns the clauses that lead to it. Lambdas
+// outlive an aborted branch, and that Task waits for them before any edge is taken.
+func (b block) closeOnError(step *workflow.Step, edges []string, next string) []asl.Catcher {
+	closing, outward := step.ID+".close", b.broken
+	b.letWait(closing, b.task(closing, step, task.OpClose, edges, next))
+	if outward == "" {
+		outward = step.ID + ".continue"
+		b.states[outward] = &asl.State{Type: asl.Fail, Error: task.Continue, Cause: "The run goes on in a fresh execution."}
+	}
+	return []asl.Catcher{catch(task.Continue, "$.caught", outward), catch(asl.ErrorAll, asl.Null, closing)}
+}
+
+// await parks a gate or a call on a task token. However the wait ends, the step's own Task
+// decides from the ledger what it means.
+func (b block) await(step *workflow.Step, edges []string, next string) {
+	name := step.ID + ".await"
+	payload := request(task.OpAwait, step)
+	payload["token.$"] = "$$.Task.Token"
+	state := invoke(task.FlowFunction, payload)
+	state.Resource, state.Next = asl.LambdaInvokeAndAwait, step.ID
+	state.TimeoutSeconds, state.TimeoutSecondsPath = 0, "$.last.reply.seconds"
+	state.Retry = crashRetriers([]string{task.Wake, task.Stop, asl.ErrorTimeout})
+	state.Catch = []asl.Catcher{catch(asl.ErrorAll, asl.Null, step.ID)}
+	b.states[name] = state
+	b.letWait(step.ID, b.open(step, edges, next, name))
+}
