@@ -1,0 +1,108 @@
+// Package gateway serves an http.Handler to the events of an API Gateway HTTP API (payload 2.0),
+// and tells it who is calling.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/awslabs/aws-lambda-go-api-proxy/core"
+
+	"github.com/reprise/reprise/shared/view"
+)
+
+// The API is served twice, since a route of API Gateway takes only one authorizer.
+const (
+	// ProgramPrefix takes IAM.
+	ProgramPrefix = "/v1"
+	// ConsolePrefix takes a JWT.
+	ConsolePrefix = "/console/v1"
+)
+
+const (
+	// Lambda's answer may be 6 MiB, as JSON. Text can grow sixfold there, and base64 only by a third.
+	maxTextBody = 1000 << 10
+	maxBody     = 4500 << 10
+)
+
+// Adapter turns events into requests.
+type Adapter struct {
+	Handler http.Handler
+	// NameClaim is the JWT claim that names a person. `sub` stands in if it is empty or absent.
+	NameClaim string
+}
+
+type callerKey struct{}
+
+// Caller names who sent a request that came through an Adapter: an IAM ARN, or a person's
+// NameClaim. It is empty on the open routes.
+func Caller(ctx context.Context) string {
+	name, _ := ctx.Value(callerKey{}).(string)
+	return name
+}
+
+// Handle answers one event. API Gateway has checked the signature or the token by then. A request
+// for the API that no authorizer vouches for is still refused, in case a route is ever left open.
+func (a Adapter) Handle(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
+	request, err := new(core.RequestAccessorV2).EventToRequest(event)
+	if err != nil {
+		return problem(http.StatusBadRequest, "cannot read the request: "+err.Error())
+	}
+	// The library splits values at commas, which would tear a webhook's signature apart.
+	for name, value := range event.Headers {
+		request.Header.Set(name, value)
+	}
+
+	caller, needs := a.identify(path.Clean(request.URL.Path), event.RequestContext.Authorizer)
+	if needs != "" && caller == "" {
+		return problem(http.StatusUnauthorized, "this route needs "+needs)
+	}
+	writer := core.NewProxyResponseWriterV2()
+	a.Handler.ServeHTTP(writer, request.WithContext(context.WithValue(ctx, callerKey{}, caller)))
+	response, err := writer.GetProxyResponse()
+	if err != nil {
+		return response, fmt.Errorf("answer %s %s: %w", request.Method, request.URL.Path, err)
+	}
+	return fit(response)
+}
+
+// identify gives the caller, and for a route that is not open, what it needs of one.
+func (a Adapter) identify(route string, authorizer *events.APIGatewayV2HTTPRequestContextAuthorizerDescription) (caller, needs string) {
+	switch {
+	case strings.HasPrefix(route+"/", ProgramPrefix+"/"):
+		if authorizer != nil && authorizer.IAM != nil {
+			caller = authorizer.IAM.UserARN
+		}
+		return caller, "a request signed with AWS credentials"
+	case strings.HasPrefix(route+"/", ConsolePrefix+"/"):
+		if authorizer != nil && authorizer.JWT != nil {
+			caller = cmp.Or(authorizer.JWT.Claims[a.NameClaim], authorizer.JWT.Claims["sub"])
+		}
+		return caller, "an access token"
+	}
+	return "", ""
+}
+
+func fit(response events.APIGatewayV2HTTPResponse) (events.APIGatewayV2HTTPResponse, error) {
+	if !response.IsBase64Encoded && len(response.Body) > maxTextBody {
+		response.Body, response.IsBase64Encoded = base64.StdEncoding.EncodeToString([]byte(response.Body)), true
+	}
+	if len(response.Body) > base64.StdEncoding.EncodedLen(maxBody) {
+		return problem(http.StatusInternalServerError, "the answer is over Lambda's limit of 6 MB: ask for less of it, with a smaller limit")
+	}
+	return response, nil
+}
+
+func problem(status int, detail string) (events.APIGatewayV2HTTPResponse, error) {
+	body, err := json.Marshal(view.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail})
+	return events.APIGatewayV2HTTPResponse{
+		StatusCode: status, Headers: map[string]string{"Content-Type": "application/problem+json"}, Body: string(body),
+	}, err
+}

@@ -1,0 +1,93 @@
+package gateway_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/reprise/reprise/functions/gateway"
+)
+
+func send(t *testing.T, handler http.HandlerFunc, eventJSON string) events.APIGatewayV2HTTPResponse {
+	t.Helper()
+	var event events.APIGatewayV2HTTPRequest
+	if err := json.Unmarshal([]byte(eventJSON), &event); err != nil {
+		t.Fatal(err)
+	}
+	event.RequestContext.DomainName, event.RequestContext.HTTP.Method = "api.example", http.MethodPost
+	response, err := gateway.Adapter{Handler: handler, NameClaim: "username"}.Handle(t.Context(), event)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return response
+}
+
+func TestWhoIsCalling(t *testing.T) {
+	const (
+		iam     = `{"iam": {"userArn": "arn:aws:iam::123456789012:user/ci"}}`
+		jwt     = `{"jwt": {"claims": {"sub": "41", "username": "ops@example.com"}}}`
+		refused = "refused"
+	)
+	for _, c := range []struct{ path, authorizer, want string }{
+		{"/v1/runs", iam, "arn:aws:iam::123456789012:user/ci"},
+		{"/console/v1/runs", jwt, "ops@example.com"},
+		{"/console/v1/runs", `{"jwt": {"claims": {"sub": "41"}}}`, "41"},
+		{"/hooks/checkout", "null", ""},
+		{"/v1.css", "null", ""},
+		{"/v1/runs", "null", refused},
+		{"/v1", "{}", refused},
+		{"/v1/runs", jwt, refused},
+		{"/console/v1/runs", iam, refused},
+		{"/console/v1/runs", `{"jwt": {}}`, refused},
+		{"/hooks/../v1/runs", "null", refused},
+		{"/%761/runs", "null", refused},
+		{"//console//v1/runs", "null", refused},
+	} {
+		got := refused
+		response := send(t, func(w http.ResponseWriter, r *http.Request) {
+			got = gateway.Caller(r.Context())
+			w.WriteHeader(http.StatusNoContent)
+		}, fmt.Sprintf(`{"rawPath": %q, "requestContext": {"authorizer": %s}}`, c.path, c.authorizer))
+		if got != c.want || (got == refused) != (response.StatusCode == http.StatusUnauthorized) {
+			t.Errorf("%s with %s: caller %q and status %d, want %q", c.path, c.authorizer, got, response.StatusCode, c.want)
+		}
+	}
+}
+
+func TestTheRequestArrivesAsItWasSent(t *testing.T) {
+	response := send(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprintf(w, "%q %q %q", body, r.URL.Query()["tag"], r.Header.Get("Webhook-Signature"))
+	}, `{"rawPath": "/hooks/a", "rawQueryString": "tag=a%2Cb&tag=c", "queryStringParameters": {"tag": "a,b,c"},
+		"headers": {"webhook-signature": "v1,abc v1,def"}, "body": "e30K/w==", "isBase64Encoded": true}`)
+	if want := `"{}\n\xff" ["a,b" "c"] "v1,abc v1,def"`; response.Body != want {
+		t.Errorf("got %s, want %s", response.Body, want)
+	}
+}
+
+func TestABodyThatIsNotBase64IsABadRequest(t *testing.T) {
+	response := send(t, http.NotFound, `{"rawPath": "/hooks/a", "body": "!", "isBase64Encoded": true}`)
+	if response.StatusCode != http.StatusBadRequest || !strings.Contains(response.Body, "base64") {
+		t.Errorf("got %d %s", response.StatusCode, response.Body)
+	}
+}
+
+func TestAnswersFitLambdasLimit(t *testing.T) {
+	for size, status := range map[int]int{1000 << 10: 200, 4 << 20: 200, 4500 << 10: 200, 5 << 20: 500} {
+		body := strings.Repeat("<", size)
+		response := send(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }, `{"rawPath": "/"}`)
+		encoded, _ := json.Marshal(response)
+		if response.StatusCode != status || len(encoded) > 6<<20 {
+			t.Errorf("%d bytes gave status %d in %d bytes", size, response.StatusCode, len(encoded))
+		}
+		if response.IsBase64Encoded && response.Body != base64.StdEncoding.EncodeToString([]byte(body)) {
+			t.Errorf("%d bytes came back changed", size)
+		}
+	}
+}
