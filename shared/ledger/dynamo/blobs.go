@@ -1,0 +1,87 @@
+package dynamo
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/reprise/reprise/shared/ledger/table"
+)
+
+// LinkLifetime is how long a link to a blob works.
+const LinkLifetime = 5 * time.Minute
+
+type objectClient interface {
+	PutObject(context.Context, *s3.PutObjectInput, ...func(*s3.Options)) (*s3.PutObjectOutput, error)
+	GetObject(context.Context, *s3.GetObjectInput, ...func(*s3.Options)) (*s3.GetObjectOutput, error)
+	ListObjectsV2(context.Context, *s3.ListObjectsV2Input, ...func(*s3.Options)) (*s3.ListObjectsV2Output, error)
+	DeleteObjects(context.Context, *s3.DeleteObjectsInput, ...func(*s3.Options)) (*s3.DeleteObjectsOutput, error)
+}
+
+// PutBlob implements table.Blobs.
+func (s *Store) PutBlob(ctx context.Context, name string, data []byte) error {
+	_, err := s.objects().PutObject(ctx, &s3.PutObjectInput{Bucket: &s.bucket, Key: &name, Body: bytes.NewReader(data)})
+	return unavailable("store a blob", err)
+}
+
+// GetBlob implements table.Blobs. S3 admits that an object is missing only to a role with s3:ListBucket.
+func (s *Store) GetBlob(ctx context.Context, name string) ([]byte, error) {
+	object, err := s.objects().GetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: &name})
+	if _, missing := errors.AsType[*types.NoSuchKey](err); missing {
+		return nil, fmt.Errorf("%w: %s", table.ErrNoBlob, name)
+	}
+	if err != nil {
+		return nil, unavailable("read a blob", err)
+	}
+	data, err := io.ReadAll(object.Body)
+	if err = errors.Join(err, object.Body.Close()); err != nil {
+		return nil, unavailable("read a blob", err)
+	}
+	return data, nil
+}
+
+// DeleteBlobs implements table.Blobs.
+func (s *Store) DeleteBlobs(ctx context.Context, prefix string) error {
+	pages := s3.NewListObjectsV2Paginator(s.objects(), &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: &prefix})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err == nil && len(page.Contents) > 0 {
+			err = s.deleteObjects(ctx, page.Contents)
+		}
+		if err != nil {
+			return unavailable("delete blobs", err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) deleteObjects(ctx context.Context, objects []types.Object) error {
+	names := make([]types.ObjectIdentifier, len(objects))
+	for i, object := range objects {
+		names[i].Key = object.Key
+	}
+	reply, err := s.objects().DeleteObjects(ctx, &s3.DeleteObjectsInput{
+		Bucket: &s.bucket, Delete: &types.Delete{Objects: names, Quiet: aws.Bool(true)},
+	})
+	if err == nil && len(reply.Errors) > 0 {
+		first := reply.Errors[0]
+		err = fmt.Errorf("S3 kept %d objects; %s: %s", len(reply.Errors), aws.ToString(first.Key), aws.ToString(first.Code))
+	}
+	return err
+}
+
+// LinkBlob implements table.Linker. It makes no request, so the blob may not exist.
+func (s *Store) LinkBlob(ctx context.Context, name string) (string, error) {
+	request, err := s.presigner().PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: &name}, s3.WithPresignExpires(LinkLifetime))
+	if err != nil {
+		return "", unavailable("sign a link to a blob", err)
+	}
+	return request.URL, nil
+}
