@@ -53,7 +53,7 @@ type Page[T any] struct {
 type Ref struct {
 	// Route serves the value to a GET, perhaps by a redirect. It starts with the API's prefix.
 	Route string `json:"$ref"`
-	// Bytes is the value's size; for a foreach's output, which is put together when read, an estimate.
+	// Bytes is the length of the value's JSON text.
 	Bytes int64 `json:"bytes"`
 }
 
