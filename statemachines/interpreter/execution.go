@@ -149,34 +149,40 @@ func (x *Execution) record(events int) {
 	}
 }
 
-// update makes a change and runs every thread as far as it goes without waiting. It returns the
-// first effect, so that a chain of Tasks stays on one goroutine, and hands the others to the clock.
-func (x *Execution) update(change func()) effect {
+// update makes a change on one of the interpreter's goroutines. It returns the first effect, so
+// that a chain of Tasks stays on that goroutine.
+func (x *Execution) update(change func()) (first effect) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	change()
-	for i := 0; i < len(x.ready) && x.running(); i++ {
-		x.ready[i].run()
+	for i, e := range x.advance() {
+		if i == 0 {
+			first = e
+		} else {
+			x.fork(e)
+		}
 	}
-	clear(x.ready)
-	x.ready = x.ready[:0]
-	if len(x.effects) == 0 {
-		return nil
-	}
-	first := x.effects[0]
-	for _, other := range x.effects[1:] {
-		x.fork(other)
-	}
-	clear(x.effects)
-	x.effects = x.effects[:0]
 	return first
 }
 
-// fromOutside is update for a goroutine that is not the interpreter's to keep.
+// fromOutside makes a change on a goroutine that is not the interpreter's to keep.
 func (x *Execution) fromOutside(change func()) {
-	if first := x.update(change); first != nil {
-		x.fork(first)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	change()
+	for _, e := range x.advance() {
+		x.fork(e)
 	}
+}
+
+// advance runs every thread as far as it goes without waiting, and takes the effects.
+func (x *Execution) advance() []effect {
+	for i := 0; i < len(x.ready) && x.running(); i++ {
+		x.ready[i].run()
+	}
+	effects := x.effects
+	x.ready, x.effects = x.ready[:0], nil
+	return effects
 }
 
 func (x *Execution) after(d time.Duration, change func()) (stop func()) {

@@ -2,6 +2,7 @@ package interpreter_test
 
 import (
 	"context"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -94,5 +95,24 @@ func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func expect[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+// failing returns an invoke whose attempts fail with the given errors in turn, and then echo.
+func failing(names ...string) func(interpreter.Call) ([]byte, *interpreter.Failure) {
+	return func(call interpreter.Call) ([]byte, *interpreter.Failure) {
+		if len(names) == 0 {
+			return echo(call)
+		}
+		name := names[0]
+		names = names[1:]
+		return nil, &interpreter.Failure{Error: name, Cause: "why"}
 	}
 }
