@@ -1,0 +1,87 @@
+package bulk
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+)
+
+const (
+	// runsPerList is how many failed runs are looked at for one list.
+	runsPerList = 250
+	// atOnce bounds the checks and the replays in flight, each of which is a few round trips on AWS.
+	atOnce = 32
+)
+
+// countFor counts until all failed runs have been looked at or the time is up, passes each list
+// to keep, and returns the first ids.
+func (s *Service) countFor(ctx context.Context, bulk *ledger.Bulk, most time.Duration, keep func(*ledger.BulkList) error) ([]string, error) {
+	var ids []string
+	for end := s.Clock.Now().Add(most); bulk.Counting && s.Clock.Now().Before(end); {
+		list, err := s.count(ctx, bulk)
+		if err == nil && list != nil {
+			ids, err = appendIDs(ids, list), keep(list)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+// count looks at the next failed runs, and returns the list of those to replay, or nil for none.
+// It leaves the bulk replay unchanged if it fails.
+func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkList, error) {
+	terms := bulk.Terms
+	runs, err := s.Ledger.Runs(ctx, ledger.RunFilter{
+		Workflow: terms.Workflow, Status: ledger.Failed, Since: terms.Since, Until: terms.Until, Before: bulk.Before, Limit: runsPerList,
+	})
+	if err != nil {
+		return nil, err
+	}
+	ready := make([]bool, len(runs))
+	checks, ctx := errgroup.WithContext(ctx)
+	checks.SetLimit(atOnce)
+	for i, run := range runs {
+		if selects(bulk, run) {
+			checks.Go(func() (err error) {
+				ready[i], err = s.Replayer.Ready(ctx, targetOf(run), terms)
+				return err
+			})
+		}
+	}
+	if err := checks.Wait(); err != nil {
+		return nil, err
+	}
+	list := bulk.List(bulk.Lists)
+	for i, run := range runs {
+		if bulk.Before = run.Cursor(); ready[i] {
+			list.Runs = append(list.Runs, targetOf(run))
+		}
+	}
+	if bulk.Counting = len(runs) == runsPerList; len(list.Runs) == 0 {
+		return nil, nil
+	}
+	bulk.Total, bulk.Lists = bulk.Total+len(list.Runs), bulk.Lists+1
+	return list, nil
+}
+
+func targetOf(run *ledger.Run) ledger.BulkTarget {
+	return ledger.BulkTarget{Run: run.ID, Execution: run.Last().Number}
+}
+
+func selects(bulk *ledger.Bulk, run *ledger.Run) bool {
+	last, terms := run.Last(), bulk.Terms
+	if run.Trigger.Kind == ledger.ByCall || last.Error == nil || last.EndedAt.After(bulk.StartedAt) {
+		return false
+	}
+	path := last.Error.Step
+	id := path[strings.LastIndexAny(path, "./")+1:]
+	return (terms.Step == "" || terms.Step == path || terms.Step == id) &&
+		(terms.Category == "" || failure.When{terms.Category}.Matches(last.Error))
+}
