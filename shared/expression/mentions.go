@@ -33,15 +33,21 @@ func (u *use) name(i int) string {
 	return ""
 }
 
-// freeUses lists the variables that no `let` binds, in the order written.
-func freeUses(tree ast.Node) []*use {
+// usesOf lists the uses of the given variables, in the order written.
+func usesOf(tree ast.Node, variables map[*ast.IdentifierNode]bool) []*use {
 	var uses []*use
 	endingAt := map[ast.Node]*use{}
 	ast.Walk(&tree, visitor(func(node *ast.Node) {
+		// The parser shares a node between two parents in `a < b < c` and `a ?: b`.
+		if endingAt[*node] != nil {
+			return
+		}
 		switch node := (*node).(type) {
 		case *ast.IdentifierNode:
-			endingAt[node] = &use{root: node}
-			uses = append(uses, endingAt[node])
+			if variables[node] {
+				endingAt[node] = &use{root: node}
+				uses = append(uses, endingAt[node])
+			}
 		case *ast.ChainNode:
 			endingAt[node] = endingAt[node.Node]
 		case *ast.MemberNode:
@@ -50,25 +56,10 @@ func freeUses(tree ast.Node) []*use {
 				found.names = append(found.names, name.Value)
 				endingAt[node] = found
 			}
-		case *ast.VariableDeclaratorNode:
-			// The body's uses are the last ones found; the value's stay free.
-			body := len(uses) - countIdentifiers(node.Expr, uses)
-			uses = append(uses[:body], slices.DeleteFunc(uses[body:], func(u *use) bool { return u.root.Value == node.Name })...)
 		}
 	}))
-	slices.SortStableFunc(uses, func(a, b *use) int { return cmp.Compare(a.root.Location().From, b.root.Location().From) })
+	slices.SortFunc(uses, func(a, b *use) int { return cmp.Compare(a.root.Location().From, b.root.Location().From) })
 	return uses
-}
-
-// countIdentifiers tells how many of the last uses lie within the tree.
-func countIdentifiers(tree ast.Node, uses []*use) int {
-	within := map[ast.Node]bool{}
-	ast.Walk(&tree, visitor(func(node *ast.Node) { within[*node] = true }))
-	count := 0
-	for count < len(uses) && within[uses[len(uses)-1-count].root] {
-		count++
-	}
-	return count
 }
 
 // record notes one use, unless it would hide what the expression reads.

@@ -1,53 +1,140 @@
 package expression
 
 import (
-	"fmt"
+	"errors"
+	"math"
+	"strings"
 
-	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
 
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/limits"
 )
 
-// ClockKey is the entry of an Env that holds the clock.Clock for `now()`. No expression can name it.
-const ClockKey = "$clock"
+// ClockKey is the entry of an Env that holds the clock.Clock for `now()`; without one, it is the
+// system's. No expression can name it.
+const ClockKey = "<clock>"
 
+// program is one compiled expression.
 type program struct {
 	code     string
+	bytecode *vm.Program
 	refs     Refs
 	mentions []Mention
+	// resultBytes bounds the size of its result as JSON.
+	resultBytes int
 }
 
+// compile takes the code between the braces, which starts at offset in its template.
 func compile(code string, offset int) (*program, error) {
+	if isBlank(code) {
+		return nil, syntaxError(offset-len(opening), "this expression is empty")
+	}
+	source := newSource(code, offset)
 	tree, err := parser.Parse(code)
-	if err != nil {
+	if fault, ok := errors.AsType[*file.Error](err); ok {
+		return nil, syntaxError(source.offset(fault.From), "%s", strings.Replace(fault.Message, "token EOF", "end of the expression", 1))
+	} else if err != nil {
 		return nil, syntaxError(offset, "%v", err)
 	}
-	p := &program{code: code}
-	for _, u := range freeUses(tree.Node) {
-		if err := p.record(u, offset+u.root.Location().From); err != nil {
+
+	rewriter := &rewriter{source: source, variables: map[*ast.IdentifierNode]bool{}}
+	rewritten := rewriter.rewrite(tree.Node)
+	if rewriter.fault != nil {
+		return nil, rewriter.fault
+	}
+	p := &program{code: strings.TrimSpace(code), resultBytes: limits.OutputBytes}
+	if isPath(tree.Node) {
+		p.resultBytes = limits.GatheredBytes
+	}
+	for _, u := range usesOf(tree.Node, rewriter.variables) {
+		if err := p.record(u, source.offset(u.root.Location().From)); err != nil {
 			return nil, err
 		}
+	}
+	p.bytecode, err = compiler.Compile(&parser.Tree{Node: rewritten}, &conf.Config{Functions: helpers, ShortCircuit: true})
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, syntaxError(offset, "%s", cause)
 	}
 	return p, nil
 }
 
-// Eval gives the value of a single expression, or else the text with the values written in.
-func (t *Template) Eval(env Env, options Options) (any, error) {
-	text := t.literals[0]
-	for i, p := range t.programs {
-		value, err := expr.Eval(p.code, map[string]any(env))
-		if err != nil {
-			return nil, failure.New(failure.Expression, "%s: %v", p.code, err)
-		}
-		if t.IsSingle() && options.Style == Plain {
-			return value, nil
-		}
-		if _, isText := value.(string); !isText {
-			value, _ = jsonvalue.Marshal(value)
-		}
-		text += fmt.Sprintf("%s%s", value, t.literals[i+1])
+// isPath reports whether an expression only picks a value that already exists.
+func isPath(node ast.Node) bool {
+	switch node := node.(type) {
+	case *ast.IdentifierNode:
+		return true
+	case *ast.ChainNode:
+		return isPath(node.Node)
+	case *ast.MemberNode:
+		return isPath(node.Node)
 	}
-	return text, nil
+	return false
+}
+
+// run gives the expression's value as a JSON tree.
+func (p *program) run(env Env) (any, error) {
+	e := &evaluation{env: env}
+	// The evaluation keeps a budget of its own, in bytes; expr's counts elements.
+	machine := vm.VM{MemoryBudget: math.MaxInt, Stack: make([]any, 0, 8)}
+	value, err := machine.Run(p.bytecode, e)
+	if err == nil {
+		e.held = 0
+		value, err = (&exporter{evaluation: e, limit: p.resultBytes}).export(value)
+	}
+	if err != nil {
+		return nil, p.failure(err)
+	}
+	return value, nil
+}
+
+const (
+	longestQuote = 200
+	longestCause = 400
+)
+
+// failure names the expression and the cause.
+func (p *program) failure(err error) *failure.Error {
+	category, cause := failure.Expression, err.Error()
+	if errors.As(err, new(tooLarge)) {
+		category = failure.TooLarge
+	}
+	// A long cause quotes data. Cutting it could leave half a secret, which no mask would find.
+	if len(cause) > longestCause {
+		cause = "it was given a value that it cannot use"
+	}
+	quote := []rune(strings.Join(strings.Fields(p.code), " "))
+	if len(quote) > longestQuote {
+		quote = append(quote[:longestQuote], '…')
+	}
+	return failure.New(category, "${{ %s }}: %s", string(quote), cause)
+}
+
+// source turns expr's positions, which count characters, into offsets in the template.
+type source struct {
+	code   string
+	start  int
+	starts []int
+}
+
+func newSource(code string, start int) source {
+	starts := make([]int, 0, len(code)+1)
+	for i := range code {
+		starts = append(starts, i)
+	}
+	return source{code: code, start: start, starts: append(starts, len(code))}
+}
+
+func (s source) offset(position int) int {
+	return s.start + s.starts[min(max(position, 0), len(s.starts)-1)]
+}
+
+func (s source) text(location file.Location) string {
+	return s.code[s.offset(location.From)-s.start : s.offset(location.To)-s.start]
 }

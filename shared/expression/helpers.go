@@ -1,0 +1,63 @@
+package expression
+
+import (
+	"fmt"
+
+	"github.com/expr-lang/expr/builtin"
+	"github.com/expr-lang/expr/conf"
+)
+
+// operation is a helper or a function. Like expr's own, it fails by panicking with an error,
+// which the virtual machine recovers and returns.
+type operation func(e *evaluation, args []any) any
+
+// helpers are what a rewritten expression calls.
+var helpers = functionTable(map[string]operation{
+	"variable": func(e *evaluation, args []any) any { return e.env[args[0].(string)] },
+	"function": func(e *evaluation, args []any) any { return e.call(args[0].(string), args[1:]) },
+	"operate":  func(e *evaluation, args []any) any { return e.operate(args[0].(string), args[1], args[2]) },
+	"sign":     func(_ *evaluation, args []any) any { return sign(args[0].(string), args[1]) },
+	"member":   func(e *evaluation, args []any) any { return e.member(args[0], args[1].(bool), args[2]) },
+	"slice":    func(e *evaluation, args []any) any { return e.slice(args[0], args[1].(bool), args[2], args[3]) },
+	"method": func(e *evaluation, args []any) any {
+		return e.method(args[0], args[1].(bool), args[2].(string), args[3:])
+	},
+	"present":   func(_ *evaluation, args []any) any { return present(args[0]) },
+	"list":      func(_ *evaluation, args []any) any { return listOf(args[0].(string), args[1]) },
+	"key":       func(_ *evaluation, args []any) any { return keyOf(args[0]) },
+	"built":     func(e *evaluation, args []any) any { return e.built(args[0]) },
+	"mark":      func(e *evaluation, _ []any) any { return e.held },
+	"turn":      func(e *evaluation, args []any) any { return e.turn(args[0].(int), args[1]) },
+	"sum":       func(e *evaluation, args []any) any { return e.sum(args[1].([]any)) },
+	"groupBy":   func(e *evaluation, args []any) any { return e.groupBy(args[0].([]any), args[1].([]any)) },
+	"sortBy":    func(e *evaluation, args []any) any { return e.sortBy(args[0].([]any), args[1].([]any), args[2:]) },
+	"condition": condition,
+	"searched":  searched,
+})
+
+func functionTable(operations map[string]operation) conf.FunctionsTable {
+	table := conf.FunctionsTable{}
+	for name, run := range operations {
+		table[name] = &builtin.Function{Name: name, Func: func(args ...any) (any, error) {
+			e := args[0].(*evaluation)
+			e.spend(callCost)
+			return run(e, args[1:]), nil
+		}}
+	}
+	return table
+}
+
+func condition(_ *evaluation, args []any) any {
+	if _, isBool := args[0].(bool); !isBool {
+		panic(fmt.Errorf("a condition must be true or false, not %s", describe(args[0])))
+	}
+	return args[0]
+}
+
+// searched checks an operand of contains, startsWith, endsWith or matches. Null matches nothing.
+func searched(e *evaluation, args []any) any {
+	if args[1] != nil {
+		e.scan(textOf(args[0].(string), args[1]))
+	}
+	return args[1]
+}

@@ -1,0 +1,92 @@
+package expression
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// describe names a value's kind. Messages never quote data, which may be secret or huge.
+func describe(value any) string {
+	switch value.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return "a boolean"
+	case string:
+		return "a string"
+	case []any:
+		return "a list"
+	case map[string]any:
+		return "an object"
+	case time.Time:
+		return "a time"
+	case time.Duration:
+		return "a duration"
+	case *time.Location:
+		return "a time zone"
+	}
+	if _, ok := asNumber(value); ok {
+		return "a number"
+	}
+	return fmt.Sprintf("a %T", value)
+}
+
+// native opens a json.Number for one of expr's own functions.
+func native(value any) any {
+	if n, ok := asNumber(value); ok {
+		return n.native()
+	}
+	return value
+}
+
+func as[T any](user string, value any) T {
+	typed, ok := value.(T)
+	if !ok {
+		panic(fmt.Errorf("%s needs %s, not %s", user, describe(typed), describe(value)))
+	}
+	return typed
+}
+
+func textOf(user string, value any) string           { return as[string](user, value) }
+func listOf(user string, value any) []any            { return as[[]any](user, value) }
+func objectOf(user string, value any) map[string]any { return as[map[string]any](user, value) }
+
+// keyOf gives a value as the key of an object, which JSON makes a string.
+func keyOf(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	text, ok := scalarText(value)
+	if !ok {
+		panic(fmt.Errorf("%s cannot be a key", describe(value)))
+	}
+	return text
+}
+
+// scalarText writes anything but a list or an object.
+func scalarText(value any) (string, bool) {
+	switch value := value.(type) {
+	case nil:
+		return "null", true
+	case string:
+		return value, true
+	case json.Number:
+		return string(value), true
+	case bool:
+		return strconv.FormatBool(value), true
+	case float64:
+		// A finite float always encodes.
+		digits, _ := json.Marshal(finite(value))
+		return string(digits), true
+	case time.Time:
+		return value.Format(time.RFC3339Nano), true
+	case time.Duration:
+		return value.String(), true
+	case *time.Location:
+		return value.String(), true
+	}
+	n, ok := asNumber(value)
+	return strconv.Itoa(n.small), ok
+}

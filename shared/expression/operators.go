@@ -1,0 +1,144 @@
+package expression
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/expr-lang/expr/vm/runtime"
+)
+
+func (e *evaluation) operate(operator string, left, right any) any {
+	switch operator {
+	case "==":
+		return e.equal(left, right, 0)
+	case "!=":
+		return !e.equal(left, right, 0)
+	case "<":
+		return e.compare(left, right) < 0
+	case "<=":
+		return e.compare(left, right) <= 0
+	case ">":
+		return e.compare(left, right) > 0
+	case ">=":
+		return e.compare(left, right) >= 0
+	case "in":
+		return e.contains(right, left)
+	case "..":
+		return e.between(intOf("a range", left), intOf("a range", right))
+	}
+
+	a, leftIsNumber := asNumber(left)
+	b, rightIsNumber := asNumber(right)
+	if leftIsNumber && rightIsNumber {
+		return arithmetic(operator, a, b)
+	}
+	first, leftIsText := left.(string)
+	second, rightIsText := right.(string)
+	if operator == "+" && leftIsText && rightIsText {
+		e.reserve(len(first)+len(second), 1)
+		return first + second
+	}
+	if apply := timeOperators[operator]; apply != nil && (isTemporal(left) || isTemporal(right)) {
+		return apply(native(left), native(right))
+	}
+	panic(fmt.Errorf("%s does not work on %s and %s", operator, describe(left), describe(right)))
+}
+
+var timeOperators = map[string]func(a, b any) any{"+": runtime.Add, "-": runtime.Subtract, "*": runtime.Multiply}
+
+func isTemporal(value any) bool {
+	switch value.(type) {
+	case time.Time, time.Duration:
+		return true
+	}
+	return false
+}
+
+func (e *evaluation) equal(left, right any, depth int) bool {
+	e.spend(compareCost)
+	if depth > maxDepth {
+		panic(errDeep)
+	}
+	same := func(a, b any) bool { return e.equal(a, b, depth+1) }
+	switch a := left.(type) {
+	case string:
+		b, ok := right.(string)
+		if len(a) == len(b) {
+			e.scan(a)
+		}
+		return ok && a == b
+	case []any:
+		b, ok := right.([]any)
+		return ok && slices.EqualFunc(a, b, same)
+	case map[string]any:
+		b, ok := right.(map[string]any)
+		if !ok || len(a) != len(b) {
+			return false
+		}
+		for key, value := range a {
+			if other, found := b[key]; !found || !same(value, other) {
+				return false
+			}
+		}
+		return true
+	}
+	if a, ok := asNumber(left); ok {
+		b, ok := asNumber(right)
+		return ok && a.compare(b) == 0
+	}
+	return runtime.Equal(left, right)
+}
+
+func (e *evaluation) compare(left, right any) int {
+	e.spend(compareCost)
+	switch a := left.(type) {
+	case string:
+		if b, ok := right.(string); ok {
+			e.scan(a[:min(len(a), len(b))])
+			return cmp.Compare(a, b)
+		}
+	case time.Time:
+		if b, ok := right.(time.Time); ok {
+			return a.Compare(b)
+		}
+	case time.Duration:
+		if b, ok := right.(time.Duration); ok {
+			return cmp.Compare(a, b)
+		}
+	}
+	a, leftIsNumber := asNumber(left)
+	b, rightIsNumber := asNumber(right)
+	if !leftIsNumber || !rightIsNumber {
+		panic(fmt.Errorf("cannot compare %s with %s", describe(left), describe(right)))
+	}
+	return a.compare(b)
+}
+
+func (e *evaluation) contains(collection, value any) bool {
+	switch collection := collection.(type) {
+	case nil:
+		return false
+	case []any:
+		return slices.ContainsFunc(collection, func(element any) bool { return e.equal(value, element, 0) })
+	case map[string]any:
+		_, found := collection[keyOf(value)]
+		return found
+	}
+	panic(fmt.Errorf("in needs a list or an object, not %s", describe(collection)))
+}
+
+func (e *evaluation) between(first, last int) []any {
+	if last < first {
+		return []any{}
+	}
+	// The difference of two ints always fits a uint.
+	count := int(min(uint(last)-uint(first), maxHeld)) + 1
+	e.reserve(count, elementBytes)
+	list := make([]any, count)
+	for i := range list {
+		list[i] = first + i
+	}
+	return list
+}
