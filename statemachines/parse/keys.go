@@ -1,0 +1,141 @@
+package parse
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/shared/limits"
+)
+
+var platformKeys = table{"the platform's settings", []key{
+	{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of every workflow."},
+	{"on_error", nameForm, optional, "The error handler of workflows that name none."},
+	{"vars", form{schema: schema{Type: "object"}}, optional, "Values that expressions read as vars.NAME. REPRISE_VAR_NAME overrides one."},
+}}
+
+var workflowKeys = table{"a workflow", []key{
+	{"name", nameForm, optional, "The workflow's name. By default, that of its file."},
+	{"description", textForm, optional, "What the workflow is for."},
+	{"input", either(form{schema: schema{Type: "object"}}, flagForm), optional, "A JSON Schema that a run's input must meet."},
+	{"triggers", listOf(mapOf(triggerKeys)), optional, "What starts a run, besides the API."},
+	{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of this workflow."},
+	{"timeout", durationForm, optional, "How long one execution may take."},
+	{"on_error", nameForm, optional, "The workflow to run when an execution of this one fails."},
+	{"steps", stepsForm, required, "The steps, which run in order."},
+	{"output", dataForm, optional, "The run's output. By default, that of the last step that ran."},
+}}
+
+var defaultsKeys = table{`"defaults"`, []key{
+	{"retry", mapOf(retryKeys), optional, "When and how often an action is tried again."},
+	{"timeout", durationForm, optional, "How long one attempt may take."},
+}}
+
+var triggerKeys = table{"a trigger", []key{
+	{"webhook", strict(mapOf(webhookKeys)), optional, "Start a run on POST /hooks/{workflow}."},
+	{"schedule", strict(mapOf(scheduleKeys)), optional, "Start a run at set times."},
+}}
+
+var webhookKeys = table{`"webhook"`, []key{
+	{"secret", textForm, optional, "The name of the secret that signs deliveries."},
+	{"public", flagForm, optional, "Accept deliveries that are not signed."},
+	{"scheme", wordOf(schemes), optional, "How deliveries are signed."},
+	{"dedupe", strict(textForm), optional, "An expression on input. Deliveries with the same value start one run."},
+}}
+
+var scheduleKeys = table{`"schedule"`, []key{
+	{"cron", textForm, required, "Five fields: minute, hour, day of the month, month, day of the week."},
+	{"timezone", textForm, optional, "An IANA name such as Europe/Berlin. By default, UTC."},
+	{"input", dataForm, optional, "The input of each run."},
+}}
+
+var stepKeys = table{"a step", slices.Concat([]key{
+	{"id", form{schema: schema{Type: "string", Pattern: idPattern.String(), MaxLength: maxName}}, required, "Names the step. Unique in the workflow."},
+	{"description", textForm, optional, "What the step is for."},
+	{"if", conditionForm, optional, "When false, the step is skipped."},
+	{"on_failure", strict(oneOrList(mapOf(edgeKeys))), optional, "What to do once retries are spent. The first edge that matches is taken."},
+	{"with", dataForm, optional, "The input of the node that uses names."},
+}, actionOnlyKeys, nodeKeys)}
+
+var actionOnlyKeys = []key{
+	{"retry", mapOf(retryKeys), optional, "When and how often this action is tried again."},
+	{"timeout", durationForm, optional, "How long one attempt may take."},
+	{"idempotency", either(wordOf(modes), mapOf(idempotencyKeys)), optional, "What may be done about an attempt in doubt."},
+	{"undoes", textForm, optional, "The id of the action that this one takes back."},
+	{"sensitive", flagForm, optional, "Treat the output as a secret."},
+}
+
+var nodeKeys = []key{
+	{"http", strict(mapOf(httpKeys)), optional, "Send an HTTP request."},
+	{"memory", strict(mapOf(memoryKeys)), optional, "Read or write the store that all workflows share."},
+	{"slack", strict(mapOf(slackKeys)), optional, "Post to a Slack webhook."},
+	{"email", strict(mapOf(emailKeys)), optional, "Send an email."},
+	{"lambda", strict(mapOf(lambdaKeys)), optional, "Invoke a Lambda function."},
+	{"dead_letter", strict(mapOf(deadLetterKeys)), optional, "File something for a person to review."},
+	{"uses", strict(textForm), optional, "Run a node written in Go."},
+	{"set", dataForm, optional, "Compute a value."},
+	{"log", strict(textForm), optional, "Write a line to the run's log."},
+	{"fail", strict(textForm), optional, "Fail with this message."},
+	{"wait", strict(either(durationForm, expressionForm, mapOf(waitKeys))), optional, "Pause for a duration, or until a time."},
+	{"switch", strict(listOf(mapOf(caseKeys))), optional, "Run the first case that holds."},
+	{"parallel", strict(listOf(mapOf(branchKeys))), optional, "Run branches at the same time."},
+	{"foreach", strict(mapOf(foreachKeys)), optional, "Run steps for each item of a list."},
+	{"gate", strict(mapOf(gateKeys)), optional, "Wait for a person's approval."},
+	{"call", strict(mapOf(callKeys)), optional, "Run another workflow and wait for it."},
+}
+
+var retryKeys = table{`"retry"`, []key{
+	{"attempts", wholeFrom(1, limits.Attempts), optional, "How many attempts, the first included."},
+	{"retries", wholeFrom(0, limits.Attempts-1), optional, "How many attempts after the first."},
+	{"delay", durationForm, optional, "The first wait, in whole seconds."},
+	{"multiplier", form{schema: schema{Type: "number", Minimum: new(1)}}, optional, "How much longer each wait is than the last."},
+	{"max_delay", durationForm, optional, "The longest wait, in whole seconds."},
+	{"jitter", wordOf(jitters), optional, "How waits are spread."},
+	{"when", whenOf(retryWords), optional, "The groups, categories and HTTP statuses that are retried."},
+}}
+
+var idempotencyKeys = table{`"idempotency"`, []key{
+	{"mode", wordOf(modes), optional, "safe: retry. key: retry under the same key. none: never retry a doubt."},
+	{"header", textForm, optional, "The header that carries the key."},
+	{"window", durationForm, optional, "How long the service remembers a key."},
+	{"key", strict(textForm), optional, "A business key: the step happens once for each value, across runs."},
+	{"ttl", durationForm, optional, "How long a business key holds."},
+	{"check", mapOf(checkKeys), optional, "A GET that tells whether a write in doubt was applied."},
+}}
+
+var edgeKeys = table{"a failure edge", []key{
+	{"when", whenOf(edgeWords), optional, "The failures that take this edge."},
+	{"steps", listOf(stepForm), optional, "The failure path."},
+	{"output", dataForm, optional, "Stands in for the failed step's output."},
+	{"then", either(wordOf(endings), textForm), optional, "continue, end, fail, or the id of a later step in the same list."},
+}}
+
+var waitKeys = table{`"wait"`, []key{
+	{"until", textForm, required, "An RFC 3339 time, such as 2027-01-08T09:00:00Z."},
+}}
+
+var caseKeys = table{`a case of "switch"`, []key{
+	{"if", conditionForm, optional, "When this case runs. The last case may leave it out."},
+	{"steps", stepsForm, required, "The steps of this case."},
+}}
+
+var branchKeys = table{`a branch of "parallel"`, []key{
+	{"steps", stepsForm, required, "The steps of this branch."},
+}}
+
+var foreachKeys = table{`"foreach"`, []key{
+	{"items", either(form{schema: schema{Type: "array"}}, expressionForm), required, "The list."},
+	{"steps", stepsForm, required, "The steps for each item, which see item and index."},
+	{"policy", wordOf(policies), optional, "Whether a failed item stops the rest."},
+	{"concurrency", wholeFrom(1, limits.Concurrency), optional, "How many items run at a time."},
+	{"key", strict(textForm), optional, "An expression that identifies an item. By default, its value does."},
+}}
+
+var gateKeys = table{`"gate"`, []key{
+	{"prompt", textForm, optional, "The question that approvers see."},
+	{"timeout", durationForm, optional, "How long the gate stays open."},
+	{"approvers", textsForm, optional, "Who may decide. By default, anyone who is signed in."},
+}}
+
+var callKeys = table{`"call"`, []key{
+	{"workflow", nameForm, required, "The workflow to run."},
+	{"input", dataForm, optional, "Its input."},
+}}

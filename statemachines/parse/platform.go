@@ -1,0 +1,63 @@
+package parse
+
+import (
+	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+const varPrefix = "REPRISE_VAR_"
+
+// readPlatform reads reprise.yaml into the project.
+func (r *reader) readPlatform() {
+	p := r.project
+	if r.Root == nil {
+		p.varsUnknown = true
+		return
+	}
+	if r.Root.Kind == Null {
+		return
+	}
+	f := r.fields(r.Root, platformKeys)
+	r.readDefaults(f, workflow.FromPlatform)
+	p.defaults, p.onError = r.defaults, r.readHandler(f)
+	e, ok := f.get("vars")
+	if !ok {
+		p.varsUnknown = !f.lacks("vars")
+		return
+	}
+	if e.Value.Kind != Map {
+		r.Expected(e.Value, e.what(), "a map")
+		p.varsUnknown = true
+		return
+	}
+	for _, entry := range e.Value.Entries {
+		name := entry.Key.Text
+		p.vars[name] = r.data(Entry{Key: e.Key, Value: entry.Value})
+		if text, ok := p.options.Getenv(varPrefix + name); ok {
+			p.vars[name] = override(entry.Value, text)
+		}
+	}
+}
+
+// override reads the environment's text as JSON if it replaces a number, boolean, list or map,
+// so that `vars.LIMIT > 10` works either way.
+func override(declared *Node, text string) any {
+	if declared.Kind != String && declared.Kind != Null && jsonvalue.CheckDepth([]byte(text)) == nil {
+		if value, err := jsonvalue.Decode([]byte(text)); err == nil {
+			return value
+		}
+	}
+	return text
+}
+
+// defineVar reports whether a var has a value, and takes it from the environment if only that has one.
+func (p *project) defineVar(name string) bool {
+	if _, ok := p.vars[name]; ok {
+		return true
+	}
+	text, ok := p.options.Getenv(varPrefix + name)
+	if ok {
+		p.vars[name] = text
+	}
+	return ok || p.varsUnknown
+}

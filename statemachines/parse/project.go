@@ -1,0 +1,196 @@
+// Package parse reads a project's YAML files into sealed plans, and reports every problem in
+// them with its place.
+package parse
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// Options say what a project is checked against.
+type Options struct {
+	// Nodes are the names that `uses` may take.
+	Nodes []string
+	// Getenv looks up REPRISE_VAR_ overrides. By default it is os.LookupEnv.
+	Getenv func(string) (string, bool)
+}
+
+// Result is a project, or one of its files, as it was read.
+type Result struct {
+	// Plans are the valid workflows, by name. There are none while reprise.yaml has errors.
+	Plans []*workflow.Plan
+	// Files gives each workflow's file as Problems name it, also for one that has no plan.
+	Files map[string]string
+	// Vars are the platform's, with overrides, and those that workflows take from the environment.
+	Vars     map[string]any
+	Problems Problems
+}
+
+// Project reads the workflows and the reprise.yaml at the top of a folder. The error is for a
+// folder that cannot be listed; all else is among the Problems.
+func Project(dir string, options Options) (*Result, error) {
+	return ProjectFS(os.DirFS(filepath.Clean(dir)), dir, options)
+}
+
+// ProjectFS is Project for any file system. Problems name its files as if they were in the folder label.
+func ProjectFS(fsys fs.FS, label string, options Options) (*Result, error) {
+	names, err := projectFiles(fsys, label)
+	if err != nil {
+		return nil, err
+	}
+	p := readProject(fsys, label, names, options)
+	result := p.result(slices.Concat(p.platform, p.workflows))
+	if len(p.workflows) == 0 {
+		result.Problems = append(result.Problems, Problem{
+			File: filepath.Clean(label), Warning: true, Message: "the folder holds no workflow files (*.yaml or *.yml)",
+		})
+	}
+	return result, nil
+}
+
+// File reads one file in the context of its folder, and gives only that file's plan and problems.
+// If reprise.yaml has errors they are given too, since no plan can be made without it.
+// Of a test file, only the YAML is checked.
+func File(file string, options Options) (*Result, error) {
+	info, err := os.Stat(file)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder, not a workflow file", file)
+	}
+	dir, name := filepath.Dir(file), filepath.Base(file)
+	if IsTestFile(name) {
+		return &Result{Problems: ReadDocument(file).Problems()}, nil
+	}
+	fsys := os.DirFS(dir)
+	names, err := projectFiles(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(names, name) {
+		names = append(names, name)
+	}
+	p := readProject(fsys, dir, names, options)
+	return p.result(slices.DeleteFunc(slices.Concat(p.platform, p.workflows), func(r *reader) bool {
+		return r.File != filepath.Join(dir, name) && (r.plan != nil || !r.failed)
+	})), nil
+}
+
+// IsTestFile reports whether a file of this name holds a project's tests.
+func IsTestFile(name string) bool { return isYAML(name) && strings.HasSuffix(stem(name), "_test") }
+
+func isYAML(name string) bool {
+	return !strings.HasPrefix(name, ".") && (path.Ext(name) == ".yaml" || path.Ext(name) == ".yml")
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+func projectFiles(fsys fs.FS, label string) ([]string, error) {
+	entries, err := fs.ReadDir(fsys, ".")
+	if err != nil {
+		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathError.Err
+		}
+		return nil, fmt.Errorf("read the project %s: %w", label, err)
+	}
+	var names []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if !isYAML(name) || IsTestFile(name) {
+			continue
+		}
+		// A link that leads nowhere is kept, so that reading it reports the cause.
+		if info, err := fs.Stat(fsys, name); err != nil || info.Mode().IsRegular() {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// project is what the files of one folder share.
+type project struct {
+	options  Options
+	defaults defaults
+	onError  string
+	vars     map[string]any
+	// varsUnknown is set if a fault in reprise.yaml hides the vars.
+	varsUnknown bool
+
+	platform  []*reader
+	workflows []*reader
+	named     map[string]*reader
+}
+
+func readProject(fsys fs.FS, label string, names []string, options Options) *project {
+	if options.Getenv == nil {
+		options.Getenv = os.LookupEnv
+	}
+	p := &project{options: options, defaults: builtInDefaults(), vars: map[string]any{}, named: map[string]*reader{}}
+	open := func(name string) *reader { return newReader(p, readDocument(fsys, name, filepath.Join(label, name))) }
+	isPlatform := func(name string) bool { return isYAML(name) && stem(name) == "reprise" }
+	for _, name := range names {
+		if isPlatform(name) {
+			p.addPlatform(open(name))
+		}
+	}
+	for _, name := range names {
+		if !isPlatform(name) {
+			p.addWorkflow(open(name), name)
+		}
+	}
+	for _, r := range slices.Concat(p.platform, p.workflows) {
+		r.checkWorkflowNames()
+		r.checkDoubts()
+	}
+	return p
+}
+
+func (p *project) addPlatform(r *reader) {
+	if len(p.platform) > 0 {
+		r.Errorf(fileStart, "the platform's settings are already in %s: keep one of the two files", p.platform[0].File)
+	}
+	r.readPlatform()
+	p.platform = append(p.platform, r)
+}
+
+func (p *project) addWorkflow(r *reader, fileName string) {
+	r.readWorkflow(fileName)
+	p.workflows = append(p.workflows, r)
+	first := p.named[r.plan.Name]
+	if first == nil {
+		p.named[r.plan.Name] = r
+		return
+	}
+	// Neither file has the better claim, so neither gets a plan.
+	const taken = "duplicate workflow name %s: %s has it too"
+	r.Errorf(r.nameAt, taken, quote(r.plan.Name), first.File)
+	first.Errorf(first.nameAt, taken, quote(r.plan.Name), r.File)
+}
+
+func (p *project) result(files []*reader) *Result {
+	result := &Result{Files: map[string]string{}, Vars: p.vars}
+	platformFailed := slices.ContainsFunc(p.platform, func(r *reader) bool { return r.failed })
+	for _, r := range files {
+		result.Problems = append(result.Problems, r.Problems()...)
+		if r.plan == nil {
+			continue
+		}
+		if _, taken := result.Files[r.plan.Name]; !taken {
+			result.Files[r.plan.Name] = r.File
+		}
+		if !r.failed && !platformFailed {
+			result.Plans = append(result.Plans, r.plan)
+		}
+	}
+	slices.SortFunc(result.Plans, func(a, b *workflow.Plan) int { return strings.Compare(a.Name, b.Name) })
+	return result
+}

@@ -1,0 +1,125 @@
+package parse
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// site is where an expression stands: in a step, in the output of one of its edges, or, with
+// neither, in the workflow's output.
+type site struct {
+	step *workflow.Step
+	edge *workflow.Edge
+	role role
+}
+
+// role marks the places that see more, or less, than their step does.
+type role int
+
+const (
+	ordinary role = iota
+	// setting is an action's setting or its check, which may be evaluated for each attempt.
+	setting
+	classifyRule
+	itemKey
+	dedupe
+)
+
+// inAttempt reports whether the value is evaluated where it need not be recorded.
+func (s site) inAttempt() bool { return s.role == setting || s.role == classifyRule }
+
+func (s site) inLoop() bool { return s.role == itemKey || s.step != nil && len(s.step.Loops()) > 0 }
+
+func (s site) afterFailure() bool { return s.edge != nil || s.step != nil && s.step.PathOwner() != nil }
+
+var (
+	variables = []string{"input", "steps", "item", "index", "error", "response", "run", "step", "vars", "secrets"}
+	members   = map[string][]string{
+		"run":      {"id", "workflow", "url", "started_at"},
+		"step":     {"key"},
+		"error":    {"step", "category", "message", "status", "in_doubt"},
+		"response": {"status", "headers", "body"},
+	}
+	stepParts = []string{"output", "error", "status"}
+)
+
+func (r *reader) checkScopes() {
+	for _, u := range r.uses {
+		for _, mention := range u.template.Mentions() {
+			if r.full() {
+				return
+			}
+			if fault := r.scopeFault(mention, u.site); fault != "" {
+				r.Errorf(r.within(u.node, mention.Offset), "%s", fault)
+			}
+		}
+	}
+}
+
+const attemptsOnly = `only in an action's settings, "classify" and "check"`
+
+// scopeFault says why a variable cannot be used at a site, or gives "".
+func (r *reader) scopeFault(m expression.Mention, at site) string {
+	switch {
+	case !slices.Contains(variables, m.Root):
+		if r.plan.Step(m.Root) != nil {
+			return fmt.Sprintf(`unknown variable %q; did you mean "steps.%[1]s"?`, m.Root)
+		}
+		return fmt.Sprintf("unknown variable %s%s", quote(m.Root), advice(m.Root, variables))
+	case at.role == dedupe && m.Root != "input" && m.Root != "vars":
+		return fmt.Sprintf(`"dedupe" sees only input and vars, not %s`, m.Root)
+	case m.Root == "steps":
+		return r.stepFault(m, at)
+	case m.Root == "vars":
+		return r.varFault(m.Name)
+	case (m.Root == "item" || m.Root == "index") && !at.inLoop():
+		return fmt.Sprintf(`%q exists only in the steps and the "key" of a foreach`, m.Root)
+	case m.Root == "error" && !at.afterFailure():
+		return `"error" exists only on a failure path and in an edge's "output"; an error handler reads input.error`
+	case m.Root == "response" && at.role != classifyRule:
+		return `"response" exists only in "classify"; later steps read steps.<id>.output`
+	case m.Root == "step" && m.Name != "" && r.plan.Step(m.Name) != nil && m.Name != "key":
+		return fmt.Sprintf(`step has no field %q; did you mean "steps.%[1]s"?`, m.Name)
+	case m.Root == "step" && !at.inAttempt():
+		return "step.key can be used " + attemptsOnly
+	case m.Root == "secrets" && !at.inAttempt():
+		return "secrets can be used " + attemptsOnly + ": anywhere else the value would be recorded"
+	case m.Root == "secrets" && m.Name == "":
+		return "name the secret, as in secrets.PAY"
+	}
+	if known := members[m.Root]; known != nil && m.Name != "" && !slices.Contains(known, m.Name) {
+		return fmt.Sprintf("%s has no field %s%s", m.Root, quote(m.Name), advice(m.Name, known))
+	}
+	return ""
+}
+
+func (r *reader) stepFault(m expression.Mention, at site) string {
+	if m.Name == "" {
+		return "name the step, as in steps.charge.output"
+	}
+	target, fault := r.earlierStep(m.Name, at)
+	switch {
+	case target == nil:
+		return fault
+	case m.Part != "" && !slices.Contains(stepParts, m.Part):
+		return fmt.Sprintf("a step has no field %s%s", quote(m.Part), advice(m.Part, stepParts))
+	case target.Action != nil && target.Action.Sensitive && !at.inAttempt() && (expression.StepRef{Part: m.Part}).ReadsOutput():
+		return fmt.Sprintf("the output of step %q is sensitive, and can be used %s", m.Name, attemptsOnly)
+	}
+	return ""
+}
+
+func (r *reader) varFault(name string) string {
+	if name == "" || r.project.defineVar(name) {
+		return ""
+	}
+	hint := DidYouMean(name, slices.Sorted(maps.Keys(r.project.vars)))
+	if hint == "" {
+		hint = fmt.Sprintf(`: add it under "vars" in reprise.yaml, or set %s`, varPrefix+shorten(name))
+	}
+	return fmt.Sprintf("the var %s is not defined%s", quote(name), hint)
+}

@@ -1,0 +1,104 @@
+package parse
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/reprise/reprise/shared/limits"
+)
+
+// maxLevels leaves room for the deepest value inside the deepest step.
+const maxLevels = limits.JSONDepth + 5*(limits.Nesting+2)
+
+// readYAML gives the file's one document, or nil after a fault that hides the rest.
+func (d *Document) readYAML(text string) (root *Node) {
+	defer func() {
+		// The library panics on some malformed input, and a bad edit must not end `reprise dev`.
+		if recover() != nil {
+			d.Errorf(fileStart, "invalid YAML: the file cannot be parsed")
+			root = nil
+		}
+	}()
+	tokens := lexer.Tokenize(text)
+	if !d.checkLevels(tokens) {
+		return nil
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		d.reportSyntax(err)
+		return nil
+	}
+	root = &Node{Position: fileStart, Kind: Null}
+	tree := treeBuilder{Document: d, anchors: map[string]*Node{}, size: len(text)}
+	for _, document := range file.Docs {
+		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if root.Kind != Null {
+			d.Errorf(positionOf(document.Start), "a second YAML document starts here: a file holds only one")
+			break
+		}
+		root = tree.build(document.Body)
+	}
+	if tree.size > limits.WorkflowFileBytes {
+		return nil
+	}
+	return root
+}
+
+// checkLevels goes before the parser, whose memory grows with the square of the depth.
+func (d *Document) checkLevels(tokens token.Tokens) bool {
+	var indents []int
+	brackets := 0
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
+			brackets++
+		case t.Type == token.SequenceEndType || t.Type == token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case brackets == 0 && (t.Type == token.SequenceEntryType || t.NextType() == token.MappingValueType):
+			for len(indents) > 0 && indents[len(indents)-1] >= t.Position.Column {
+				indents = indents[:len(indents)-1]
+			}
+			indents = append(indents, t.Position.Column)
+		}
+		if brackets+len(indents) > maxLevels {
+			d.Errorf(positionOf(t), "nested too deep: the limit is %d levels for a value, and %d for steps", limits.JSONDepth, limits.Nesting)
+			return false
+		}
+	}
+	return true
+}
+
+func (d *Document) reportSyntax(err error) {
+	at, message := fileStart, err.Error()
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		at, message = positionOf(syntax.GetToken()), syntax.GetMessage()
+	}
+	d.Errorf(at, "invalid YAML: %s", message+syntaxHint(d.line(at.Line)))
+}
+
+// syntaxHint names the likely cause of a syntax error on this line.
+func syntaxHint(line string) string {
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	switch {
+	case strings.Contains(indent, "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(line, opening):
+		return `; a value with an expression needs quotes inside {…} or […], or if it contains ": "`
+	}
+	return ""
+}
+
+func positionOf(t *token.Token) Position {
+	if t == nil || t.Position == nil {
+		return fileStart
+	}
+	return Position{Line: max(t.Position.Line, 1), Column: max(t.Position.Column, 1)}
+}

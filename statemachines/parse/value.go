@@ -1,0 +1,177 @@
+package parse
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/limits"
+)
+
+const opening = "${{"
+
+// use is a string with expressions, kept until every step that it could name has been read.
+type use struct {
+	node     *Node
+	template *expression.Template
+	site     site
+}
+
+// value reads a tree whose strings may hold expressions. It returns nil for a faulty one.
+func (r *reader) value(n *Node, at site) *expression.Value {
+	if !r.checkData(n) {
+		return nil
+	}
+	n.walk(func(inner *Node) {
+		if template := r.template(inner); template != nil {
+			r.uses = append(r.uses, use{node: inner, template: template, site: at})
+		}
+		for _, entry := range inner.Entries {
+			if entry.Key.hasExpression() {
+				r.Warnf(entry.Key.Position, "an expression in a key is not evaluated; write the whole map as one expression")
+			}
+		}
+	})
+	if r.failed {
+		return nil
+	}
+	value, err := expression.NewValue(n.Value())
+	if err != nil {
+		r.Errorf(n.Position, "%v", err)
+		return nil
+	}
+	return value
+}
+
+// data reads a tree that is used as it is written.
+func (r *reader) data(e Entry) any {
+	if !r.checkData(e.Value) {
+		return nil
+	}
+	e.Value.walk(func(inner *Node) {
+		if inner.hasExpression() {
+			r.Warnf(inner.Position, "expressions are not evaluated in %s: this stays text", e.what())
+		}
+	})
+	return e.Value.Value()
+}
+
+// spelledAsCode matches numbers that are likely postcodes or phone numbers.
+var spelledAsCode = regexp.MustCompile(`^(?:0[0-9]+|\+[0-9]{7,})$`)
+
+func (r *reader) checkData(n *Node) bool {
+	if n.depth > limits.JSONDepth {
+		r.Errorf(n.Position, "this value is nested deeper than the limit of %d levels", limits.JSONDepth)
+		return false
+	}
+	n.walk(func(inner *Node) {
+		if inner.Kind == Number && spelledAsCode.MatchString(inner.Text) {
+			r.Warnf(inner.Position, "%s is read as the number %s; put it in quotes to keep it as typed",
+				shorten(inner.Text), shorten(inner.number.String()))
+		}
+	})
+	return true
+}
+
+// template parses a string's expressions. It returns nil if there are none, or if they are faulty.
+func (r *reader) template(n *Node) *expression.Template {
+	if !n.hasExpression() {
+		return nil
+	}
+	parsed, seen := r.templates[n.Text]
+	if !seen {
+		parsed.template, parsed.err = expression.Parse(n.Text)
+		r.templates[n.Text] = parsed
+	}
+	if parsed.err == nil {
+		return parsed.template
+	}
+	if syntax, ok := errors.AsType[*expression.SyntaxError](parsed.err); ok {
+		r.Errorf(r.within(n, syntax.Offset), "invalid expression: %s", syntax.Message)
+	} else {
+		r.Errorf(n.Position, "invalid expression: %v", parsed.err)
+	}
+	return nil
+}
+
+type parsedTemplate struct {
+	template *expression.Template
+	err      error
+}
+
+// single checks a value that is not literally of the wanted type, and so must be one expression.
+// Blanks around it, such as the line break that ends a YAML block, would turn its result into text.
+func (r *reader) single(e Entry, want string) *Node {
+	n := e.Value
+	if !n.hasExpression() {
+		r.Expected(n, e.what(), want+" or one ${{ expression }}")
+		return &Node{Position: n.Position}
+	}
+	n = n.withText(strings.TrimSpace(n.Text))
+	if template := r.template(n); template != nil && !template.IsSingle() {
+		r.Errorf(n.Position, "%s must be %s or one ${{ expression }}, but this gives text: put all of it inside one ${{ }}", e.what(), want)
+	}
+	return n
+}
+
+func (r *reader) condition(e Entry, at site) *expression.Value {
+	if e.Value.Kind == Bool {
+		return r.value(e.Value, at)
+	}
+	return r.value(r.single(e, "true, false"), at)
+}
+
+// textSetting takes a number or a boolean as the text that was typed.
+func (r *reader) textSetting(e Entry) *Node {
+	if !e.Value.isScalar() {
+		r.Expected(e.Value, e.what(), "text")
+		return &Node{Position: e.Value.Position}
+	}
+	return e.Value.withText(e.Value.Text)
+}
+
+func (r *reader) textsSetting(e Entry) *Node {
+	if e.Value.Kind != List {
+		return r.textSetting(e)
+	}
+	texts := &Node{Position: e.Value.Position, Kind: List}
+	for _, item := range e.Value.Items {
+		texts.Items = append(texts.Items, r.textSetting(Entry{Key: e.Key, Value: item}))
+	}
+	return texts
+}
+
+// pairsSetting reads a query, headers or a form.
+func (r *reader) pairsSetting(e Entry) *Node {
+	if e.Value.Kind != Map {
+		return r.single(e, "a map")
+	}
+	pairs := *e.Value
+	pairs.Entries = nil
+	for _, pair := range e.Value.Entries {
+		// All of these travel as text, so 007 keeps its zeros.
+		if n := pair.Value; n.Kind == Number && n.Text != n.number.String() {
+			pair.Value = n.withText(n.Text)
+		}
+		pairs.Entries = append(pairs.Entries, pair)
+	}
+	return &pairs
+}
+
+func (r *reader) durationSetting(e Entry) *Node {
+	if !e.Value.hasExpression() {
+		r.duration(e, noLimit)
+	}
+	return e.Value
+}
+
+// object builds the map that a step's Settings holds.
+func object(at Position, values map[string]*Node) *Node {
+	n := &Node{Position: at, Kind: Map}
+	for name, value := range values {
+		n.Entries = append(n.Entries, Entry{Key: n.withText(name), Value: value})
+		n.depth = max(n.depth, value.depth)
+	}
+	return n
+}
