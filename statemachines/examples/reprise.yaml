@@ -1,0 +1,14 @@
+# The platform's settings. REPRISE_VAR_SHOP and the like override the vars.
+#
+# No handler is named here, so that the examples run without any secret. Once the secret
+# SLACK_WEBHOOK exists, `on_error: alert-oncall` covers every workflow.
+defaults:
+  timeout: 20s
+
+vars:
+  SHOP: https://shop.example
+  CRM: https://crm.example
+  RATES: https://rates.example
+  MONITOR: https://monitor.example
+  MAIL_FROM: reprise@example.com
+  ONCALL: oncall@example.com
