@@ -39,7 +39,7 @@ func Moto(t testing.TB, env ...string) (endpoint string) {
 		_ = server.Process.Kill()
 		<-ended
 		if t.Failed() {
-			const tail = 3000
+			const tail = 1500
 			t.Logf("moto's last output:\n%s", output.Bytes()[max(0, output.Len()-tail):])
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
 
@@ -79,12 +80,7 @@ func New(config Config) *Store {
 const maxTries = 8
 
 func backOff(ctx context.Context, tries int) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(rand.N(10 * time.Millisecond << tries)):
-		return nil
-	}
+	return clock.Real{}.Sleep(ctx, rand.N(10*time.Millisecond<<tries))
 }
 
 // drain sends a batch, then whatever DynamoDB left unprocessed, until nothing is left.

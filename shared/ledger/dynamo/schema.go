@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -63,8 +64,11 @@ func (s *Store) shardOf(key table.Key) int {
 func (s *Store) encode(row table.Row) item {
 	encoded := keyItem(row.Key)
 	encoded[versionAttribute] = text(row.Version)
-	if len(row.Data) > 0 {
+	// Text costs the same as bytes, and an operator can read it in the AWS console.
+	if !utf8.Valid(row.Data) {
 		encoded[dataAttribute] = &types.AttributeValueMemberB{Value: row.Data}
+	} else if len(row.Data) > 0 {
+		encoded[dataAttribute] = text(string(row.Data))
 	}
 	if !row.Expires.IsZero() {
 		encoded[TimeToLive] = &types.AttributeValueMemberN{Value: strconv.FormatInt(row.Expires.Unix(), 10)}
@@ -83,7 +87,10 @@ func decode(from item) (table.Row, error) {
 	if row.Version == "" {
 		return row, fmt.Errorf("item %q %q is not a row of the ledger: it has no version", row.Key.Partition, row.Key.Sort)
 	}
-	if data, ok := from[dataAttribute].(*types.AttributeValueMemberB); ok {
+	switch data := from[dataAttribute].(type) {
+	case *types.AttributeValueMemberS:
+		row.Data = []byte(data.Value)
+	case *types.AttributeValueMemberB:
 		row.Data = data.Value
 	}
 	if expires, ok := from[TimeToLive].(*types.AttributeValueMemberN); ok {
