@@ -5,6 +5,8 @@ package asl
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
 // Machine is a state machine, a Parallel's branch or a Map's item processor.
@@ -96,14 +98,19 @@ type State struct {
 	End  bool   `json:"End,omitempty"`
 }
 
-// Marshal writes a definition, indented, with `<`, `>` and `&` left as they are.
+// Marshal writes a definition, with `<`, `>` and `&` left as they are. Whitespace counts toward
+// MaxDefinitionBytes, so it is indented only if that leaves ample room.
 func Marshal(machine *Machine) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(machine)
-	return out.Bytes(), err
+	compact, err := jsonvalue.Marshal(machine)
+	if err != nil {
+		return nil, err
+	}
+	compact = append(compact, '\n')
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, compact, "", "  "); err != nil || indented.Len() > MaxDefinitionBytes/2 {
+		return compact, err
+	}
+	return indented.Bytes(), nil
 }
 
 // Unmarshal reads a definition. A field that these types lack is an error, never dropped.
