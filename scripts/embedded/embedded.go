@@ -45,6 +45,8 @@ type Config struct {
 	OnCounts func(ref engine.Ref, counts interpreter.Counts)
 	// KeepEnded keeps executions for Describe and Redrive. Otherwise one is Missing once OnEnd returns.
 	KeepEnded bool
+	// WholeSeconds ends a task.WaitUntil up to a second early, as Step Functions does.
+	WholeSeconds bool
 }
 
 // Engine implements engine.Engine. It never calls a handler or a hook on its caller's goroutine.
@@ -79,7 +81,9 @@ func New(config Config) *Engine {
 		executions: map[string]*interpreter.Execution{},
 		drained:    make(chan struct{}),
 	}
-	e.interpreter = interpreter.Interpreter{Clock: config.Clock, Random: config.Random, Invoke: e.invoke, Ended: e.ended}
+	e.interpreter = interpreter.Interpreter{
+		Clock: config.Clock, Random: config.Random, WholeSeconds: config.WholeSeconds, Invoke: e.invoke, Ended: e.ended,
+	}
 	return e
 }
 

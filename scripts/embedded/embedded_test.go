@@ -52,6 +52,19 @@ func TestSignalsPickClausesAndAllElseIsACrash(t *testing.T) {
 	expect(t, "state", r.state(), engine.Missing)
 }
 
+func TestWholeSecondsEndAWaitEarly(t *testing.T) {
+	for whole, at := range map[bool]string{false: "@2.75s", true: "@2s"} {
+		r := newRig(t, embedded.Config{WholeSeconds: whole}, action("a"))
+		r.handle = func(task.Request) (task.Reply, error) {
+			if len(r.log) == 1 {
+				return task.Reply{}, task.WaitUntil(epoch.Add(2750 * time.Millisecond))
+			}
+			return task.Reply{}, nil
+		}
+		r.expectLog("step:a@0s", "step:a"+at, "settle:"+at)
+	}
+}
+
 func TestAGateWaitsForItsTokenOrItsTimeout(t *testing.T) {
 	r := newRig(t, embedded.Config{}, gate("g"))
 	var tokens []string

@@ -20,6 +20,8 @@ type Interpreter struct {
 	Clock clock.Clock
 	// Random gives a number from 0 up to 1, for jitter.
 	Random func() float64
+	// WholeSeconds drops the fraction from the time that a Wait waits for, as Step Functions does.
+	WholeSeconds bool
 	// Invoke does one attempt of a Task, and returns its result as JSON. It is never interrupted:
 	// after a timeout, a stop or a sibling's failure, what it returns is dropped. So is the result
 	// of a Task that waits for its token, though not the failure.

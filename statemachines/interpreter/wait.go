@@ -36,7 +36,11 @@ func (t *thread) waitTime(data string) (time.Duration, *Failure) {
 	if err != nil {
 		return 0, t.scope().runtimeError("%s is %q, which is not an RFC 3339 time.", def.TimestampPath, text)
 	}
-	return until.Sub(t.execution.interpreter.Clock.Now()), nil
+	in := t.execution.interpreter
+	if in.WholeSeconds {
+		until = until.Truncate(time.Second)
+	}
+	return until.Sub(in.Clock.Now()), nil
 }
 
 // secondsArgument reads a SecondsPath or a TimeoutSecondsPath.
