@@ -19,7 +19,7 @@ type Config struct {
 	// OIDC turns sign-in on. Without it the page asks for a token when the API answers 401.
 	OIDC *OIDC
 	// ValueOrigins are the origins that a large value's route may redirect to, such as
-	// https://BUCKET.s3.REGION.amazonaws.com. They need a CORS rule that allows GET from any origin.
+	// https://BUCKET.s3.REGION.amazonaws.com. They need a CORS rule that allows GET from the console.
 	ValueOrigins []string
 }
 

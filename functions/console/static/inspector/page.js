@@ -1,0 +1,77 @@
+import { html, useState } from "../vendor/htm-preact.mjs";
+import { Graph } from "../graph/graph.js";
+import { ApiError, get, route } from "../lib/api.js";
+import { useResource, useTitle } from "../lib/hooks.js";
+import { idOf, itemsOf, pathOf } from "../lib/plan.js";
+import { param, setParams } from "../lib/router.js";
+import { loaded, Missing } from "../parts/states.js";
+import { isOpen } from "../parts/status.js";
+import { ReplayDialog } from "../replay/dialog.js";
+import { Heading } from "./heading.js";
+import { loadDetail } from "./load.js";
+import { NextMove } from "./next.js";
+import { Outcome } from "./outcome.js";
+import { RunRecord } from "./record.js";
+import { StepPanel } from "./step.js";
+import { Writes } from "./writes.js";
+
+const LIVE_MS = 1000;
+const ENDED_MS = 5000;
+
+/** The step that is open until the reader picks one. @param {Run} run @param {import("./load.js").Detail} detail */
+function telling(run, detail) {
+  const steps = detail.entries.filter((entry) => entry.run === run.id).map((entry) => entry.step);
+  const failed = run.executions.findLast((execution) => execution.error?.step)?.error?.step?.split("/")[0];
+  const step = steps.findLast(isOpen) ?? steps.find((other) => other.counts?.failed) ?? steps.at(-1);
+  return (run.status === "waiting" ? undefined : failed) ?? step?.path ?? detail.workflow.steps[0].id;
+}
+
+/** @param {{run: Run}} props */
+function Inspected({ run }) {
+  const [replaying, setReplaying] = useState(false);
+  const chosen = param("step");
+  const wanted = itemsOf(chosen || (run.executions.findLast((execution) => execution.error?.step)?.error?.step ?? ""));
+  const version = `${run.status} ${run.executions.length}`;
+  // Steps in flight still finish after a run has been cancelled.
+  const busy = (/** @type {import("./load.js").Detail} */ { entries }) => isOpen(run) || entries.some(({ step }) => step.status === "running");
+  const resource = useResource(() => loadDetail(run, wanted), `${version} ${[...wanted]}`, (detail) => (busy(detail) ? LIVE_MS : 0));
+
+  return html`
+    <${Heading} run=${run} onReplay=${resource.data && (() => setReplaying(true))} />
+    ${loaded(resource, (detail) => {
+      const path = chosen || telling(run, detail);
+      const records = (/** @type {StepNode} */ node) => detail.records.get(pathTo(node.id));
+      const pathTo = (/** @type {string} */ id) => pathOf(/** @type {import("../lib/plan.js").Placed} */ (detail.plan.get(id)), detail.items);
+      // Whoever has begun to read a step keeps it, however the run moves on.
+      const keep = () => chosen || setParams({ step: path });
+      return html`
+        <div class="verdict">
+          <${Outcome} run=${run} detail=${detail} />
+          <${Writes} run=${run} detail=${detail} />
+          <${NextMove} run=${run} detail=${detail} busy=${busy(detail)} onOptions=${() => setReplaying(true)} />
+        </div>
+        <div class="split">
+          <section class="card graph-card" aria-label="Workflow graph">
+            <${Graph} steps=${detail.workflow.steps} records=${records} items=${detail.items} selected=${idOf(path)}
+              onSelect=${(/** @type {string} */ id) => setParams({ step: pathTo(id) })} />
+          </section>
+          <section class="card panel" id="step" aria-labelledby="step-title" onPointerDown=${keep} onKeyDown=${keep}>
+            <${StepPanel} key=${path} run=${run} path=${path} step=${detail.records.get(path)} node=${detail.plan.get(idOf(path))?.node}
+              loading=${!resource.fresh} />
+          </section>
+        </div>
+        <${RunRecord} run=${run} detail=${detail} version=${`${version} ${busy(detail)}`} />
+        ${replaying && html`<${ReplayDialog} run=${run} detail=${detail} onClose=${() => setReplaying(false)} />`}`;
+    })}`;
+}
+
+/** The Run Inspector. @param {{name: string}} props */
+export function Inspector({ name: id }) {
+  /** @type {import("../lib/hooks.js").Resource<Run>} */
+  const run = useResource(() => get(route`/runs/${id}`), id, (found) => (isOpen(found) ? LIVE_MS : ENDED_MS));
+  useTitle(run.data ? `${run.data.workflow}: ${run.data.status}` : "Run");
+  if (run.error instanceof ApiError && run.error.status === 404) {
+    return html`<${Missing} title="No such run">There is no run <code>${id}</code>. It may have passed its retention.<//>`;
+  }
+  return loaded(run, (found) => html`<${Inspected} run=${found} />`);
+}

@@ -1,0 +1,61 @@
+// Finding one's way in a workflow's definition, and in the paths of its steps.
+import { get, route } from "./api.js";
+import { fieldOf } from "./json.js";
+
+/** @typedef {{node: StepNode, loops: string[]}} Placed a step, and the foreach steps around it from the outside in */
+
+/** Every step by id, in plan order. @param {StepNode[]} steps @param {string[]} loops @param {Map<string, Placed>} found */
+export function indexSteps(steps, loops = [], found = new Map()) {
+  for (const node of steps) {
+    found.set(node.id, { node, loops });
+    for (const branch of node.branches) indexSteps(branch.steps, node.foreach ? [...loops, node.id] : loops, found);
+    for (const edge of node.on_failure) indexSteps(edge.steps, loops, found);
+  }
+  return found;
+}
+
+/** `send` for `notify[3].send`. @param {string} path */
+export const idOf = (path) => path.slice(path.lastIndexOf(".") + 1);
+
+/** The item of each foreach that a path lies in. @param {string} path */
+export const itemsOf = (path) => new Map([...path.matchAll(/(\w+)\[(\d+)\]/g)].map(([, id, index]) => [id, Number(index)]));
+
+/** @param {Placed} placed @param {Map<string, number>} items */
+export const pathOf = ({ node, loops }, items) => loops.map((id) => `${id}[${items.get(id) ?? 0}].`).join("") + node.id;
+
+/** @param {unknown} settings */
+export const methodOf = (settings) => String(fieldOf(settings, "method") ?? "GET").toUpperCase();
+
+/** Whether a step changes something outside. @param {StepNode} node @param {Step} [step] settles a method that is an expression */
+export function isWrite(node, step) {
+  const mode = node.action?.idempotency.mode ?? "safe";
+  const method = fieldOf(step?.input, "method");
+  if (mode === "by_method" && typeof method === "string") return !["GET", "HEAD", "OPTIONS"].includes(method.toUpperCase());
+  return mode !== "safe";
+}
+
+/** An expression without its braces. @param {unknown} source */
+export const bare = (source) => (typeof source === "string" ? source.replace(/^\s*\$\{\{\s*(.*?)\s*\}\}\s*$/s, "$1") : JSON.stringify(source));
+
+/** What a step does, in a few words. @param {StepNode} node */
+export function summary(node) {
+  const url = fieldOf(node.settings, "url");
+  if (node.kind === "http" && typeof url === "string") {
+    const path = url.replace(/^(\$\{\{.*?\}\}|https?:\/\/[^/]*)(?=\/)/, "").replaceAll(/\$\{\{.*?\}\}/g, "…");
+    return `${node.action?.idempotency.mode === "by_method" ? "HTTP" : methodOf(node.settings)} ${path}`;
+  }
+  const detail = node.calls ?? node.action?.uses ?? (node.kind === "memory" ? fieldOf(node.settings, "op") : "");
+  return `${node.kind} ${detail ?? ""}`.trim();
+}
+
+/** @type {Map<string, Workflow>} A version never changes. */
+const versions = new Map();
+
+/** The definition that a run's latest execution follows. @param {Run} run @returns {Promise<Workflow>} */
+export async function definitionOf(run) {
+  const key = `${run.workflow}@${run.version}`;
+  /** @type {Workflow} */
+  const workflow = versions.get(key) ?? (await get(route`/workflows/${run.workflow}`, { version: run.version }));
+  versions.set(key, workflow);
+  return workflow;
+}

@@ -1,0 +1,82 @@
+import { html, useState } from "../vendor/htm-preact.mjs";
+import { Graph } from "../graph/graph.js";
+import { ApiError, get, route, withQuery } from "../lib/api.js";
+import { duration, plural, shortVersion } from "../lib/format.js";
+import { useResource, useTitle } from "../lib/hooks.js";
+import { bare, indexSteps, summary } from "../lib/plan.js";
+import { param, setParams, workflowPage } from "../lib/router.js";
+import { Icon } from "../parts/icon.js";
+import { loaded, Missing } from "../parts/states.js";
+import { Json } from "../parts/value.js";
+import { ErrorHandler } from "./handler.js";
+import { RetryPolicy } from "./policy.js";
+import { StartDialog } from "./start.js";
+import { Triggers } from "./triggers.js";
+
+/** @param {Action["idempotency"]} idempotency */
+function protection({ mode, header, window_seconds: window, check }) {
+  if (mode === "safe") return "Safe to repeat";
+  if (mode === "none") return `No key: an attempt in doubt ${check ? "is settled by its check" : "stops the step until someone resolves it"}`;
+  return `${mode === "by_method" ? "If it writes, each" : "Each"} attempt carries the same ${header}, trusted for ${duration(window * 1000)}`;
+}
+
+/** @param {{node: StepNode}} props */
+function Definition({ node }) {
+  const { action, foreach } = node;
+  return html`
+    <div><h2 id="step-title" class="step-name">${node.id}</h2><p class="facts"><span>${summary(node)}</span></p></div>
+    ${node.description && html`<p class="text">${node.description}</p>`}
+    ${action && html`<${RetryPolicy} id=${node.id} action=${action} />`}
+    <dl class="pairs">
+      ${node.if !== null && html`<dt>Runs if</dt><dd><code>${bare(node.if)}</code></dd>`}
+      ${action && html`<dt>Idempotency</dt><dd>${protection(action.idempotency)}</dd>`}
+      ${action?.idempotency.key != null && html`<dt>Once for each</dt><dd><code>${bare(action.idempotency.key)}</code></dd>`}
+      ${action?.undoes && html`<dt>Undoes</dt><dd><code>${action.undoes}</code></dd>`}
+      ${foreach && html`<dt>Items</dt><dd>${foreach.concurrency} at a time; policy <code>${foreach.policy}</code></dd>`}
+      ${node.gate_timeout_seconds && html`<dt>Open for</dt><dd>${duration(node.gate_timeout_seconds * 1000)}</dd>`}
+      ${node.calls && html`<dt>Calls</dt><dd><a href=${workflowPage(node.calls)}>${node.calls}</a></dd>`}
+      ${node.kind === "switch" && node.branches.map((branch, at) => html`<dt>Case ${at + 1}</dt><dd><code>${branch.if === null ? "otherwise" : bare(branch.if)}</code></dd>`)}
+    </dl>
+    ${node.settings !== null && html`<${Json} label="Settings" value=${node.settings} />`}`;
+}
+
+/** @param {{workflow: Workflow}} props */
+function Shown({ workflow }) {
+  const [starting, setStarting] = useState(false);
+  const plan = indexSteps(workflow.steps);
+  const node = (plan.get(param("step")) ?? [...plan.values()].find((placed) => placed.node.action))?.node ?? workflow.steps[0];
+  return html`
+    <div class="heading">
+      <div>
+        <h1>${workflow.name}</h1>
+        <p class="facts">
+          ${workflow.description && html`<span class="text">${workflow.description}</span>`}
+          <span>${plural(plan.size, "step")}</span><span>Version <code>${shortVersion(workflow.version)}</code></span>
+          ${workflow.timeout_seconds && html`<span>Times out after ${duration(workflow.timeout_seconds * 1000)}</span>`}
+        </p>
+      </div>
+      <div class="row">
+        <a class="button" href=${withQuery("/", { workflow: workflow.name })}>See its runs</a>
+        <button class="button primary" onClick=${() => setStarting(true)}><${Icon} name="play" />Start a run</button>
+      </div>
+    </div>
+    <div class="halves"><${Triggers} workflow=${workflow} /><${ErrorHandler} workflow=${workflow} /></div>
+    <div class="split">
+      <section class="card graph-card" aria-label="Workflow graph">
+        <${Graph} steps=${workflow.steps} selected=${node.id} onSelect=${(/** @type {string} */ step) => setParams({ step })} />
+      </section>
+      <section class="card panel" id="step" aria-labelledby="step-title"><${Definition} key=${node.id} node=${node} /></section>
+    </div>
+    ${starting && html`<${StartDialog} workflow=${workflow} onClose=${() => setStarting(false)} />`}`;
+}
+
+/** @param {{name: string}} props */
+export function WorkflowPage({ name }) {
+  useTitle(name);
+  /** @type {import("../lib/hooks.js").Resource<Workflow>} */
+  const workflow = useResource(() => get(route`/workflows/${name}`), name, () => 3000);
+  if (workflow.error instanceof ApiError && workflow.error.status === 404) {
+    return html`<${Missing} title="No such workflow">The project has no workflow <code>${name}</code> now.<//>`;
+  }
+  return loaded(workflow, (found) => html`<${Shown} workflow=${found} />`);
+}

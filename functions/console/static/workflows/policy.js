@@ -1,0 +1,70 @@
+import { html, useState } from "../vendor/htm-preact.mjs";
+import { duration } from "../lib/format.js";
+import { Problem } from "../parts/states.js";
+import { Code } from "../parts/value.js";
+import { fieldsOf, JITTERS, ORIGINS, problemsOf, waitsOf, yamlOf } from "./retry.js";
+
+/** @param {{least: number, most: number}} wait */
+const span = ({ least, most }) => (least === most ? duration(most * 1000) : `${least ? duration(least * 1000) : "0"} to ${duration(most * 1000)}`);
+
+/** @param {{fields: import("./retry.js").Fields}} props */
+function Waits({ fields }) {
+  const waits = waitsOf(fields);
+  if (waits.length === 0) return html`<p class="muted">One attempt, so no waits.</p>`;
+  const longest = waits[waits.length - 1].most;
+  const all = waits.reduce((sum, wait) => ({ least: sum.least + wait.least, most: sum.most + wait.most }));
+  return html`
+    <ol class="waits" aria-label="Waits">
+      ${waits.map((wait, at) => html`
+        <li>
+          <span class="muted">Before attempt ${at + 2}</span>
+          <span class="wait"><i style=${{ width: `${(100 * wait.least) / longest}%` }} /><i style=${{ width: `${(100 * (wait.most - wait.least)) / longest}%` }} /></span>
+          <span>${span(wait)}</span>
+        </li>`)}
+    </ol>
+    <p class="muted">It waits ${span(all)} in all, or longer if the service sends Retry-After.</p>`;
+}
+
+/** The policy in force, and fields to try another. Nothing is saved: the result is YAML. @param {{id: string, action: Action}} props */
+export function RetryPolicy({ id, action }) {
+  const inForce = fieldsOf(action);
+  const [tried, setTried] = useState(/** @type {import("./retry.js").Fields} */ ({}));
+  const fields = { ...inForce, ...tried };
+  const names = Object.keys(fields);
+  const problems = problemsOf(fields);
+  const problem = Object.values(problems).find(Boolean);
+  const changed = names.filter((name) => fields[name] !== inForce[name]);
+  // What the step sets already is kept, so that the YAML can replace its lines.
+  const written = changed.length > 0 ? names.filter((name) => changed.includes(name) || action.origins[name] === "step") : names;
+
+  /** @param {string} name */
+  function control(name) {
+    const shared = {
+      "aria-label": `Try ${name}`, "aria-invalid": Boolean(problems[name]), class: changed.includes(name) ? "changed" : "", value: fields[name],
+      onInput: (/** @type {Typed} */ event) => setTried({ ...tried, [name]: event.currentTarget.value }),
+    };
+    return name === "jitter" ? html`<select ...${shared}>${JITTERS.map((jitter) => html`<option value=${jitter}>${jitter}</option>`)}</select>`
+      : html`<input ...${shared} spellcheck=${false} autocapitalize="off" />`;
+  }
+
+  return html`
+    <div class="stack" id="policy">
+      <div class="row ends"><h3>Retry Policy</h3><button class="button small" disabled=${changed.length === 0} onClick=${() => setTried({})}>Reset</button></div>
+      <table class="policy">
+        <thead><tr><th>Setting</th><th>In force</th><th>Set in</th><th>Try</th></tr></thead>
+        <tbody>
+          ${names.map((name) => html`
+            <tr key=${name}>
+              <th scope="row"><code>${name}</code></th><td><b>${inForce[name]}</b></td>
+              <td><span class="badge ${action.origins[name] === "default" ? "plain" : "info"}">${ORIGINS[action.origins[name]]}</span></td><td>${control(name)}</td>
+            </tr>`)}
+        </tbody>
+      </table>
+      ${problem ? html`<${Problem} error=${new Error(`Not valid: ${problem}`)} />` : html`
+        <${Waits} fields=${fields} />
+        <details class="more" open=${changed.length > 0}>
+          <summary>YAML to copy: nothing is saved here</summary>
+          <${Code} label="YAML for the step ${id}" text=${yamlOf(fields, written)} />
+        </details>`}
+    </div>`;
+}
