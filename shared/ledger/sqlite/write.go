@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/reprise/reprise/shared/ledger/internal/rules"
@@ -35,7 +36,11 @@ func (q *queue) join(own *request) (commits bool) {
 	}
 	own.wake = make(chan bool, 1)
 	q.mu.Unlock()
-	return <-own.wake
+	if commits = <-own.wake; commits {
+		// The callers that the last commit released are often about to write again.
+		runtime.Gosched()
+	}
+	return commits
 }
 
 // take empties the queue. The first request is that of the caller who commits.
