@@ -2,6 +2,8 @@ package history
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/shared/cron"
@@ -119,3 +121,22 @@ func each[From, To any](items []From, show func(From) To) []To {
 }
 
 func list(words []string) []string { return append([]string{}, words...) }
+
+// Workflows lists a release's workflows by name.
+func (r Reader) Workflows(release *workflow.Release, paging Paging) (view.Page[view.WorkflowSummary], error) {
+	const name = "workflows"
+	after, err := decodeKey(name, paging.Cursor)
+	if err != nil {
+		return view.Page[view.WorkflowSummary]{}, err
+	}
+	names := slices.DeleteFunc(release.Names(), func(workflow string) bool { return workflow <= after })
+	values, now := &values{reader: r}, r.Clock.Now()
+	return pageOf(name, names, paging.Limit, values, strings.Clone, func(workflow string) (view.WorkflowSummary, bool, error) {
+		shown := Summary(release.Workflows[workflow].Plan, now)
+		values.spent += len(shown.Description)
+		for _, trigger := range shown.Triggers {
+			values.spent += len(trigger.Input)
+		}
+		return shown, true, nil
+	})
+}

@@ -1,0 +1,151 @@
+// Package signature verifies webhook deliveries in the Standard Webhooks, GitHub and Stripe schemes.
+package signature
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
+)
+
+// The schemes besides Standard Webhooks, which is the default.
+const (
+	GitHub = "github"
+	Stripe = "stripe"
+)
+
+// Tolerance is how far a signature's time may be from ours.
+const Tolerance = 5 * time.Minute
+
+var errMismatch = errors.New("the signature does not match the body and the webhook's secret")
+
+// Delivery is a request as it arrived.
+type Delivery struct {
+	Header http.Header
+	Body   []byte
+}
+
+// Verify returns an error, fit to show to the sender, unless the delivery was signed with the secret.
+func (d Delivery) Verify(scheme, secret string, now time.Time) error {
+	if secret == "" {
+		return errMismatch
+	}
+	switch scheme {
+	case GitHub:
+		return d.verifyGitHub(secret)
+	case Stripe:
+		return d.verifyStripe(secret, now)
+	}
+	return d.verifyStandard(secret, now)
+}
+
+// ID is what the sender repeats when it delivers the same event again; empty if it gave none.
+func (d Delivery) ID(scheme string) string {
+	switch scheme {
+	case GitHub:
+		return d.Header.Get("X-GitHub-Delivery")
+	case Stripe:
+		var event struct {
+			ID string `json:"id"`
+		}
+		_ = json.Unmarshal(d.Body, &event) // Whatever is not an event has no id.
+		return event.ID
+	}
+	return d.Header.Get(standard.HeaderWebhookID)
+}
+
+func (d Delivery) require(headers ...string) error {
+	for _, name := range headers {
+		if d.Header.Get(name) == "" {
+			return fmt.Errorf("the delivery is not signed: it has no %s header", name)
+		}
+	}
+	return nil
+}
+
+func (d Delivery) verifyStandard(secret string, now time.Time) error {
+	if err := d.require(standard.HeaderWebhookSignature, standard.HeaderWebhookID, standard.HeaderWebhookTimestamp); err != nil {
+		return err
+	}
+	if err := checkTime(d.Header.Get(standard.HeaderWebhookTimestamp), now); err != nil {
+		return err
+	}
+	signedBy := func(hook *standard.Webhook, err error) bool {
+		return err == nil && hook.VerifyIgnoringTimestamp(d.Body, d.Header) == nil
+	}
+	// The standard's secrets are base64, but senders that let users choose one sign with its bytes.
+	if signedBy(standard.NewWebhook(secret)) || signedBy(standard.NewWebhookRaw([]byte(secret))) {
+		return nil
+	}
+	return errMismatch
+}
+
+func (d Delivery) verifyGitHub(secret string) error {
+	const header = "X-Hub-Signature-256"
+	if err := d.require(header); err != nil {
+		return err
+	}
+	given, named := strings.CutPrefix(d.Header.Get(header), "sha256=")
+	if !named || !d.signed(secret, "", []string{given}) {
+		return errMismatch
+	}
+	return nil
+}
+
+func (d Delivery) verifyStripe(secret string, now time.Time) error {
+	const header = "Stripe-Signature"
+	if err := d.require(header); err != nil {
+		return err
+	}
+	var stamp string
+	var given []string
+	for part := range strings.SplitSeq(d.Header.Get(header), ",") {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(part), "="); name {
+		case "t":
+			stamp = value
+		case "v1": // There are two while a secret is being rolled.
+			given = append(given, value)
+		}
+	}
+	if err := checkTime(stamp, now); err != nil {
+		return err
+	}
+	if !d.signed(secret, stamp+".", given) {
+		return errMismatch
+	}
+	return nil
+}
+
+// signed reports whether one of the given hex digests is the HMAC of the prefix and the body.
+func (d Delivery) signed(secret, prefix string, given []string) bool {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte(prefix))
+	mac.Write(d.Body)
+	want := mac.Sum(nil)
+	return slices.ContainsFunc(given, func(digest string) bool {
+		got, err := hex.DecodeString(digest)
+		return err == nil && hmac.Equal(got, want)
+	})
+}
+
+func checkTime(stamp string, now time.Time) error {
+	seconds, err := strconv.ParseInt(stamp, 10, 64)
+	switch tolerance := int64(Tolerance.Seconds()); {
+	case err != nil:
+		return errors.New("the signature's timestamp is not a number of seconds")
+	case seconds < now.Unix()-tolerance:
+		return errors.New("the signature's timestamp is over five minutes old")
+	case seconds > now.Unix()+tolerance:
+		return errors.New("the signature's timestamp is over five minutes in the future")
+	}
+	return nil
+}
