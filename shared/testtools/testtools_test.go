@@ -1,6 +1,7 @@
 package testtools
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
@@ -17,8 +18,8 @@ type verdict struct {
 	outcome string
 }
 
-func (v *verdict) Fatalf(string, ...any) { v.outcome = "failed" }
-func (v *verdict) Skipf(string, ...any)  { v.outcome = "skipped" }
+func (v *verdict) Fatalf(string, ...any) { v.outcome = cmp.Or(v.outcome, "failed") }
+func (v *verdict) Skipf(string, ...any)  { v.outcome = cmp.Or(v.outcome, "skipped") }
 
 func TestMissingToolFailsOnlyInCI(t *testing.T) {
 	for _, c := range []struct{ ci, tool, want string }{
