@@ -96,9 +96,6 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 			if !header.Key.hasExpression() {
 				r.checkHeaderName(header.Key)
 			}
-			if header.Value.Kind == Map {
-				r.Expected(header.Value, "a header's value", "text")
-			}
 		}
 	}
 	_, hasBody := f.get("body")

@@ -165,12 +165,13 @@ func (d *Document) line(number int) string {
 }
 
 // within finds a byte of a string's content in the file. Quotes, escapes, folding and indentation
-// only add characters, so the content is matched in order, with blanks left out.
+// only add characters, so the content is matched in order, less what may be folded or escaped.
 func (d *Document) within(n *Node, offset int) Position {
 	offset = min(max(offset, 0), len(n.Text))
 	rest := strings.TrimLeftFunc(n.Text[offset:], unicode.IsSpace)
 	_, width := utf8.DecodeRuneInString(rest)
-	wanted := []rune(strings.Join(strings.Fields(n.Text[:offset]), "") + rest[:width])
+	wanted := slices.DeleteFunc([]rune(n.Text[:offset]), func(c rune) bool { return c <= ' ' || c > unicode.MaxASCII })
+	wanted = append(wanted, []rune(rest[:width])...)
 	if d.full() || len(wanted) == 0 {
 		return n.Position
 	}

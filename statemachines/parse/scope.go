@@ -88,8 +88,6 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 		return "step.key can be used " + attemptsOnly
 	case m.Root == "secrets" && !at.inAttempt():
 		return "secrets can be used " + attemptsOnly + ": anywhere else the value would be recorded"
-	case m.Root == "secrets" && m.Name == "":
-		return "name the secret, as in secrets.PAY"
 	}
 	if known := members[m.Root]; known != nil && m.Name != "" && !slices.Contains(known, m.Name) {
 		return fmt.Sprintf("%s has no field %s%s", m.Root, quote(m.Name), advice(m.Name, known))
@@ -98,9 +96,6 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 }
 
 func (r *reader) stepFault(m expression.Mention, at site) string {
-	if m.Name == "" {
-		return "name the step, as in steps.charge.output"
-	}
 	target, fault := r.earlierStep(m.Name, at)
 	switch {
 	case target == nil:

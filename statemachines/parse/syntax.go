@@ -6,7 +6,6 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
@@ -25,11 +24,13 @@ func (d *Document) readYAML(text string) (root *Node) {
 			root = nil
 		}
 	}()
-	tokens := lexer.Tokenize(text)
-	if !d.checkLevels(tokens) {
+	tokens, ok := d.tokenize(text)
+	if !ok || !d.checkLevels(tokens) {
 		return nil
 	}
+	restoreKeys := hideKeys(tokens)
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	restoreKeys()
 	if err != nil {
 		d.reportSyntax(err)
 		return nil
@@ -46,7 +47,7 @@ func (d *Document) readYAML(text string) (root *Node) {
 		}
 		root = tree.build(document.Body)
 	}
-	if tree.size > limits.WorkflowFileBytes {
+	if tree.misread {
 		return nil
 	}
 	return root
@@ -81,19 +82,28 @@ func (d *Document) reportSyntax(err error) {
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		at, message = positionOf(syntax.GetToken()), syntax.GetMessage()
 	}
-	d.Errorf(at, "invalid YAML: %s", message+syntaxHint(d.line(at.Line)))
+	d.Errorf(at, "invalid YAML: %s", explain(message, d.line(at.Line)))
 }
 
-// syntaxHint names the likely cause of a syntax error on this line.
-func syntaxHint(line string) string {
-	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+const (
+	noBreakSpace = "\u00a0"
+	noBreakFault = "this line is indented with no-break spaces, as text copied from a web page often is: use plain spaces"
+)
+
+// explain adds the likely cause to the library's message about a line.
+func explain(message, line string) string {
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"+noBreakSpace))]
 	switch {
 	case strings.Contains(indent, "\t"):
-		return "; indent with spaces, not tabs"
+		return "this line is indented with a tab: use spaces"
+	case strings.Contains(indent, noBreakSpace):
+		return noBreakFault
 	case strings.Contains(line, opening):
-		return `; a value with an expression needs quotes inside {…} or […], or if it contains ": "`
+		return message + `; a value with an expression needs quotes inside {…} or […], or if it contains ": "`
+	case strings.Contains(message, "in this context") || strings.Contains(message, "key name"):
+		return message + `; check the indentation here and on the next line, put a space after each key's colon, and quote text that contains ": "`
 	}
-	return ""
+	return message
 }
 
 func positionOf(t *token.Token) Position {

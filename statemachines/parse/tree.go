@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"strings"
+
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
 
@@ -13,6 +15,8 @@ type treeBuilder struct {
 	*Document
 	anchors map[string]*Node
 	size    int
+	// misread is set once the tree is not what its author meant, so that checking it would only add noise.
+	misread bool
 }
 
 func (b *treeBuilder) build(syntax ast.Node) *Node {
@@ -31,11 +35,7 @@ func (b *treeBuilder) build(syntax ast.Node) *Node {
 	case *ast.MappingKeyNode:
 		return b.build(syntax.Value)
 	case *ast.SequenceNode:
-		list := &Node{Position: at, Kind: List, size: 2, depth: 1}
-		for _, item := range syntax.Values {
-			list.Items = append(list.Items, list.holding(b.build(item)))
-		}
-		return list
+		return b.list(at, syntax)
 	case *ast.AnchorNode:
 		node := b.build(syntax.Value)
 		b.anchors[syntax.Name.GetToken().Value] = node
@@ -54,13 +54,27 @@ func (b *treeBuilder) build(syntax ast.Node) *Node {
 	case token.ImplicitNullType:
 		return &Node{Position: at, Kind: Null}
 	}
-	return b.plain(at, t.Value)
+	return b.plain(b.startOf(t), t.Value)
 }
 
 // holding counts a child toward the node's size and depth.
 func (n *Node) holding(child *Node) *Node {
 	n.size, n.depth = n.size+child.size+1, max(n.depth, child.depth+1)
 	return child
+}
+
+func (b *treeBuilder) list(at Position, syntax *ast.SequenceNode) *Node {
+	list := &Node{Position: at, Kind: List, size: 2, depth: 1}
+	for _, value := range syntax.Values {
+		item := b.build(value)
+		// After a bare dash, the library takes the enclosing map's next keys for the item.
+		if block, ok := value.(*ast.MappingNode); ok && !block.IsFlowStyle && !syntax.IsFlowStyle && item.Column <= at.Column {
+			b.Errorf(item.Position, `the list item before this line is empty: remove its "-", or indent what belongs to it`)
+			b.misread = true
+		}
+		list.Items = append(list.Items, list.holding(item))
+	}
+	return list
 }
 
 func (b *treeBuilder) alias(at Position, name string) *Node {
@@ -73,6 +87,7 @@ func (b *treeBuilder) alias(at Position, name string) *Node {
 		if b.size += node.size - len(name) - 1; b.size <= limits.WorkflowFileBytes {
 			return node
 		}
+		b.misread = true
 		b.Errorf(at, "with its aliases expanded, the file is larger than the limit of %s", fileLimit)
 	}
 	return &Node{Position: at}
@@ -98,6 +113,9 @@ func (b *treeBuilder) mapping(at Position, pairs []*ast.MappingValueNode) *Node 
 		switch first := keys[key.Text]; {
 		case key.Kind == List || key.Kind == Map || key.Kind == Invalid:
 			b.Expected(key, "a key", "text")
+		case strings.HasPrefix(key.Text, noBreakSpace) && pair.Key.GetToken().Type == token.StringType:
+			b.Errorf(key.Position, "%s", noBreakFault)
+			b.misread = true
 		case first != nil:
 			b.Errorf(key.Position, "duplicate key %s: it is already on line %d", quote(key.Text), first.Line)
 		default:

@@ -39,7 +39,7 @@ func (r *reader) readTriggers(workflowFields fields, input *jsonschema.Schema) {
 	}
 }
 
-var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
 func (r *reader) readWebhook(n *Node) *workflow.Webhook {
 	f := r.fields(n, webhookKeys)
@@ -50,7 +50,7 @@ func (r *reader) readWebhook(n *Node) *workflow.Webhook {
 	}
 	if e, ok := f.get("secret"); ok {
 		if webhook.Secret, ok = r.literal(e, "the name of a secret, such as SHOP_HOOK"); ok && !secretName.MatchString(webhook.Secret) {
-			r.Errorf(e.Value.Position, `"secret" must be the name of a secret, not its value: letters, digits and underscores`)
+			r.Errorf(e.Value.Position, `"secret" must be the name of a secret, not its value: letters, digits, underscores and hyphens`)
 		}
 		if webhook.Public {
 			r.Errorf(e.Key.Position, `a webhook has "secret" or "public: true", not both`)

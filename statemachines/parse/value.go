@@ -76,7 +76,7 @@ func (r *reader) checkData(n *Node) bool {
 
 // template parses a string's expressions. It returns nil if there are none, or if they are faulty.
 func (r *reader) template(n *Node) *expression.Template {
-	if !n.hasExpression() {
+	if !n.hasExpression() || r.full() {
 		return nil
 	}
 	parsed, seen := r.templates[n.Text]
@@ -88,12 +88,18 @@ func (r *reader) template(n *Node) *expression.Template {
 		return parsed.template
 	}
 	if syntax, ok := errors.AsType[*expression.SyntaxError](parsed.err); ok {
-		r.Errorf(r.within(n, syntax.Offset), "invalid expression: %s", syntax.Message)
+		at, hint := r.within(n, syntax.Offset), ""
+		if !strings.Contains(n.Text, "#") && cutByComment.MatchString(r.line(at.Line)) {
+			hint = `; YAML takes " #" for a comment, so put the value in quotes`
+		}
+		r.Errorf(at, "invalid expression: %s", syntax.Message+hint)
 	} else {
 		r.Errorf(n.Position, "invalid expression: %v", parsed.err)
 	}
 	return nil
 }
+
+var cutByComment = regexp.MustCompile(`\$\{\{[^}]* #.*\}\}`)
 
 type parsedTemplate struct {
 	template *expression.Template
@@ -101,14 +107,12 @@ type parsedTemplate struct {
 }
 
 // single checks a value that is not literally of the wanted type, and so must be one expression.
-// Blanks around it, such as the line break that ends a YAML block, would turn its result into text.
 func (r *reader) single(e Entry, want string) *Node {
 	n := e.Value
 	if !n.hasExpression() {
 		r.Expected(n, e.what(), want+" or one ${{ expression }}")
 		return &Node{Position: n.Position}
 	}
-	n = n.withText(strings.TrimSpace(n.Text))
 	if template := r.template(n); template != nil && !template.IsSingle() {
 		r.Errorf(n.Position, "%s must be %s or one ${{ expression }}, but this gives text: put all of it inside one ${{ }}", e.what(), want)
 	}
@@ -150,6 +154,11 @@ func (r *reader) pairsSetting(e Entry) *Node {
 	pairs := *e.Value
 	pairs.Entries = nil
 	for _, pair := range e.Value.Entries {
+		for _, value := range oneOrMany(pair.Value) {
+			if value.Kind == Map || value.Kind == List {
+				r.Expected(value, pair.what()+" in "+e.what(), "text, or a list of texts")
+			}
+		}
 		// All of these travel as text, so 007 keeps its zeros.
 		if n := pair.Value; n.Kind == Number && n.Text != n.number.String() {
 			pair.Value = n.withText(n.Text)

@@ -1,0 +1,97 @@
+package parse_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/reprise/reprise/statemachines/parse"
+)
+
+func TestValuesAreReadAsYAML12(t *testing.T) {
+	for text, want := range map[string]string{
+		"[NO, on, yes, 2027-01-08, 12:30, 1_000, 0b1, '01234']":  `["NO","on","yes","2027-01-08","12:30","1_000","0b1","01234"]`,
+		"[19.90, 1e3, 123456789012345678901234567890, -0.0]":     `[19.90,1e3,123456789012345678901234567890,-0.0]`,
+		"[010, 0o17, 0x1F, +1, .5, 1.]":                          `[10,15,31,1,0.5,1.0]`,
+		"[~, null, True, FALSE, 'true', !!str 12, !!int '12']":   `[null,null,true,false,"true","12",12]`,
+		"{1: a, true: b, u: http://a.example:80/?q=1&r#s, none}": `{"1":"a","none":null,"true":"b","u":"http://a.example:80/?q=1&r#s"}`,
+		"a: &x {p: 1, q: 2}\nb: {q: 3, <<: *x}\nc: *x":           `{"a":{"p":1,"q":2},"b":{"p":1,"q":3},"c":{"p":1,"q":2}}`,
+		"a: &x {p: 1}\nb: &y {p: 2, q: 2}\nc: {<<: [*x, *y]}":    `{"a":{"p":1},"b":{"p":2,"q":2},"c":{"p":1,"q":2}}`,
+		"a: |\n  one\n    two\nb: >-\n  one\n  two\n":            `{"a":"one\n  two\n","b":"one two"}`,
+		"a: | # note\n  x\ty\nb: x\ty\nc: 'x\ty'\nd:\t1\t# note": `{"a":"x\ty\n","b":"x\ty","c":"x\ty","d":1}`,
+		`["\u00e9\x41\\users", 'C:\users', C:\users]`:            `["éA\\users","C:\\users","C:\\users"]`,
+		"{\n\t\"a\": [\n\t\t1\n\t]\n}":                           `{"a":[1]}`,
+	} {
+		document := parse.NewDocument("a.yaml", []byte(text))
+		same(t, text+": problems", headings(document.Problems()), "")
+		same(t, text, encoded(t, document.Root.Value()), want)
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "# Grüße\nsteps:\n  - id: a\n\n    # Note\n    set: |\n      Grüße\n      世界\noutput: done\n"
+	inUTF16 := func(order unicode.Endianness) string {
+		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(clean)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	want := planOf(t, clean).Version()
+	for name, text := range map[string]string{
+		"byte order mark":     "\ufeff" + clean,
+		"UTF-16 LE":           inUTF16(unicode.LittleEndian),
+		"UTF-16 BE":           inUTF16(unicode.BigEndian),
+		"CRLF":                strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                  strings.ReplaceAll(clean, "\n", "\r"),
+		"no last line break":  strings.TrimSpace(clean),
+		"document markers":    "%YAML 1.2\n---\n" + clean + "...\n",
+		"a closing ---":       "---\n" + clean + "---\n",
+		"tabs on blank lines": strings.ReplaceAll(clean, "\n\n", "\n \t\n"),
+		"tab before a remark": strings.ReplaceAll(clean, "    # Note", "\t# Note"),
+		"trailing blanks":     strings.NewReplacer("steps:", "steps: \t", "id: a", "id: a \t", "done", "done  ").Replace(clean),
+	} {
+		t.Run(name, func(t *testing.T) { same(t, "version", planOf(t, text).Version(), want) })
+	}
+}
+
+func TestUnreadableTextIsRefusedAtItsPlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: 1\nb: Gr\xfc\xdfe":         "2:6: the byte 0xFC is not UTF-8 text",
+		"a\x00:\x00":                   "1:2: the byte 0x00 is not UTF-8 text",
+		"a: \x1b[31m":                  "1:4: the control character U+001B",
+		"a:\n\t- b":                    "2:1: invalid YAML: this line is indented with a tab",
+		"a:\n\u00a0\u00a0b: 1":         "2:1: this line is indented with no-break spaces",
+		"a: \"x\ty\"\nb: 1":            `1:4: this text has a tab inside double quotes`,
+		`a: "C:\users"`:                `1:7: in double quotes, \u must be followed`,
+		"a:\n- 1\n-\nb: 2":             "4:1: the list item before this line is empty",
+		"a: 1\n---\nb: 2":              "2:1: a second YAML document",
+		"a: {b: ${{ input }}}":         "a value with an expression needs quotes",
+		"a: ${{ true ? 1 : 2 }}":       "a value with an expression needs quotes",
+		"a: &x [*x]":                   "1:8: the alias *x has no anchor",
+		"a: .inf":                      "1:4: .inf is not a number that JSON can hold",
+		"a: !Ref b":                    `1:4: the tag "!Ref" is not supported`,
+		"a: {<<: 1}":                   `1:9: what "<<" merges must be a map`,
+		"# One\r\n# Two\r\na: 1\na: 2": `4:1: duplicate key "a": it is already on line 3`,
+	} {
+		problems := parse.NewDocument("a.yaml", []byte(text)).Problems()
+		if len(problems) != 1 || !strings.Contains(problems[0].String(), want) {
+			t.Errorf("%q gave:\n%swant one problem with %q", text, headings(problems), want)
+		}
+	}
+}
+
+func TestOtherFormatsCanReportProblemsTheSameWay(t *testing.T) {
+	dir := folder(t, files{"a_test.yaml": "workflow:   [a]\ntest: []\nname:   x   # Note\n"})
+	document := parse.ReadDocument(filepath.Join(dir, "a_test.yaml"))
+	fields := document.Fields(document.Root, "a test file", "workflow", "tests", "name")
+	document.Expected(fields["workflow"].Value, `"workflow"`, "a name")
+	document.Warnf(fields["name"].Value.Position, "too short")
+	same(t, "problems", strings.ReplaceAll(headings(document.Problems()), document.File, ""), `:1:13: "workflow" must be a name, not a list
+:2:1: unknown key "test" in a test file; did you mean "tests"?
+:3:9: warning: too short
+`)
+	same(t, "a missing file", parse.ReadDocument(filepath.Join(dir, "none.yaml")).Problems().HasErrors(), true)
+}

@@ -1,0 +1,18 @@
+steps:
+  - {id: a, http: {method: POST}} #!
+  - {id: b, http: "https://a.example"} #!
+  - {id: c, http: {url: "https://a.example", method: PSOT}} #!
+  - {id: d, http: {url: "https://a.example", body: 1, form: {a: 1}}} #!
+  - {id: e, http: {url: "https://a.example", query: a=1}} #!
+  - {id: f, http: {url: "https://a.example", headers: "x ${{ input }}"}} #!
+  - {id: g, http: {url: "https://a.example", headers: {"Bad Name": 1, Deep: {a: 1}}}} #!
+  - {id: h, http: {url: [1]}} #!
+  - {id: i, http: {url: a.example}} #!
+  - {id: j, http: {url: "https://a.example", classify: [{if: true, as: sucess}, {as: auth}]}} #!
+  - {id: k, memory: {op: put, key: k}} #!
+  - {id: l, memory: {op: set, key: k, ttl: soon}} #!
+  - {id: m, memory: {op: get, key: k, value: 1}} #!
+  - {id: n, slack: {text: hello}} #!
+  - {id: o, email: {from: a@example.com, to: {a: 1}, subject: s, text: t}} #!
+  - {id: p, lambda: {payload: 1}} #!
+  - {id: q, dead_letter: {reason: x}, sensitive: yes} #!

@@ -1,0 +1,4 @@
+defaults:
+vars:
+  API: https://api.example
+  TIERS: {gold: 3}

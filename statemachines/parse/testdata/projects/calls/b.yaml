@@ -1,0 +1,1 @@
+steps: [{id: go, call: {workflow: c}}]

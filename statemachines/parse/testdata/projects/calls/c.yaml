@@ -1,0 +1,1 @@
+steps: [{id: x, fail: x, on_failure: {steps: [{id: go, call: {workflow: a}}]}}]

@@ -1,0 +1,1 @@
+steps: [{id: pay, http: {method: POST, url: "https://a.example"}}]

@@ -1,0 +1,2 @@
+name: sync
+steps: [{id: a, set: 1}]

@@ -1,0 +1,1 @@
+steps: [{id: a, set: 1}]

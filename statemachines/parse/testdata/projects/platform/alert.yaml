@@ -1,0 +1,1 @@
+steps: [{id: a, log: "${{ vars.shop }}"}]
