@@ -92,7 +92,9 @@ func BenchmarkTwelveSyncs(b *testing.B) {
 	must(b, file.Close())
 }
 
+// BenchmarkIndexPage reads the newest page, and pages from anywhere, which miss SQLite's page cache.
 func BenchmarkIndexPage(b *testing.B) {
+	const size = 50
 	for _, rows := range []int{10_000, 1_000_000} {
 		b.Run(fmt.Sprint("rows=", rows), func(b *testing.B) {
 			store := openFresh(b)
@@ -103,14 +105,22 @@ func BenchmarkIndexPage(b *testing.B) {
 				}
 				return err
 			}))
-			const size = 50
-			for b.Loop() {
-				before := fmt.Sprintf("%026d", size+rand.IntN(rows-size))
-				page, err := store.QueryIndex(b.Context(), 0, table.Range{Partition: "succeeded", Before: before, Descending: true, Limit: size})
-				if err != nil || len(page) != size {
+			readBefore := func(b *testing.B, number int) {
+				within := table.Range{Partition: "succeeded", Before: fmt.Sprintf("%026d", number), Descending: true, Limit: size}
+				if page, err := store.QueryIndex(b.Context(), 0, within); err != nil || len(page) != size {
 					b.Fatalf("got %d rows and %v", len(page), err)
 				}
 			}
+			b.Run("newest", func(b *testing.B) {
+				for b.Loop() {
+					readBefore(b, rows)
+				}
+			})
+			b.Run("anywhere", func(b *testing.B) {
+				for b.Loop() {
+					readBefore(b, size+rand.IntN(rows-size))
+				}
+			})
 		})
 	}
 }
