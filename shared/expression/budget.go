@@ -20,6 +20,8 @@ const (
 	elementBytes = 24
 	objectBytes  = 320
 	fieldBytes   = 64
+	// indexBytes is for an element that is filed in a map under a key of its own.
+	indexBytes = 160
 
 	callCost    = 16
 	compareCost = 8

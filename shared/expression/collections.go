@@ -116,7 +116,7 @@ func (e *evaluation) sortBy(list, keys, options []any) any {
 }
 
 func (e *evaluation) groupBy(list, keys []any) any {
-	e.reserve(len(list), elementBytes)
+	e.reserve(len(list), indexBytes)
 	groups := map[string]any{}
 	for i, element := range list {
 		key := keyOf(keys[i])
@@ -128,7 +128,8 @@ func (e *evaluation) groupBy(list, keys []any) any {
 }
 
 func uniq(e *evaluation, name string, args []any) any {
-	list := listOf(name, e.built(args[0]))
+	list := listOf(name, args[0])
+	e.reserve(len(list), indexBytes)
 	kept, seen := []any{}, map[uint64][]any{}
 	for _, element := range list {
 		hash := e.hash(element, 0)

@@ -52,7 +52,7 @@ func (t *Template) Eval(env Env, options Options) (any, error) {
 }
 
 func (p *program) observed(env Env, options Options) (any, error) {
-	value, err := p.run(env)
+	value, err := p.run(&evaluation{env: env})
 	if err == nil && options.Observe != nil {
 		options.Observe(p.refs, value)
 	}

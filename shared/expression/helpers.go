@@ -56,8 +56,14 @@ func condition(_ *evaluation, args []any) any {
 
 // searched checks an operand of contains, startsWith, endsWith or matches. Null matches nothing.
 func searched(e *evaluation, args []any) any {
-	if args[1] != nil {
-		e.scan(textOf(args[0].(string), args[1]))
+	if args[1] == nil {
+		return nil
+	}
+	operator := args[0].(string)
+	if text := textOf(operator, args[1]); operator == "matches" {
+		e.spend(len(text) * compareCost)
+	} else {
+		e.scan(text)
 	}
 	return args[1]
 }

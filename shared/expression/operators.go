@@ -41,7 +41,7 @@ func (e *evaluation) operate(operator string, left, right any) any {
 		return first + second
 	}
 	if apply := timeOperators[operator]; apply != nil && (isTemporal(left) || isTemporal(right)) {
-		return apply(native(left), native(right))
+		return retold(operator, []any{left, right}, func(opened []any) any { return apply(opened[0], opened[1]) })
 	}
 	panic(fmt.Errorf("%s does not work on %s and %s", operator, describe(left), describe(right)))
 }

@@ -30,6 +30,13 @@ type program struct {
 	resultBytes int
 }
 
+// reworded puts the parser's commonest complaints in the terms of a workflow's author.
+var reworded = strings.NewReplacer(
+	"token EOF", "end of the expression",
+	`token Operator(":")`, `":"; in a predicate, an object needs parentheses: map(list, ({id: .id}))`,
+	`token Operator("=")`, `"="; compare with ==`,
+)
+
 // compile takes the code between the braces, which starts at offset in its template.
 func compile(code string, offset int) (*program, error) {
 	if isBlank(code) {
@@ -38,7 +45,7 @@ func compile(code string, offset int) (*program, error) {
 	source := newSource(code, offset)
 	tree, err := parser.Parse(code)
 	if fault, ok := errors.AsType[*file.Error](err); ok {
-		return nil, syntaxError(source.offset(fault.From), "%s", strings.Replace(fault.Message, "token EOF", "end of the expression", 1))
+		return nil, syntaxError(source.offset(fault.From), "%s", reworded.Replace(fault.Message))
 	} else if err != nil {
 		return nil, syntaxError(offset, "%v", err)
 	}
@@ -79,8 +86,7 @@ func isPath(node ast.Node) bool {
 }
 
 // run gives the expression's value as a JSON tree.
-func (p *program) run(env Env) (any, error) {
-	e := &evaluation{env: env}
+func (p *program) run(e *evaluation) (any, error) {
 	// The evaluation keeps a budget of its own, in bytes; expr's counts elements.
 	machine := vm.VM{MemoryBudget: math.MaxInt, Stack: make([]any, 0, 8)}
 	value, err := machine.Run(p.bytecode, e)

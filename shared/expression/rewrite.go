@@ -203,15 +203,17 @@ func (r *rewriter) loopOf(n *ast.BuiltinNode) ast.Node {
 	over := func(name string, list, mark, body ast.Node, rest ...ast.Node) ast.Node {
 		return &ast.BuiltinNode{Name: name, Arguments: append([]ast.Node{list, call("turn", mark, body)}, rest...)}
 	}
+	// The result of a map is as long as its list, so it is paid for before the first turn.
+	mapped := func(list ast.Node) ast.Node { return over("map", call("built", list), call("mark"), body) }
 	switch n.Name {
 	case "reduce":
 		// Each turn's result replaces the one before, so all turns share one mark.
 		return let("$list", list, let("$mark", call("mark"), over(n.Name, variable("$list"), variable("$mark"), body, rest...)))
 	case "sum", "groupBy", "sortBy":
-		keys := call("built", over("map", variable("$list"), call("mark"), body))
+		keys := mapped(variable("$list"))
 		return let("$list", list, call(n.Name, append([]ast.Node{variable("$list"), keys}, rest...)...))
 	case "map":
-		return call("built", over(n.Name, list, call("mark"), body))
+		return mapped(list)
 	case "filter":
 		return call("built", over(n.Name, list, call("mark"), call("condition", body)))
 	}
