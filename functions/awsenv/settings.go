@@ -18,6 +18,8 @@ type Settings struct {
 	URL string
 	// RetentionSeconds is how long an ended run is kept.
 	RetentionSeconds string
+	// Shards is the store's number of shards for each index partition; empty for its default.
+	Shards string
 	// ReleaseDir holds the files of the release.
 	ReleaseDir string
 
@@ -52,6 +54,7 @@ func (s *Settings) variables() []variable {
 		{"REPRISE_URL", &s.URL, true},
 		{"REPRISE_RETENTION_SECONDS", &s.RetentionSeconds, true},
 		{"REPRISE_RELEASE", &s.ReleaseDir, true},
+		{"REPRISE_SHARDS", &s.Shards, false},
 		{"REPRISE_MACHINE_HEAD", &s.MachineHead, false},
 		{"REPRISE_MACHINE_TAILS", &s.MachineTails, false},
 		{"REPRISE_SECRETS_PREFIX", &s.SecretPrefix, false},
@@ -88,7 +91,16 @@ func Read(getenv func(string) string) (Settings, error) {
 	if settings.Retention() <= 0 {
 		return Settings{}, fmt.Errorf("REPRISE_RETENTION_SECONDS is %q, which is not a number above 0", settings.RetentionSeconds)
 	}
+	if settings.Shards != "" && settings.ShardCount() <= 0 {
+		return Settings{}, fmt.Errorf("REPRISE_SHARDS is %q, which is not a number above 0", settings.Shards)
+	}
 	return settings, nil
+}
+
+// ShardCount is Shards as a number; 0 if it is not one.
+func (s Settings) ShardCount() int {
+	count, _ := strconv.Atoi(s.Shards)
+	return count
 }
 
 // Retention is RetentionSeconds as a duration; 0 if it is not a number.

@@ -56,7 +56,7 @@ func (e *Engine) Start(ctx context.Context, ref engine.Ref, input task.Input) er
 
 // Stop implements engine.Engine.
 func (e *Engine) Stop(ctx context.Context, ref engine.Ref, cause string) error {
-	execution, err := ExecutionARN(ref)
+	execution, err := executionARN(ref)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (e *Engine) Wake(ctx context.Context, token string) error {
 
 // Describe implements engine.Engine. The answer may lag: a new execution can still be Missing.
 func (e *Engine) Describe(ctx context.Context, ref engine.Ref) (engine.State, error) {
-	execution, err := ExecutionARN(ref)
+	execution, err := executionARN(ref)
 	if err != nil {
 		return "", err
 	}

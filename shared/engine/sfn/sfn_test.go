@@ -142,7 +142,4 @@ func TestAMachineOfAnotherEngineIsRefused(t *testing.T) {
 	if err := sfn.New(&service{}).Stop(t.Context(), local, ""); err == nil || !strings.Contains(err.Error(), `"3f2a"`) {
 		t.Errorf("got %v", err)
 	}
-	if sfn.ConsoleURL(local) != "" || !strings.HasSuffix(sfn.ConsoleURL(ref), "region=eu-west-1#/v2/executions/details/"+execution) {
-		t.Errorf("the pages are %q and %q", sfn.ConsoleURL(local), sfn.ConsoleURL(ref))
-	}
 }

@@ -1,0 +1,40 @@
+package infra
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// WithContext returns the props with what cdk.json or `cdk -c NAME=VALUE` sets in their place:
+// project, retention, secret-prefix, alarm-email, oidc-issuer, oidc-client-id, oidc-scope,
+// oidc-audience and oidc-name-claim.
+func (p Props) WithContext(scope constructs.Construct) (Props, error) {
+	get := func(name string) string {
+		if value := scope.Node().TryGetContext(&name); value != nil {
+			return fmt.Sprint(value)
+		}
+		return ""
+	}
+	p.Project = cmp.Or(get("project"), p.Project)
+	p.SecretPrefix = cmp.Or(get("secret-prefix"), p.SecretPrefix)
+	p.AlarmEmail = cmp.Or(get("alarm-email"), p.AlarmEmail)
+	own := OIDC{
+		Issuer: get("oidc-issuer"), ClientID: get("oidc-client-id"), Scope: get("oidc-scope"),
+		Audience: get("oidc-audience"), NameClaim: get("oidc-name-claim"),
+	}
+	if own != (OIDC{}) {
+		p.OIDC = &own
+	}
+	if text := get("retention"); text != "" {
+		retention, err := workflow.ParseDuration(text)
+		if err != nil || retention == 0 {
+			return p, fmt.Errorf("the retention %q is not a duration above 0, such as 30d", text)
+		}
+		p.Retention = retention
+	}
+	return p, nil
+}

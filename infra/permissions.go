@@ -1,0 +1,108 @@
+package infra
+
+import (
+	"net/mail"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/jsii-runtime-go"
+)
+
+// permit gives a function's role what its code calls, and no more.
+func (d *deployment) permit(function role, identity awsiam.Role, sealKey string) {
+	d.permitLedger(identity, function == settleRole)
+	if function == stepRole {
+		// This function sends requests that workflows and their inputs shape, so it has no hold on
+		// Step Functions, and none on the other functions.
+		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, sealKey))
+		d.permitSecrets(identity, d.project.stepSecrets)
+		d.permitEmail(identity)
+		d.permitUsersFunctions(identity)
+		return
+	}
+	d.permitEngine(identity)
+	if function.kicksReplays() {
+		identity.AddToPolicy(allow([]string{"lambda:InvokeFunction"}, d.functionARN(replayRole)))
+	}
+	if function == apiRole {
+		d.permitSecrets(identity, d.project.hookSecrets)
+	}
+	if function == settleRole {
+		identity.AddToPolicy(allow([]string{"states:ListStateMachineVersions", "states:DeleteStateMachineVersion"}, d.machineARNs("stateMachine")))
+		identity.AddToPolicy(allow([]string{"states:ListStateMachines"}, "*"))
+	}
+}
+
+// permitLedger lets only the sweep delete in bulk. No role may scan.
+func (d *deployment) permitLedger(identity awsiam.Role, sweeps bool) {
+	// A transaction needs the right to each of its parts, and has none of its own.
+	rows := []string{"dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}
+	objects := []string{"s3:GetObject", "s3:PutObject"}
+	if sweeps {
+		rows, objects = append(rows, "dynamodb:BatchWriteItem"), append(objects, "s3:DeleteObject")
+	}
+	table, bucket := *d.Table.TableArn(), *d.Bucket.BucketArn()
+	identity.AddToPolicy(allow(rows, table))
+	identity.AddToPolicy(allow([]string{"dynamodb:Query"}, table+"/index/*"))
+	identity.AddToPolicy(allow(objects, bucket+"/*"))
+	// Without this, S3 answers for a missing object as for a forbidden one.
+	identity.AddToPolicy(allow([]string{"s3:ListBucket"}, bucket))
+	explainWildcard(identity, `<.*\.Arn>\/(index\/)?\*`, "The objects of the ledger's own bucket, and the indexes of its own table.")
+}
+
+func (d *deployment) permitEngine(identity awsiam.Role) {
+	identity.AddToPolicy(allow([]string{"states:StartExecution"}, d.machineARNs("stateMachine")))
+	identity.AddToPolicy(allow([]string{"states:StopExecution", "states:DescribeExecution"}, d.machineARNs("execution")))
+	identity.AddToPolicy(allow([]string{"states:SendTaskSuccess"}, "*"))
+	explainWildcard(identity, `\*`, "SendTaskSuccess and ListStateMachines take no resource. The first needs a task's token, and the second shows only names.")
+	explainWildcard(identity, `.*:\*`+d.name+`\*`, "The deployment's own machines, among them those of removed workflows, which the stack no longer knows.")
+}
+
+// perStatement keeps statements small enough for the CDK to spread them over several policies.
+const perStatement = 20
+
+func (d *deployment) permitSecrets(identity awsiam.Role, names []string) {
+	for some := range slices.Chunk(names, perStatement) {
+		var secrets []string
+		for _, name := range some {
+			// Secrets Manager ends an ARN with six characters of its own.
+			secrets = append(secrets, arn("secretsmanager", "secret:"+d.props.SecretPrefix+name+"-??????"))
+		}
+		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, secrets...))
+	}
+}
+
+func (d *deployment) permitUsersFunctions(identity awsiam.Role) {
+	for some := range slices.Chunk(d.project.functions, perStatement) {
+		var functions []string
+		for _, function := range some {
+			if !strings.HasPrefix(function, "arn:") {
+				function = arn("lambda", "function:"+function)
+			}
+			functions = append(functions, function)
+		}
+		identity.AddToPolicy(allow([]string{"lambda:InvokeFunction"}, functions...))
+	}
+}
+
+// permitEmail limits the sender rather than the identity, which may be the address, its domain
+// or any domain above that, and in SES's sandbox is also each recipient.
+func (d *deployment) permitEmail(identity awsiam.Role) {
+	if len(d.project.senders) == 0 && !d.project.anySender {
+		return
+	}
+	statement := allow([]string{"ses:SendEmail"}, arn("ses", "identity/*"), arn("ses", "configuration-set/*"))
+	if !d.project.anySender {
+		var addresses []string
+		for _, sender := range d.project.senders {
+			if parsed, err := mail.ParseAddress(sender); err == nil {
+				sender = parsed.Address
+			}
+			addresses = append(addresses, sender)
+		}
+		statement.AddCondition(new("StringEqualsIgnoreCase"), map[string]any{"ses:FromAddress": jsii.Strings(addresses...)})
+	}
+	identity.AddToPolicy(statement)
+	explainWildcard(identity, `.*:ses:.*`, "The verified identity behind a sender is not known here. Where the senders are known, a condition allows only them.")
+}

@@ -1,0 +1,113 @@
+package infra_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise/reprise/infra/stacktest"
+)
+
+// actionsInSource finds the IAM actions of every operation that the project's code in a function's
+// binary names. The SDK has an Input type for each, and no call can do without it.
+func actionsInSource(t *testing.T, function string) []string {
+	t.Helper()
+	const files = `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`
+	listed, err := exec.Command("go", "list", "-deps", "-f", files, "../functions/cmd/"+function).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var actions []string
+	for name := range strings.Lines(string(listed)) {
+		file, err := parser.ParseFile(token.NewFileSet(), strings.TrimSpace(name), nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		services := map[string]string{}
+		for _, spec := range file.Imports {
+			if folder, service := path.Split(strings.Trim(spec.Path.Value, `"`)); folder == "github.com/aws/aws-sdk-go-v2/service/" {
+				if services[service] = service; spec.Name != nil {
+					services[spec.Name.Name] = service
+				}
+			}
+		}
+		for node := range ast.Preorder(file) {
+			selector, _ := node.(*ast.SelectorExpr)
+			if selector == nil {
+				continue
+			}
+			owner, _ := selector.X.(*ast.Ident)
+			if operation, isInput := strings.CutSuffix(selector.Sel.Name, "Input"); isInput && owner != nil && services[owner.Name] != "" {
+				actions = append(actions, stacktest.ActionsOf(services[owner.Name], operation)...)
+			}
+		}
+	}
+	slices.Sort(actions)
+	return slices.Compact(actions)
+}
+
+// callers names the only functions that reach some code which is in other binaries too. The
+// end-to-end test refuses each call that a role does not allow, which would show a mistake here.
+var callers = map[string][]string{
+	"dynamodb:BatchWriteItem":          {"settle"},
+	"s3:DeleteObject":                  {"settle"},
+	"states:ListStateMachines":         {"settle"},
+	"states:ListStateMachineVersions":  {"settle"},
+	"states:DeleteStateMachineVersion": {"settle"},
+	"lambda:InvokeFunction":            {"step", "settle", "replay", "api"},
+}
+
+func TestEachRoleAllowsWhatItsCodeCallsAndNoMore(t *testing.T) {
+	for _, function := range functions {
+		needed := slices.DeleteFunc(actionsInSource(t, function), func(action string) bool {
+			return callers[action] != nil && !slices.Contains(callers[action], function)
+		})
+		// Lambda itself writes the logs and the failed calls, in the function's role.
+		allowed := slices.DeleteFunc(everyGrant(t).RoleOf(function).Actions(), func(action string) bool {
+			return strings.HasPrefix(action, "logs:") || strings.HasPrefix(action, "sqs:")
+		})
+		if len(needed) == 0 || !slices.Equal(needed, allowed) {
+			t.Errorf("the %s function calls\n%v\nand is allowed\n%v", function, needed, allowed)
+		}
+	}
+}
+
+func TestGrantsGoAsFarAsTheProject(t *testing.T) {
+	s, bare := everyGrant(t), plain(t)
+	sealKey := s.Environment("step")["REPRISE_SEAL_KEY"]
+	secret := func(name string) string {
+		return stacktest.ARN("secretsmanager", "secret:reprise/Shop/"+name+"-??????")
+	}
+	const read, invoke = "secretsmanager:GetSecretValue", "lambda:InvokeFunction"
+	for _, c := range []struct {
+		in               *stack
+		function, action string
+		want             []string
+	}{
+		{s, "step", read, []string{sealKey, secret("PAY")}},
+		{s, "api", read, []string{secret("SHOP_HOOK")}},
+		{s, "step", invoke, []string{"arn:aws:lambda:eu-west-1:210987654321:function:audit", stacktest.ARN("lambda", "function:resize-image:live")}},
+		{s, "api", invoke, []string{s.Arn(s.Function("replay").ID)}},
+		{bare, "step", read, []string{sealKey}},
+		{bare, "api", read, nil},
+		{bare, "step", invoke, nil},
+		{bare, "step", "ses:SendEmail", nil},
+	} {
+		if got := c.in.RoleOf(c.function).Resources(c.action); !slices.Equal(got, c.want) {
+			t.Errorf("%s has %s on %v, want %v", c.function, c.action, got, c.want)
+		}
+	}
+	for _, statement := range s.RoleOf("step") {
+		if strings.Contains(statement.Get("Action").Raw, "states:") {
+			t.Errorf("the step function has a hold on the engine: %s", statement.Raw)
+		}
+		if senders := statement.Get("Condition.StringEqualsIgnoreCase.ses:FromAddress").Raw; statement.Get("Action").Str == "ses:SendEmail" && senders != `["shop@example.com"]` {
+			t.Errorf("the step function may send email as %s", senders)
+		}
+	}
+}

@@ -1,0 +1,3 @@
+vars:
+  RESIZER: resize-image:live
+  SENDER: Shop <shop@example.com>

@@ -1,0 +1,3 @@
+steps:
+  - id: hello
+    log: Hello
