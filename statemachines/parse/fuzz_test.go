@@ -15,6 +15,7 @@ func FuzzWorkflow(f *testing.F) {
 		f.Add(contents(f, path))
 	}
 	f.Add("steps: [&a {id: a, set: !!str 1}, {<<: *a, id: b, on_failure: {then: end}}]")
+	f.Add("input: {multipleOf: 1e999999999}\n" + trivial)
 	f.Fuzz(func(t *testing.T, text string) {
 		read(t, files{"reprise.yaml": text}.fs())
 		result := read(t, files{"main.yaml": text}.fs())

@@ -15,7 +15,11 @@ func (r *reader) earlierStep(id string, at site) (*workflow.Step, string) {
 	case r.unsure[id]:
 		return nil, ""
 	case target == nil:
-		return nil, fmt.Sprintf("there is no step %s%s", quote(id), DidYouMean(id, idsOf(r.plan.All())))
+		ids := idsOf(r.plan.All())
+		if meant := closest(id, ids); meant != "" && !idPattern.MatchString(meant) {
+			return nil, ""
+		}
+		return nil, fmt.Sprintf("there is no step %s%s", quote(id), DidYouMean(id, ids))
 	}
 	if reason := whyNotRun(target, at); reason != "" {
 		return nil, fmt.Sprintf("step %q %s", id, reason)

@@ -15,6 +15,11 @@ var (
 	notFinite = regexp.MustCompile(`^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$`)
 )
 
+// math/big, and so the JSON Schema validator, gives up on numbers far past these.
+const longestNumber = 10_000
+
+var hugeExponent = regexp.MustCompile(`^[-+0-9.]+[eE][-+]?0*[1-9][0-9]{4}`)
+
 // plain reads a scalar that has no quotes.
 func (b *treeBuilder) plain(at Position, text string) *Node {
 	node := &Node{Position: at, Kind: String, Text: text, size: len(text)}
@@ -24,11 +29,12 @@ func (b *treeBuilder) plain(at Position, text string) *Node {
 	case "true", "True", "TRUE", "false", "False", "FALSE":
 		node.Kind = Bool
 	default:
-		if number, ok := jsonNumber(text); ok {
-			node.Kind, node.number = Number, number
-		} else if notFinite.MatchString(text) {
+		number, ok := jsonNumber(text)
+		if ok && (len(text) > longestNumber || hugeExponent.MatchString(text)) || notFinite.MatchString(text) {
 			node.Kind = Invalid
-			b.Errorf(at, "%s is not a number that JSON can hold; if it is text, put it in quotes", text)
+			b.Errorf(at, "%s is out of range as a number; if it is text, put it in quotes", shorten(text))
+		} else if ok {
+			node.Kind, node.number = Number, number
 		}
 	}
 	return node

@@ -98,6 +98,10 @@ func explain(message, line string) string {
 		return "this line is indented with a tab: use spaces"
 	case strings.Contains(indent, noBreakSpace):
 		return noBreakFault
+	case strings.Contains(line, ":"+noBreakSpace) || strings.Contains(line, "-"+noBreakSpace):
+		return "this line has a no-break space where YAML needs a plain one"
+	case strings.HasPrefix(line, "```"):
+		return "this line is a Markdown fence: remove it"
 	case strings.Contains(line, opening):
 		return message + `; a value with an expression needs quotes inside {…} or […], or if it contains ": "`
 	case strings.Contains(message, "in this context") || strings.Contains(message, "key name"):

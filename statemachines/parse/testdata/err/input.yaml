@@ -3,4 +3,6 @@ input:
   required: order #!
   properties:
     order: {type: text} #!
+  amount: number #!
+  additionalProperites: false #!
 steps: [{id: a, set: 1}]

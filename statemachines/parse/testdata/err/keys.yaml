@@ -25,4 +25,4 @@ steps:
     foreach:
       items: [1]
       stpes: [{id: hidden, set: 1}] #!
-  - {id: quiet, set: "${{ [steps.a, steps.b, steps.d, steps.hidden, steps['send-mail']] }}"}
+  - {id: quiet, set: "${{ [steps.a, steps.b, steps.d, steps.hidden, steps['send-mail'], steps.send_mail] }}"}
