@@ -17,13 +17,12 @@ type site struct {
 	role role
 }
 
-// role marks the places that see more, or less, than their step does.
+// role marks the places that see more, or less, than their step does. Most have none.
 type role int
 
 const (
-	ordinary role = iota
 	// setting is an action's setting or its check, which may be evaluated for each attempt.
-	setting
+	setting role = iota + 1
 	classifyRule
 	itemKey
 	dedupe
