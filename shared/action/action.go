@@ -36,6 +36,9 @@ type Request struct {
 	// Check is set when the http node is asked for a step's `check`, which is no attempt.
 	Check bool
 
+	// Cause is the failure that led to the failure path that the step is on, if it is on one.
+	Cause *failure.Error
+
 	// Settings is the step's input with secrets filled in, as a JSON tree with json.Number.
 	// Expressions and edits can put anything there, so a node checks it.
 	Settings any
@@ -54,6 +57,8 @@ type Request struct {
 	// Redact, if set, masks secrets. The handler applies it to every message and output; a node
 	// must apply it itself before it cuts a text short, or half a secret would get through.
 	Redact func(text string) string
+	// RedactValue is Redact for a JSON tree, which a node must apply to whatever it stores.
+	RedactValue func(tree any) any
 }
 
 // Failure is a failed attempt.

@@ -36,6 +36,11 @@ type Claim struct {
 // Key is the idempotency key that is sent.
 func (c *Claim) Key() string { return Derive("business", c.ID, strconv.Itoa(c.Generation)) }
 
+// HolderName is how a step, in the execution in which it last began, appears as a Holder.
+func (s *Step) HolderName() string {
+	return Derive(s.Run, s.Address.String(), strconv.Itoa(s.Execution))
+}
+
 // Forget moves to a new key, once the old one surely has no standing effect or has lapsed.
 func (c *Claim) Forget() {
 	*c = Claim{Stored: c.Stored, ID: c.ID, Generation: c.Generation + 1, KeepUntil: c.KeepUntil}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/metrics"
 )
 
 const lettersPartition = "letters"
@@ -23,6 +24,9 @@ const (
 	FromDoubt   Source = "doubt"
 	FromNode    Source = "node"
 )
+
+// ClosedByReplay is the ClosedBy of a letter that nobody had to dismiss.
+const ClosedByReplay = "replay"
 
 // Letter is a dead letter. A closed one stays on record, so that walking a run again does not
 // bring it back.
@@ -76,20 +80,20 @@ func letterPrefix(ofHandler bool) string {
 	return "letter/other/"
 }
 
-// File stores a letter, unless its Round has filed it before, and reports whether it did.
-func (l *Ledger) File(ctx context.Context, letter *Letter) (filed bool, err error) {
-	err = Retry(ctx, func() error {
+// File stores a letter, unless its Round has filed it before, and counts it.
+func (l *Ledger) File(ctx context.Context, letter *Letter, count metrics.Recorder) error {
+	return Retry(ctx, func() error {
 		before := &Letter{Run: letter.Run, Name: letter.Name, Source: letter.Source}
-		if err := l.Load(ctx, before); err != nil {
+		if err := l.Load(ctx, before); err != nil || before.Round >= letter.Round {
 			return err
 		}
-		if filed = before.Round < letter.Round; !filed {
-			return nil
-		}
 		letter.Stored, letter.FiledAt = before.Stored, l.clock.Now()
-		return l.Save(ctx, letter)
+		if err := l.Save(ctx, letter); err != nil {
+			return err
+		}
+		count.Count(metrics.DeadLetters, letter.Workflow)
+		return nil
 	})
-	return filed && err == nil, err
 }
 
 // Letter reads a letter, open or closed. The id may be anything that a user typed.

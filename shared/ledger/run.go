@@ -62,6 +62,8 @@ type Run struct {
 	Output     Value       `json:"output,omitzero"`
 	Executions []Execution `json:"executions"`
 	OpenGates  int         `json:"open_gates,omitempty"`
+	// Wakes holds the tokens of decided gates until the engine has taken them.
+	Wakes []string `json:"wakes,omitempty"`
 
 	// Owed is set from the end of an execution until all that follows from it is done: steps
 	// closed, the handler started, the caller woken. It keeps the run before the sweep.
@@ -90,6 +92,10 @@ type Execution struct {
 	CancelledBy string         `json:"cancelled_by,omitempty"`
 	// Aborted is set if the execution was ended from outside its machine, which must be stopped.
 	Aborted bool `json:"aborted,omitempty"`
+	// InDoubt is set if the execution ended with a write in doubt that no edge had absorbed.
+	InDoubt bool `json:"in_doubt,omitempty"`
+	// Incomplete is set on a called run that succeeded with something left to replay.
+	Incomplete bool `json:"incomplete,omitempty"`
 	// Handler is the run of the global error handler.
 	Handler string `json:"handler,omitempty"`
 }

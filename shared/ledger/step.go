@@ -51,6 +51,8 @@ type Step struct {
 	Changes   map[string]Change `json:"changes,omitempty"`
 	AmendedIn int               `json:"amended_in,omitempty"`
 
+	// Entered is set once a parallel has begun, a foreach has its list, or a call its child.
+	Entered bool `json:"entered,omitempty"`
 	// Cause is the first failure inside a parallel or a fail_fast foreach. It stops all beneath.
 	Cause *failure.Error `json:"cause,omitempty"`
 	// Doubts are the writes in doubt inside a container that failed.
@@ -120,8 +122,10 @@ type Handling struct {
 	// Edge is the number, from 1, of the edge that took it.
 	Edge     int  `json:"edge,omitempty"`
 	Absorbed bool `json:"absorbed,omitempty"`
-	// Spent is set once the failure path has had its say and failed on purpose.
+	// Spent is set once the failure path has ended in `then: fail`.
 	Spent bool `json:"spent,omitempty"`
+	// Fault is the failure of the edge's `output`, which goes outward in place of the step's.
+	Fault *failure.Error `json:"fault,omitempty"`
 	// ResumedIn is the last execution that went on with the failure path of an earlier one.
 	ResumedIn int `json:"resumed_in,omitempty"`
 	// Stands is set if Output is the edge's.
@@ -188,6 +192,41 @@ func (s *Step) Note(at time.Time, level, message string) {
 // End gives the step its last status in an execution.
 func (s *Step) End(status Status, at time.Time) {
 	s.Status, s.EndedAt, s.NotBefore, s.Token = status, at, time.Time{}, ""
+}
+
+// Fail ends the step with an error, and notes which of the plan step's edges takes it.
+func (s *Step) Fail(step *workflow.Step, err *failure.Error, at time.Time) {
+	status := Failed
+	if err.Category == failure.UnknownOutcome && s.Kind.IsAction() {
+		status = Unknown
+	}
+	s.End(status, at)
+	s.Error, s.Handling = err, Handling{Edge: step.EdgeFor(err) + 1}
+	if n := len(s.Attempts); n == 0 || s.Attempts[n-1].Error == nil || s.Attempts[n-1].Error.Message != err.Message {
+		s.Note(at, "error", string(err.Category)+": "+err.Message)
+	}
+}
+
+// EndAttempt closes the attempt in flight; err is nil for a success.
+func (s *Step) EndAttempt(err *failure.Error, at time.Time) {
+	attempt := &s.Attempts[len(s.Attempts)-1]
+	attempt.EndedAt, attempt.Error, s.Lease = at, err, nil
+}
+
+// Crash closes the attempt whose lease has run out. Its request may have left.
+func (s *Step) Crash(at time.Time) *failure.Error {
+	err := &failure.Error{Step: s.Path, Category: failure.Crash, Message: "the process died during the attempt", InDoubt: s.IsWrite()}
+	s.Effect.Doubt = true
+	s.EndAttempt(err, at)
+	return err
+}
+
+// IsWrite reports whether the step is an action in a mode other than safe.
+func (s *Step) IsWrite() bool { return s.Effect.Mode != "" && s.Effect.Mode != workflow.ModeSafe }
+
+// InDoubt reports whether the step is a write that did not succeed, yet may have an effect that stands.
+func (s *Step) InDoubt() bool {
+	return s.IsWrite() && s.Status != Succeeded && s.Undone == nil && (s.Effect.Doubt || s.Effect.Applied || s.Lease != nil)
 }
 
 // AttemptsIn counts the attempts of one execution.

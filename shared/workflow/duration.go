@@ -49,3 +49,14 @@ func FormatDuration(d time.Duration) string {
 	}
 	return text.String()
 }
+
+// ParseTime reads an RFC 3339 time. A date, or a time without a zone, is taken as UTC.
+func ParseTime(text string) (time.Time, error) {
+	spelled := strings.Replace(strings.TrimSpace(text), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
+		if at, err := time.Parse(layout, spelled); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is not a time such as 2027-01-08T06:00:00Z", text)
+}

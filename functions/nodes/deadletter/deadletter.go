@@ -1,0 +1,75 @@
+// Package deadletter is the `dead_letter` node.
+package deadletter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reprise/reprise/functions/nodes/internal/settings"
+	"github.com/reprise/reprise/functions/nodes/internal/verdict"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/metrics"
+)
+
+// longestReason counts characters. A reason is shown in lists; what is long belongs in `data`.
+const longestReason = 4000
+
+// Node files its letters in the ledger.
+type Node struct {
+	Ledger  *ledger.Ledger
+	Metrics metrics.Recorder
+}
+
+// Attempt implements action.Node. The letter's name follows from the step's key, so that a retry
+// files no second one.
+func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
+	fields, err := settings.Read(request.Settings, "reason", "data")
+	if err != nil {
+		return nil, verdict.Unbuildable(err)
+	}
+	reason, badReason := fields.Text("reason")
+	data, badData := settings.Masked(request, fields["data"])
+	if err := errors.Join(badReason, badData); err != nil {
+		return nil, verdict.Unbuildable(err)
+	}
+	if request.Redact != nil {
+		reason = request.Redact(reason)
+	}
+	letter, err := n.address(ctx, request)
+	if err == nil {
+		letter.Reason = fmt.Sprintf("%.*s", longestReason, reason)
+		letter.Data, err = n.Ledger.Keep(ctx, letter.Run, data)
+	}
+	if err == nil {
+		err = n.Ledger.File(ctx, letter, n.Metrics)
+	}
+	if err != nil {
+		return nil, &action.Failure{Category: failure.Unavailable, Message: "file the dead letter: " + err.Error()}
+	}
+	return map[string]any{"id": letter.ID()}, nil
+}
+
+// address begins the letter. A handler's goes to the run that failed, and is about that failure.
+func (n Node) address(ctx context.Context, request action.Request) (*ledger.Letter, error) {
+	run, err := n.Ledger.Run(ctx, request.Run)
+	if err != nil {
+		return nil, err
+	}
+	letter := ledger.LetterOf(run.ID, "node", request.Key)
+	letter.Round, letter.Workflow, letter.Source = run.Last().Number, run.Workflow, ledger.FromNode
+	letter.Step, letter.Error = request.Path, request.Cause
+	if run.Trigger.Kind != ledger.ByError {
+		return letter, nil
+	}
+	failed := &ledger.Run{ID: run.Trigger.Run}
+	if err := n.Ledger.Load(ctx, failed); err != nil || !failed.Exists() {
+		return letter, err
+	}
+	letter.Run, letter.Workflow, letter.Source = failed.ID, failed.Workflow, ledger.FromHandler
+	letter.Error = failed.Executions[run.Trigger.Execution-1].Error
+	letter.Step = letter.Error.Step
+	return letter, nil
+}

@@ -1,0 +1,114 @@
+package progress
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// failureStands reports whether a replay from the failure leaves an earlier execution's failure
+// as it is: because an edge absorbed it, or to go on with a failure path that was cut short.
+func (p Place) failureStands() bool {
+	record, edge := p.Record(), p.Edge()
+	switch handling := record.Handling; {
+	case edge == nil || handling.Edge == 0:
+		return false
+	case handling.ResumedIn == p.Execution.Number:
+		return true
+	case handling.Absorbed:
+		return edge.Then != workflow.ThenFail || record.Ends
+	case handling.Spent || len(p.Changes()) > 0:
+		return false
+	}
+	begun := slices.ContainsFunc(edge.Steps, func(step *workflow.Step) bool {
+		onPath := p.To(step).Record()
+		return onPath.Execution >= record.Execution
+	})
+	return begun && !p.pathGaveUp(edge, record.Execution)
+}
+
+// pathGaveUp reports whether the failure path stopped at a `fail`.
+func (p Place) pathGaveUp(edge *workflow.Edge, since int) bool {
+	for _, step := range edge.Steps {
+		at := p.To(step)
+		record := at.Record()
+		if !record.HasFailed() || record.Handling.Absorbed || record.Execution < since {
+			continue
+		}
+		if inner := at.Edge(); inner != nil && !record.Handling.Spent {
+			return at.pathGaveUp(inner, record.Execution)
+		}
+		path := record.Error.Step
+		failed := p.Plan.Step(path[strings.LastIndex(path, ".")+1:])
+		return failed != nil && failed.Kind == workflow.Fail
+	}
+	return false
+}
+
+// staysUndone reports whether the undo belongs to this execution, or to a failure that stands.
+func (p Place) staysUndone() bool {
+	undo := p.Record().Undone
+	if undo.In == p.Execution.Number {
+		return true
+	}
+	var descent []*workflow.Step
+	for step := undo.By.In(p.Plan); step != nil && step.Parent() != nil && !shares(p.Step, step); step = step.Parent() {
+		descent = append(descent, step)
+	}
+	for _, step := range slices.Backward(descent) {
+		holder := p.At(step.Parent(), undo.By.Scope)
+		if holder.Record().Execution < p.Execution.Number && holder.failureStands() {
+			return true
+		}
+		if step.Edge() != nil {
+			return false // That step runs again, and needs what its failure path undid.
+		}
+	}
+	return false
+}
+
+// shares reports whether the step, or a step that holds it, is in the same list as other.
+func shares(step, other *workflow.Step) bool {
+	for ; step != nil; step = step.Parent() {
+		if step.Siblings()[0] == other.Siblings()[0] {
+			return true
+		}
+	}
+	return false
+}
+
+// Changes is what replays ask of the step and of its called run. A resolution is a fact, and
+// holds until the step takes it up; an edit holds only for the execution that brought it.
+func (p Place) Changes() map[string]ledger.Change {
+	record := p.Record()
+	if record.AmendedIn == p.Execution.Number {
+		return record.Changes
+	}
+	changes := map[string]ledger.Change{}
+	for path, change := range record.Changes {
+		if change.Resolve != nil {
+			changes[path] = ledger.Change{Resolve: change.Resolve}
+		}
+	}
+	return changes
+}
+
+// Amend notes this execution's changes on the record, and reports whether they were new to it.
+// The caller saves it.
+func (p Place) Amend(asked map[string]ledger.Change) bool {
+	record := p.Record()
+	if max(record.AmendedIn, record.Execution) >= p.Execution.Number {
+		return false
+	}
+	changes := p.Changes()
+	for path, change := range asked {
+		if change.Resolve == nil {
+			change.Resolve = changes[path].Resolve
+		}
+		changes[path] = change
+	}
+	record.Changes, record.AmendedIn = changes, p.Execution.Number
+	return true
+}

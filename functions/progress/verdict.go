@@ -1,0 +1,158 @@
+package progress
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// Verdict is what an execution does when it comes to a step. For a record of an earlier execution
+// it stays the same until this one writes that record, however often the run is walked.
+type Verdict int
+
+// The verdicts.
+const (
+	// Done means that the record stands, and the walk goes on.
+	Done Verdict = iota
+	// Failed means that the failure on record stands, and takes its edge or goes outward.
+	Failed
+	// Resume means that this execution has begun the step.
+	Resume
+	// Start means that the step begins afresh.
+	Start
+	// Reenter means that a container or a call keeps its branch, list or child, and goes back in.
+	Reenter
+)
+
+// Verdict decides for the step.
+func (p Place) Verdict() Verdict {
+	if p.Step.Top().Position() < p.From() {
+		return Done
+	}
+	record := p.Record()
+	switch {
+	case !record.Exists():
+		return Start
+	case record.Execution < p.Execution.Number:
+		return p.replayed(record)
+	case record.HasFailed():
+		return Failed
+	case record.Status == ledger.Succeeded || record.Status == ledger.Skipped:
+		return Done
+	}
+	return Resume
+}
+
+func (p Place) replayed(record *ledger.Step) Verdict {
+	kind, stands := p.Step.Kind, record.Status == ledger.Succeeded && record.Undone == nil
+	switch {
+	case record.Kind != kind && (!kind.IsAction() || !record.Kind.IsAction()), stands && p.targetRanAgain():
+		return Start
+	case p.Forced():
+		// Whatever the replay asks, a failure path does not repeat what it has done in the world.
+		kept := record.IsWrite() || kind == workflow.Call || kind == workflow.Gate && !p.rewound()
+		return choose(stands && kept && p.Step.PathOwner() != nil, Done, Start)
+	case record.Undone != nil && !p.staysUndone():
+		return Start
+	case record.HasFailed() && p.failureStands():
+		return Failed
+	case record.Status == ledger.Skipped:
+		return choose(record.Jumped || p.Stale(record.Changed), Start, Done)
+	case record.Status == ledger.Succeeded && kind.IsInline():
+		return choose(p.Stale(record.Changed), Start, Done)
+	case record.Status == ledger.Succeeded && p.complete(), record.Undone != nil && !record.HasFailed():
+		return Done
+	}
+	return choose(p.canReenter(), Reenter, Start)
+}
+
+func choose(condition bool, then, otherwise Verdict) Verdict {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+// From is the position of the top-level step that a replay was asked to run from, or 0.
+func (v *View) From() int {
+	if from := v.Execution.Terms.From; from != ledger.FromStart && from != ledger.FromFailure {
+		return v.Plan.Step(from).Position()
+	}
+	return 0
+}
+
+func (v *View) rewound() bool { return v.Execution.Terms.From != ledger.FromFailure }
+
+// Forced reports whether the step is to run again even if it succeeded: the replay is from the
+// start or from a step, or the step is on a failure path that is being taken again.
+func (p Place) Forced() bool {
+	for owner := p.Step.PathOwner(); owner != nil; owner = owner.PathOwner() {
+		if p.To(owner).Record().Execution > p.Record().Execution {
+			return true
+		}
+	}
+	return p.rewound()
+}
+
+// Stale reports whether a step before this one has run since the given execution.
+func (p Place) Stale(since int) bool {
+	if since >= p.Execution.Number {
+		return false
+	}
+	for step := p.Step; step != nil; step = step.Parent() {
+		for _, earlier := range slices.Backward(step.Siblings()[:step.Position()]) {
+			if record := p.To(earlier).Record(); record.Changed > since && record.Status != ledger.Skipped {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// KeepsInput reports whether a step that begins again is given its recorded input.
+func (p Place) KeepsInput() bool {
+	record := p.Record()
+	unfinished := record.Status != ledger.Succeeded && record.Status != ledger.Skipped || p.Step.Kind == workflow.Call
+	if !unfinished || record.Input.IsZero() || record.Undone != nil || record.Kind != p.Step.Kind || p.Forced() {
+		return false
+	}
+	brought := func(e ledger.Execution) bool {
+		return e.Number > record.Execution && (e.Terms.Latest || e.Terms.NewInput)
+	}
+	return !brought(*p.Execution) && !slices.ContainsFunc(p.Run.Executions, brought) && !p.Stale(record.Execution)
+}
+
+// targetRanAgain reports whether the step that this one undoes has run since this one did.
+func (p Place) targetRanAgain() bool {
+	if p.Step.Action == nil || p.Step.Action.Undoes == "" {
+		return false
+	}
+	target := p.To(p.Plan.Step(p.Step.Action.Undoes)).Record()
+	return target.Execution > p.Record().Execution && target.Status != ledger.Skipped
+}
+
+// complete reports whether a step that succeeded holds nothing to replay.
+func (p Place) complete() bool {
+	record := p.Record()
+	switch p.Step.Kind {
+	case workflow.Each:
+		return record.Loop.Succeeded == record.Loop.Total && record.Loop.Incomplete == 0
+	case workflow.Call:
+		return !record.Call.Incomplete
+	case workflow.Switch, workflow.Parallel:
+		return p.canReenter() && !slices.ContainsFunc(p.Branches(), func(branch Outcome) bool {
+			return branch.Status != ledger.Succeeded || branch.Changed > record.Changed
+		})
+	default:
+		return true
+	}
+}
+
+func (p Place) canReenter() bool {
+	if p.Step.Kind == workflow.Switch {
+		_, _, chosen := p.Case()
+		return chosen
+	}
+	return p.Record().Entered
+}

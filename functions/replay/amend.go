@@ -1,0 +1,76 @@
+package replay
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/functions/progress"
+	"github.com/reprise/reprise/functions/refusal"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// amendments checks each change against its record, and groups them by record.
+func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendment, error) {
+	var amendments []ledger.Amendment
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		own, inChild, isDeeper := strings.Cut(path, "/")
+		record := s.view.Find(own)
+		err := s.check(record, s.prefix+path, isDeeper, changes[path])
+		if s.view.Err() != nil {
+			return nil, s.view.Err()
+		}
+		if _, asked := s.asked[s.prefix+path]; err != nil && (asked || refusal.KindOf(err) == 0) {
+			return nil, err
+		}
+		if err != nil {
+			continue
+		}
+		// A resolution is worth storing even for a step that does not run now.
+		s.taken[s.prefix+path] = !isDeeper && changes[path].Edit == nil
+		if record.In(s.view.Plan) == nil {
+			continue
+		}
+		at := slices.IndexFunc(amendments, func(a ledger.Amendment) bool { return a.String() == record.String() })
+		if at < 0 {
+			at, amendments = len(amendments), append(amendments, ledger.Amendment{Address: record.Address, Changes: map[string]ledger.Change{}})
+		}
+		amendments[at].Changes[inChild] = changes[path]
+	}
+	return amendments, nil
+}
+
+func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change ledger.Change) error {
+	switch {
+	case record == nil || strings.HasSuffix(path, "/"):
+		return refusal.New(refusal.Invalid, "the run has no step %q on record", path)
+	case isDeeper && record.Call == nil:
+		return refusal.New(refusal.Invalid, "the run has no step %q on record: %s is not a call", path, record.Path)
+	case isDeeper:
+		return nil // The survey of the called run checks the rest.
+	case change.Resolve != nil && record.Kind == workflow.Call:
+		return refusal.New(refusal.Invalid, "resolve of %q: name the step in doubt within the called run, as %s/<its path>", path, path)
+	case change.Resolve != nil && !record.InDoubt():
+		return refusal.New(refusal.Invalid, "resolve of %q: the step is not in doubt (its status is %s)", path, record.Shown())
+	case change.Edit == nil:
+		return nil
+	case !record.HasFailed():
+		return refusal.New(refusal.Invalid, "edit of %q: only a failed step can be edited, and its status is %s", path, record.Shown())
+	case !record.Kind.IsAction() && record.Kind != workflow.Call:
+		return refusal.New(refusal.Invalid, "edit of %q: only an action or a call has an input to edit, and this is a %s", path, record.Kind)
+	case record.Input.IsZero():
+		return refusal.New(refusal.Invalid, "edit of %q: the step failed before it had an input; give the run a new input, or fix the workflow", path)
+	}
+	input, err := s.view.Ledger.Tree(s.ctx, record.Input)
+	if err != nil {
+		return err
+	}
+	if _, _, err = progress.Edit(input, record.Deferred, change.Edit); errors.Is(err, progress.ErrSecretElsewhere) {
+		return refusal.New(refusal.Invalid, "edit of %q: %w", path, err)
+	} else if err != nil {
+		return refusal.New(refusal.Invalid, "edit of %q is not JSON: %w", path, err)
+	}
+	return nil
+}

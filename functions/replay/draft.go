@@ -1,0 +1,104 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/reprise/reprise/functions/progress"
+	"github.com/reprise/reprise/functions/refusal"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// draft is a checked request, ready to be stored.
+type draft struct {
+	deployed   workflow.Deployed
+	terms      ledger.Terms
+	input      []byte
+	amendments []ledger.Amendment
+	preview    *Preview
+}
+
+func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (*draft, error) {
+	if request.Definition != "" && request.Definition != Recorded && request.Definition != Latest {
+		return nil, refusal.New(refusal.Invalid, "definition is %q, and must be %s or %s", request.Definition, Recorded, Latest)
+	}
+	asked, err := request.changes()
+	if err != nil {
+		return nil, err
+	}
+	switch last := run.Last(); {
+	case request.Execution < 0 || request.Execution > last.Number:
+		return nil, refusal.New(refusal.Invalid, "run %s has no execution %d: its last is %d", run.ID, request.Execution, last.Number)
+	case request.Execution != 0 && request.Execution < last.Number:
+		return nil, refusal.New(refusal.Conflict, "run %s %w execution %d: look at execution %d first", run.ID, ErrReplayedSince, request.Execution, last.Number)
+	case last.Status.Open():
+		return nil, refusal.New(refusal.Conflict, "run %s %w: it is %s", run.ID, ErrNotEnded, run.Status())
+	}
+	d := &draft{
+		terms: ledger.Terms{
+			From: cmp.Or(request.From, ledger.FromFailure), Latest: request.Definition == Latest,
+			NewInput: request.Input != nil, AllowRepeats: request.AllowRepeats,
+		},
+		preview: &Preview{
+			Reuse: []string{}, Run: []string{}, Repeats: []string{}, Unresolved: []string{}, Warnings: []string{},
+			run: run.ID, allowRepeats: request.AllowRepeats, work: run.Status() != ledger.Succeeded,
+		},
+	}
+	top := &survey{service: s, ctx: ctx, preview: d.preview, asked: asked, taken: map[string]bool{}}
+	if d.deployed, err = top.open(run, d.terms); err != nil {
+		return nil, err
+	}
+	if d.terms.NewInput {
+		if d.input, err = s.Runs.CheckInput(d.deployed.Plan, request.Input); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkFrom(top.view); err != nil {
+		return nil, err
+	}
+	changes := maps.Clone(asked)
+	maps.Copy(changes, request.Inherited)
+	if d.amendments, err = top.walk(changes); err != nil {
+		return nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(asked)) {
+		if !top.taken[path] {
+			return nil, refusal.New(refusal.Invalid, "%q would not run in this replay, so it cannot be changed", path)
+		}
+	}
+	return d, nil
+}
+
+// checkFrom refuses a `from` that is no top-level step, or that has an unfinished step before it.
+func checkFrom(view *progress.View) error {
+	from := view.Execution.Terms.From
+	if from == ledger.FromFailure || from == ledger.FromStart {
+		return nil
+	}
+	step := view.Plan.Step(from)
+	if step == nil || step.Parent() != nil {
+		return refusal.New(refusal.Invalid, "from is %q, and must be failure, start or the id of a top-level step of %s", from, view.Plan.Name)
+	}
+	before, asIs := view.Plan.Steps[:step.Position()], view.Following()
+	for _, earlier := range workflow.Beside(before) {
+		if undo := view.At(earlier, nil).Record().Undone; undo != nil {
+			if by := undo.By.In(view.Plan); by == nil || by.Top().Position() >= step.Position() {
+				return refusal.New(refusal.Invalid, "cannot replay from %s: %s, before it, was undone", from, earlier.ID)
+			}
+		}
+	}
+	for {
+		at := asIs.Follow(before, nil).At
+		if at == nil {
+			return view.Err()
+		}
+		// A foreach that succeeded with failed items is finished enough to go on from.
+		if record := view.At(at, nil).Record(); record.Status != ledger.Succeeded && !record.Handling.Absorbed {
+			return cmp.Or(view.Err(), refusal.New(refusal.Invalid, "cannot replay from %s: %s, before it, is not finished", from, at.ID))
+		}
+		before = view.Plan.Steps[at.Position()+1 : step.Position()]
+	}
+}

@@ -1,0 +1,115 @@
+package step
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/reprise/reprise/functions/variables"
+	"github.com/reprise/reprise/shared/ledger"
+)
+
+// ownKey is the key of a step that has no business key. It never follows from the execution.
+func (a *doing) ownKey(generation int) string {
+	return ledger.Derive("key", a.Run.ID, a.record.String(), strconv.Itoa(generation))
+}
+
+// claimID evaluates the business key, if the step has one.
+func (a *doing) claimID() (string, error) {
+	key := a.Step.Action.Idempotency.Key
+	if key == nil {
+		return "", nil
+	}
+	env, err := a.h.Variables.Env(a.ctx, variables.At(a.Place), key.Refs())
+	if err != nil {
+		return "", err
+	}
+	text, err := keyText(key, env, "the idempotency key")
+	return ledger.Derive(a.Plan.Name, a.Step.ID, text), err
+}
+
+func (a *doing) loadClaim() {
+	if a.claim == nil && a.record.Effect.Claim != "" {
+		a.claim = &ledger.Claim{ID: a.record.Effect.Claim}
+		a.Read(nil, a.claim)
+	}
+}
+
+// rejoinClaim reads the business key after an attempt. Another run may have taken it since.
+func (a *doing) rejoinClaim() {
+	a.loadClaim()
+	a.holding = a.claim != nil && a.claim.Holder == a.record.HolderName() && a.claim.Key() == a.record.Effect.Key
+}
+
+// waiveClaim passes a replay's word on the step's doubt to its business key, if that is still
+// the doubt that was meant: not applied, or to be sent again regardless.
+func (a *doing) waiveClaim(key string, notApplied bool) {
+	a.loadClaim()
+	if claim := a.claim; claim.Key() == key && claim.AppliedUntil.IsZero() && !a.Ledger.Holds(claim.Lease) {
+		if notApplied {
+			claim.Forget()
+		}
+		claim.Since, claim.Doubt, claim.Sending = time.Time{}, false, false
+	}
+}
+
+// takeClaim joins the step to its business key's effect. It reports whether the step has ended,
+// with another run's output. While another run is at work it waits.
+func (a *doing) takeClaim(justBegun bool) (ended bool, err error) {
+	if a.loadClaim(); a.claim == nil {
+		return false, nil
+	}
+	claim, effect, now := a.claim, &a.record.Effect, a.now()
+	mine := claim.Holder == a.record.HolderName()
+	if now.Before(claim.AppliedUntil) {
+		output, err := a.Ledger.Copy(a.ctx, a.Run.ID, claim.Output)
+		if err != nil {
+			return true, err
+		}
+		effect.Key, effect.Since = claim.Key(), claim.Since
+		a.record.Note(now, "info", "already done under the same business key; its output is reused")
+		return true, a.succeed(output)
+	}
+	if !mine && a.Ledger.Holds(claim.Lease) {
+		if justBegun {
+			a.record.Note(now, "info", "waiting for another run with the same business key")
+			if err := a.Save(a.record); err != nil {
+				return true, err
+			}
+		}
+		return true, a.poll(a.record.StartedAt, claim.Lease)
+	}
+	claim.Doubt, claim.Sending = claim.Doubt || claim.Sending, false
+	// A service may answer a key that it has refused with that refusal again.
+	if refused := !mine && !claim.Doubt && !claim.Since.IsZero(); refused || !claim.AppliedUntil.IsZero() {
+		claim.Forget()
+	}
+	effect.Applied = effect.Applied && effect.Key == claim.Key()
+	effect.Key, effect.Since, effect.Doubt = claim.Key(), claim.Since, claim.Doubt
+	claim.Holder, a.holding = a.record.HolderName(), true
+	return false, nil
+}
+
+// claimUntil brings the business key into line with the record, and holds it until the given
+// time; the zero time lets go of it. It returns what to write with the record.
+func (a *doing) claimUntil(until time.Time) []ledger.Record {
+	if !a.holding {
+		return nil
+	}
+	claim, effect := a.claim, a.record.Effect
+	claim.Since, claim.Doubt, claim.Sending, claim.Lease = effect.Since, effect.Doubt, a.record.Lease != nil, nil
+	if !until.IsZero() {
+		claim.Lease = a.Ledger.Lease(until)
+	}
+	settings := a.Step.Action.Idempotency
+	claim.KeepUntil = a.now().Add(settings.TTL + settings.Window + settings.Window)
+	return []ledger.Record{claim}
+}
+
+// applyClaim leaves a success with the business key, for other runs to reuse.
+func (a *doing) applyClaim(output ledger.Value) ([]ledger.Record, error) {
+	if !a.holding {
+		return nil, nil
+	}
+	a.claim.AppliedUntil = a.now().Add(a.Step.Action.Idempotency.TTL)
+	return a.claimUntil(time.Time{}), a.Ledger.KeepForClaim(a.ctx, a.claim, output)
+}

@@ -1,0 +1,120 @@
+package step
+
+import (
+	"strconv"
+
+	"github.com/reprise/reprise/functions/variables"
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/limits"
+)
+
+// list evaluates a foreach's items. An item that an earlier execution knew keeps its slot, and so
+// its records and keys, wherever it now stands in the list.
+func (t turn) list() error {
+	value, err := t.eval(t.Step.Settings, expression.Plain)
+	if err != nil {
+		return err
+	}
+	items, isList := value.([]any)
+	if !isList {
+		return failure.New(failure.Expression, "`items` must be a list, but %v is %s", t.Step.Settings.Source(), describe(value))
+	}
+	if len(items) > limits.ForeachItems {
+		return failure.New(failure.TooLarge, "the list has %d items, over the limit of %d for a foreach", len(items), limits.ForeachItems)
+	}
+	if err := t.keepInput(items); err != nil {
+		return err
+	}
+	entries, err := t.identify(items)
+	if err != nil {
+		return err
+	}
+	record := t.Record()
+	if record.Loop != nil {
+		entries = reseat(t.List(record).BySlot, entries)
+	}
+	loop := &ledger.Loop{Listing: t.Execution.Number, Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
+	for slot, entry := range entries {
+		loop.Reordered = loop.Reordered || entry.Index != slot
+	}
+	if loop.List, err = t.keep("the list", entries, limits.GatheredBytes); err != nil {
+		return err
+	}
+	record.Loop, record.Entered = loop, true
+	t.List(record) // Decoded once here, rather than by every item of the first batch.
+	return nil
+}
+
+// identify names each item by the foreach's key, or else by its value, and equal ones by their turn.
+func (t turn) identify(items []any) ([]ledger.Entry, error) {
+	key := t.Step.Foreach.Key
+	env, err := t.h.Variables.Env(t.ctx, variables.At(t.Place), key.Refs())
+	if err != nil {
+		return nil, err
+	}
+	entries, turns := make([]ledger.Entry, len(items)), map[string]int{}
+	for index, item := range items {
+		text, err := variables.Encode("item "+strconv.Itoa(index), item, limits.OutputBytes)
+		if err != nil {
+			return nil, err
+		}
+		name := string(text)
+		if key != nil {
+			env["item"], env["index"] = item, index
+			if name, err = keyText(key, env, "the `key` of item "+strconv.Itoa(index)); err != nil {
+				return nil, err
+			}
+		}
+		const idLength = 16
+		id := ledger.Derive(name)[:idLength]
+		if turns[id]++; turns[id] > 1 {
+			id += "." + strconv.Itoa(turns[id])
+		}
+		entries[index] = ledger.Entry{Index: index, ID: id, Value: text}
+	}
+	return entries, nil
+}
+
+// keyText evaluates a key. The number 7 and the text "7" are the same key.
+func keyText(key *expression.Value, env expression.Env, what string) (string, error) {
+	value, err := key.Eval(env, expression.Options{})
+	if err != nil {
+		return "", err
+	}
+	text, isText := value.(string)
+	if !isText {
+		encoded, err := variables.Encode(what, value, limits.OutputBytes)
+		if text = string(encoded); err != nil {
+			return "", err
+		}
+	}
+	if text == "" || !isText && (value == nil || text == "[]" || text == "{}") {
+		return "", failure.New(failure.Expression, "%s, %v, is null or empty", what, key.Source())
+	}
+	return text, nil
+}
+
+// reseat puts the entries of a new list in the slots that they had in the old one. New items get
+// new slots; those that have left keep theirs, with indexes past the end.
+func reseat(old, entries []ledger.Entry) []ledger.Entry {
+	seated, slotOf := make([]ledger.Entry, len(old)), make(map[string]int, len(old))
+	for slot, entry := range old {
+		seated[slot], slotOf[entry.ID] = ledger.Entry{Index: -1, ID: entry.ID, Value: entry.Value}, slot
+	}
+	for _, entry := range entries {
+		if slot, known := slotOf[entry.ID]; known {
+			seated[slot] = entry
+		} else {
+			seated = append(seated, entry)
+		}
+	}
+	next := len(entries)
+	for slot := range seated {
+		if seated[slot].Index < 0 {
+			seated[slot].Index, next = next, next+1
+		}
+	}
+	return seated
+}

@@ -1,0 +1,103 @@
+// Package system wires the core. A laptop and each Lambda differ only in the Config that they give it.
+package system
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"time"
+
+	"github.com/reprise/reprise/functions/nodes/deadletter"
+	"github.com/reprise/reprise/functions/nodes/memory"
+	"github.com/reprise/reprise/functions/replay"
+	"github.com/reprise/reprise/functions/runs"
+	"github.com/reprise/reprise/functions/settle"
+	"github.com/reprise/reprise/functions/step"
+	"github.com/reprise/reprise/functions/variables"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// DefaultRetention is how long ended runs are kept unless someone says otherwise.
+const DefaultRetention = 90 * 24 * time.Hour
+
+// Config is what differs from place to place.
+type Config struct {
+	Store table.Store
+	// Engine may be nil where only actions run.
+	Engine  engine.Engine
+	Catalog workflow.Catalog
+	// Clock is the real one if nil.
+	Clock clock.Clock
+
+	// Nodes, Secrets and SealKey are needed only where actions run. `memory` and `dead_letter`
+	// are added unless Nodes has them. SealKey gives the 32 bytes that encrypt sensitive outputs.
+	Nodes   action.Nodes
+	Secrets secret.Source
+	SealKey func(ctx context.Context) ([]byte, error)
+
+	// BaseURL is the console's address, without a slash at its end.
+	BaseURL string
+	// Epoch differs for each start of a laptop's process, and is empty on AWS.
+	Epoch     string
+	Retention time.Duration
+	// Log drops everything if nil.
+	Log     *slog.Logger
+	Metrics metrics.Recorder
+}
+
+// System is the wired core.
+type System struct {
+	Ledger *ledger.Ledger
+	Step   *step.Handler
+	Settle *settle.Service
+	Runs   *runs.Service
+	Replay *replay.Service
+}
+
+// New wires a system. It reads and writes nothing.
+func New(config Config) *System {
+	now := cmp.Or[clock.Clock](config.Clock, clock.Real{})
+	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	records := ledger.New(config.Store, now, config.Epoch)
+	source := variables.Source{Clock: now, Catalog: config.Catalog, BaseURL: config.BaseURL}
+	nodes := action.Nodes{
+		workflow.Memory:     memory.Node{Ledger: records, Clock: now},
+		workflow.DeadLetter: deadletter.Node{Ledger: records, Metrics: config.Metrics},
+	}
+	maps.Copy(nodes, config.Nodes)
+
+	s := &System{Ledger: records}
+	s.Runs = &runs.Service{Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Clock: now, Log: log, Metrics: config.Metrics}
+	s.Settle = &settle.Service{
+		Ledger: records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
+		Retention: cmp.Or(config.Retention, DefaultRetention), Redrive: s.redrive,
+	}
+	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
+	s.Step = &step.Handler{
+		Ledger: records, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
+		Nodes: nodes, Secrets: config.Secrets, SealKey: config.SealKey, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
+	}
+	return s
+}
+
+func (s *System) redrive(ctx context.Context, run string, execution int) error {
+	_, err := s.Replay.Start(ctx, run, replay.Request{Execution: execution, By: "a Redrive in Step Functions"})
+	return err
+}
+
+// Invoke serves a Task of any of the functions that package task names.
+func (s *System) Invoke(ctx context.Context, function string, request task.Request) (task.Reply, error) {
+	if function == task.SettleFunction {
+		return s.Settle.Handle(ctx, request)
+	}
+	return s.Step.Handle(ctx, request)
+}
