@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/reprise/reprise/functions/runs"
 	"github.com/reprise/reprise/shared/cron"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
@@ -33,6 +34,14 @@ func ID(s *workflow.Schedule) string { return ledger.Derive(s.Cron, s.Timezone, 
 
 // Start starts a run of the workflow, unless one has been started with that key.
 type Start func(ctx context.Context, workflow string, input json.RawMessage, key string) error
+
+// Through gives the Start that stores and launches real runs.
+func Through(service *runs.Service) Start {
+	return func(ctx context.Context, workflow string, input json.RawMessage, key string) error {
+		_, _, err := service.Start(ctx, runs.Request{Workflow: workflow, Input: input, Trigger: ledger.Trigger{Kind: ledger.BySchedule}, By: "schedule", Key: key})
+		return err
+	}
+}
 
 // Handler takes ticks.
 type Handler struct {

@@ -1,0 +1,64 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/reprise/reprise/functions/bulk"
+	"github.com/reprise/reprise/functions/history"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/view"
+)
+
+func (s *server) startBulk(c *call) error {
+	if c.r.URL.RawQuery != "" {
+		// Ignoring a filter or a preview would replay every failed run.
+		return invalid("this route takes its filters and options in the body, not in the query")
+	}
+	request, err := readFields[view.BulkRequest](c.r, fieldsLimit)
+	if err != nil {
+		return err
+	}
+	terms, err := bulkTerms(request, c.caller)
+	if err != nil {
+		return err
+	}
+	if request.Preview {
+		return c.show(s.Bulk.Preview(c.ctx, terms))
+	}
+	started, err := s.Bulk.Start(c.ctx, terms)
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Location", c.history.Prefix+"/replays/"+string(started.ID))
+	return c.answer(http.StatusAccepted, started)
+}
+
+func bulkTerms(request view.BulkRequest, caller Caller) (ledger.BulkTerms, error) {
+	terms := ledger.BulkTerms{
+		Workflow: request.Workflow, Step: request.Step, Category: request.Category, Latest: request.Definition == "latest",
+		AllowRepeats: request.AllowRepeats, PerSecond: bulk.DefaultRate, By: caller.Name,
+	}
+	if request.PerSecond != nil {
+		terms.PerSecond = *request.PerSecond
+	}
+	switch category := request.Category; {
+	case terms.Workflow != "" && !history.CanNameWorkflow(terms.Workflow):
+		return terms, invalid("workflow is %q, which cannot be the name of one", terms.Workflow)
+	case category != "" && category != failure.GroupRetriable && category != failure.GroupPermanent && !failure.Category(category).Known():
+		return terms, invalid("category must be retriable, permanent or one of %v, and is %q", failure.Categories(), category)
+	case request.Definition != "" && request.Definition != "recorded" && !terms.Latest:
+		return terms, invalid("definition must be recorded or latest, and is %q", request.Definition)
+	case terms.PerSecond < bulk.MinRate || terms.PerSecond > bulk.MaxRate:
+		return terms, invalid("per_second must be from %v to %v, and is %v", bulk.MinRate, bulk.MaxRate, terms.PerSecond)
+	}
+	var badSince, badUntil error
+	terms.Since, badSince = parseTime("since", request.Since)
+	terms.Until, badUntil = parseTime("until", request.Until)
+	return terms, cmp.Or(badSince, badUntil)
+}
+
+func (s *server) getBulk(c *call) error { return c.show(s.Bulk.Progress(c.ctx, c.r.PathValue("id"))) }
+
+func (s *server) cancelBulk(c *call) error { return c.show(s.Bulk.Cancel(c.ctx, c.r.PathValue("id"))) }

@@ -1,0 +1,115 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/reprise/reprise/shared/view"
+)
+
+var parameters = map[string]string{
+	"limit":           "The most items on a page: 100 unless given, at most 1,000.",
+	"cursor":          "The `next` of the page before.",
+	"wait":            "Holds the answer while the run is running, for a duration such as 20s; at most 25s.",
+	"workflow":        "Only the runs of this workflow.",
+	"status":          "Only these statuses, separated by commas.",
+	"since":           "Only runs started at or after this time (RFC 3339).",
+	"until":           "Only runs started before this time (RFC 3339).",
+	"version":         "A recorded version, in place of the current one.",
+	"run":             "Only those of this run.",
+	"scope":           "`top` leaves out the steps within foreach items.",
+	"foreach":         "Only the steps within the items of the foreach at this path.",
+	"Idempotency-Key": "A repeated start with the same key gets 200 and the first run.",
+}
+
+var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+
+// nullableText and nullableTime tell huma how view.Text and view.Time are written.
+type (
+	nullableText string
+	nullableTime string
+)
+
+func (nullableText) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Nullable: true}
+}
+
+func (nullableTime) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Nullable: true}
+}
+
+// openAPI describes the routes. It is built on first use, to keep reflection out of a cold start.
+func openAPI() (json.RawMessage, error) {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas.RegisterTypeAlias(reflect.TypeFor[view.Text](), reflect.TypeFor[nullableText]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[view.Time](), reflect.TypeFor[nullableTime]())
+	document := &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info: &huma.Info{Title: "Reprise", Version: "1",
+			Description: "A value over 256 KiB, or with a `$ref` key of its own, appears as `{\"$ref\": route, \"bytes\": n}`."},
+		Components: &huma.Components{Schemas: schemas},
+	}
+	for _, route := range routes() {
+		document.AddOperation(route.operation(schemas))
+	}
+	for name, schema := range schemas.Map() {
+		describeNulls(schema, schemas.TypeFromRef("#/components/schemas/"+name))
+	}
+	return json.Marshal(document)
+}
+
+func (r route) operation(schemas huma.Registry) *huma.Operation {
+	content := func(mediaType string, shape any) map[string]*huma.MediaType {
+		if shape == nil {
+			return nil
+		}
+		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(reflect.TypeOf(shape), true, "")}}
+	}
+	method, path, _ := strings.Cut(r.pattern, " ")
+	operation := &huma.Operation{OperationID: r.id, Method: method, Path: path, Summary: r.summary, Responses: map[string]*huma.Response{
+		"default": {Description: "Any other problem; 503 if the store is unavailable", Content: content(problemType, view.Problem{})},
+	}}
+	for _, match := range pathParameter.FindAllStringSubmatch(path, -1) {
+		operation.Parameters = append(operation.Parameters, &huma.Param{Name: match[1], In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
+	}
+	for _, name := range r.params {
+		param := &huma.Param{Name: name, In: "query", Description: parameters[name], Schema: &huma.Schema{Type: huma.TypeString}}
+		switch name {
+		case "limit":
+			param.Schema.Type = huma.TypeInteger
+		case "Idempotency-Key":
+			param.In = "header"
+		}
+		operation.Parameters = append(operation.Parameters, param)
+	}
+	if r.body != nil {
+		operation.RequestBody = &huma.RequestBody{Content: content(jsonType, r.body)}
+	}
+	for status, shape := range r.answers {
+		operation.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content(jsonType, shape)}
+	}
+	for _, status := range r.refuses {
+		operation.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content(problemType, view.Problem{})}
+	}
+	return operation
+}
+
+// describeNulls corrects what huma assumes: here a list is never null, and a pointer to an object may be.
+func describeNulls(schema *huma.Schema, of reflect.Type) {
+	for _, field := range reflect.VisibleFields(of) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch property := schema.Properties[name]; {
+		case property == nil:
+		case property.Type == huma.TypeArray:
+			property.Nullable = false
+		case property.Ref != "" && field.Type.Kind() == reflect.Pointer:
+			schema.Properties[name] = &huma.Schema{AnyOf: []*huma.Schema{property, {Type: "null"}}}
+		}
+	}
+}

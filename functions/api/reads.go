@@ -1,0 +1,128 @@
+package api
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/reprise/reprise/functions/history"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/view"
+)
+
+var (
+	runStatuses  = []string{view.Running, view.Waiting, view.Succeeded, view.Failed, view.Cancelled}
+	stepStatuses = slices.Concat(runStatuses, []string{view.Skipped, view.Unknown, view.Undone})
+)
+
+func (s *server) listWorkflows(c *call) error {
+	q := queryOf(c.r)
+	paging := q.paging()
+	if q.err != nil {
+		return q.err
+	}
+	release, err := s.Catalog(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.show(c.history.Workflows(release, paging))
+}
+
+func (s *server) getWorkflow(c *call) error {
+	release, err := s.Catalog(c.ctx)
+	if err != nil {
+		return err
+	}
+	name, version := c.r.PathValue("name"), queryOf(c.r).text("version")
+	current := release.Workflows[name].Plan
+	plan := current
+	if version != "" && (current == nil || current.Version() != version) {
+		if plan, err = s.System.Ledger.Plan(c.ctx, version); err != nil {
+			return err
+		}
+		if plan.Name != name {
+			return problem(http.StatusNotFound, "the workflow %q has no version %q", name, version)
+		}
+	}
+	if plan == nil {
+		return problem(http.StatusNotFound, "there is no workflow named %q", name)
+	}
+	return c.show(history.Definition(plan, plan == current, s.Clock.Now()), nil)
+}
+
+// run reads the run that the route names, unless the query was faulty.
+func (s *server) run(c *call, q *query) (*ledger.Run, error) {
+	if q != nil && q.err != nil {
+		return nil, q.err
+	}
+	return s.System.Ledger.Run(c.ctx, c.r.PathValue("id"))
+}
+
+func (s *server) listRuns(c *call) error {
+	q := queryOf(c.r)
+	filter := history.RunFilter{Workflow: q.text("workflow"), Statuses: q.choices("status", runStatuses...), Since: q.time("since"), Until: q.time("until")}
+	paging := q.paging()
+	if q.err != nil {
+		return q.err
+	}
+	return c.show(c.history.Runs(c.ctx, filter, paging))
+}
+
+func (s *server) getRun(c *call) error {
+	q := queryOf(c.r)
+	wait := q.wait()
+	run, err := s.run(c, q)
+	if err != nil {
+		return err
+	}
+	return s.answerRun(c, http.StatusOK, run, wait)
+}
+
+func (q *query) extent() history.Extent {
+	return history.Extent{Top: slices.Contains(q.choices("scope", "top", "all"), "top"), Foreach: q.text("foreach")}
+}
+
+func (s *server) listSteps(c *call) error {
+	q := queryOf(c.r)
+	filter, paging := history.StepFilter{Extent: q.extent(), Statuses: q.choices("status", stepStatuses...)}, q.paging()
+	run, err := s.run(c, q)
+	if err != nil {
+		return err
+	}
+	return c.show(c.history.Steps(c.ctx, run, filter, paging))
+}
+
+func (s *server) getStep(c *call) error {
+	run, err := s.run(c, nil)
+	if err != nil {
+		return err
+	}
+	return c.show(c.history.Step(c.ctx, run, c.r.PathValue("path")))
+}
+
+func (s *server) listLog(c *call) error {
+	q := queryOf(c.r)
+	extent, paging := q.extent(), q.paging()
+	run, err := s.run(c, q)
+	if err != nil {
+		return err
+	}
+	return c.show(c.history.Log(c.ctx, run, extent, paging))
+}
+
+func (s *server) listApprovals(c *call) error {
+	q := queryOf(c.r)
+	paging := q.paging()
+	if q.err != nil {
+		return q.err
+	}
+	return c.show(c.history.Approvals(c.ctx, q.text("run"), paging))
+}
+
+func (s *server) listDeadLetters(c *call) error {
+	q := queryOf(c.r)
+	paging := q.paging()
+	if q.err != nil {
+		return q.err
+	}
+	return c.show(c.history.DeadLetters(c.ctx, q.text("run"), paging))
+}

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"time"
+
+	"github.com/reprise/reprise/shared/ledger"
+)
+
+// firstPoll is short, and doubles up to Config.Poll, since most runs end soon.
+const firstPoll = 50 * time.Millisecond
+
+// answerRun sends the run, once it is no longer running or the wait is over.
+func (s *server) answerRun(c *call, status int, run *ledger.Run, wait time.Duration) error {
+	if wait > 0 && run.Status() == ledger.Running {
+		run = s.await(c, run, wait)
+	}
+	shown, err := c.history.Run(c.ctx, run)
+	if err != nil {
+		return err
+	}
+	return c.answer(status, shown)
+}
+
+// await gives the run as it was last read. A read that fails is no error: the run was accepted,
+// and its caller must learn its id.
+func (s *server) await(c *call, run *ledger.Run, wait time.Duration) *ledger.Run {
+	saved, stopWatching := s.System.Ledger.Watch(run.ID)
+	defer stopWatching()
+	end := s.Clock.Now().Add(wait)
+	for pause := firstPoll; ; pause = min(2*pause, s.Poll) {
+		now, err := s.System.Ledger.Run(c.ctx, run.ID)
+		if err != nil {
+			return run
+		}
+		run = now
+		left := end.Sub(s.Clock.Now())
+		if run.Status() != ledger.Running || left <= 0 {
+			return run
+		}
+		if s.Poll > 0 {
+			left = min(left, pause)
+		}
+		if !s.pause(c, saved, left) {
+			return run
+		}
+	}
+}
+
+// pause reports false if there is no point in waiting on.
+func (s *server) pause(c *call, saved <-chan struct{}, most time.Duration) bool {
+	over := make(chan struct{})
+	defer s.Clock.AfterFunc(most, func() { close(over) })()
+	select {
+	case <-saved:
+	case <-over:
+	case <-c.r.Context().Done():
+		return false
+	case <-s.Closing:
+		return false
+	}
+	return true
+}

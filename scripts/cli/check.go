@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/compile"
+	"github.com/reprise/reprise/statemachines/parse"
+)
+
+func (a *app) check() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "check [DIR or FILE]", Short: "Report every problem in a project or a workflow file", Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			path, read := pathArg(args), parse.File
+			if info, err := os.Stat(path); err == nil && info.IsDir() {
+				read = parse.Project
+			}
+			result, err := read(path, a.parseOptions())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = writeJSON(a.stdout, append(parse.Problems{}, result.Problems...))
+			} else {
+				err = a.report(result)
+			}
+			if err == nil && result.Problems.HasErrors() {
+				return errReported
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the problems as JSON")
+	return command
+}
+
+func (a *app) report(result *parse.Result) error {
+	if err := result.Problems.Write(a.stdout, colorful(a.stdout)); err != nil || result.Problems.HasErrors() {
+		return err
+	}
+	noun := "workflows"
+	if len(result.Plans) == 1 {
+		noun = "workflow"
+	}
+	_, err := fmt.Fprintf(a.stdout, "ok: %d %s\n", len(result.Plans), noun)
+	return err
+}
+
+func (a *app) compile() *cobra.Command {
+	return &cobra.Command{
+		Use: "compile FILE", Short: "Print a workflow's state machine in the Amazon States Language", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			plan, err := a.plan(args[0])
+			if err != nil {
+				return err
+			}
+			return writeJSON(a.stdout, compile.Machine(plan))
+		},
+	}
+}
+
+// plan reads one workflow file, and prints its problems where they do not mix with the output.
+func (a *app) plan(file string) (*workflow.Plan, error) {
+	result, err := parse.File(file, a.parseOptions())
+	if err != nil {
+		return nil, err
+	}
+	if err := result.Problems.Write(a.stderr, colorful(a.stderr)); err != nil || result.Problems.HasErrors() {
+		return nil, errReported
+	}
+	if len(result.Plans) == 0 {
+		return nil, fmt.Errorf("%s is not a workflow file", file)
+	}
+	return result.Plans[0], nil
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
