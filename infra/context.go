@@ -3,6 +3,7 @@ package infra
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -10,8 +11,8 @@ import (
 )
 
 // WithContext returns the props with what cdk.json or `cdk -c NAME=VALUE` sets in their place:
-// project, retention, secret-prefix, alarm-email, oidc-issuer, oidc-client-id, oidc-scope,
-// oidc-audience and oidc-name-claim.
+// project, retention, secret-prefix, alarm-email, smoke-test, oidc-issuer, oidc-client-id,
+// oidc-scope, oidc-audience and oidc-name-claim.
 func (p Props) WithContext(scope constructs.Construct) (Props, error) {
 	get := func(name string) string {
 		if value := scope.Node().TryGetContext(&name); value != nil {
@@ -28,6 +29,12 @@ func (p Props) WithContext(scope constructs.Construct) (Props, error) {
 	}
 	if own != (OIDC{}) {
 		p.OIDC = &own
+	}
+	if text := get("smoke-test"); text != "" {
+		var err error
+		if p.SmokeTest, err = strconv.ParseBool(text); err != nil {
+			return p, fmt.Errorf("smoke-test is %q, and must be true or false", text)
+		}
 	}
 	if text := get("retention"); text != "" {
 		retention, err := workflow.ParseDuration(text)

@@ -105,3 +105,11 @@ func TestWhatCannotBeDeployedIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestTheStepFunctionIsBuiltFromTheUsersMain(t *testing.T) {
+	scope := awscdk.NewStack(newApp(t, "own-main", map[string]any{"aws:cdk:bundling-stacks": []string{"Shop"}}), new("Shop"), nil)
+	_, err := infra.New(scope, "Reprise", infra.Props{Project: "testdata/plain", StepPackage: "./no/such/main"})
+	if err == nil || !strings.Contains(err.Error(), "build the step function from ./no/such/main") || !strings.Contains(err.Error(), "not found") {
+		t.Errorf("got %v", err)
+	}
+}

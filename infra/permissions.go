@@ -15,7 +15,7 @@ func (d *deployment) permit(function role, identity awsiam.Role, sealKey string)
 	if function == stepRole {
 		// This function sends requests that workflows and their inputs shape, so it has no hold on
 		// Step Functions, and none on the other functions.
-		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, sealKey))
+		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, secretARN(sealKey)))
 		d.permitSecrets(identity, d.project.stepSecrets)
 		d.permitEmail(identity)
 		d.permitUsersFunctions(identity)
@@ -66,12 +66,14 @@ func (d *deployment) permitSecrets(identity awsiam.Role, names []string) {
 	for some := range slices.Chunk(names, perStatement) {
 		var secrets []string
 		for _, name := range some {
-			// Secrets Manager ends an ARN with six characters of its own.
-			secrets = append(secrets, arn("secretsmanager", "secret:"+d.props.SecretPrefix+name+"-??????"))
+			secrets = append(secrets, secretARN(d.props.SecretPrefix+name))
 		}
 		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, secrets...))
 	}
 }
+
+// secretARN leaves room for the six characters with which Secrets Manager ends an ARN.
+func secretARN(name string) string { return arn("secretsmanager", "secret:"+name+"-??????") }
 
 func (d *deployment) permitUsersFunctions(identity awsiam.Role) {
 	for some := range slices.Chunk(d.project.functions, perStatement) {

@@ -79,7 +79,7 @@ func TestEachRoleAllowsWhatItsCodeCallsAndNoMore(t *testing.T) {
 
 func TestGrantsGoAsFarAsTheProject(t *testing.T) {
 	s, bare := everyGrant(t), plain(t)
-	sealKey := s.Environment("step")["REPRISE_SEAL_KEY"]
+	sealKey := stacktest.ARN("secretsmanager", "secret:"+s.one(t, "SecretsManager::Secret").Property("Name").Str+"-??????")
 	secret := func(name string) string {
 		return stacktest.ARN("secretsmanager", "secret:reprise/Shop/"+name+"-??????")
 	}

@@ -35,6 +35,11 @@ func loadProject(props Props) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
+	if props.SmokeTest {
+		if err := addSmokeTest(result); err != nil {
+			return nil, err
+		}
+	}
 	var problems strings.Builder
 	if err := result.Problems.Write(&problems, false); err != nil {
 		return nil, err

@@ -36,6 +36,8 @@ type Props struct {
 	SecretPrefix string
 	// AlarmEmail, if set, is subscribed to the alarms.
 	AlarmEmail string
+	// SmokeTest adds the workflow reprise-smoke-test, which scripts/smoke runs.
+	SmokeTest bool
 	// OIDC names your own issuer. Without it, the stack makes a Cognito user pool.
 	OIDC *OIDC
 }

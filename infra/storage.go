@@ -45,14 +45,17 @@ func (d *deployment) addStorage() {
 }
 
 // sealKey is kept as long as the ledger is, whose sensitive outputs cannot be read without it.
-func (d *deployment) sealKey() string {
+// Its name holds the stack's id, which leaves the name free for a stack that is made again.
+func (d *deployment) sealKey() (name string) {
+	name = d.name + "/seal-key/" + *(*awscdk.Fn_Split(new("/"), awscdk.Aws_STACK_ID(), new(3.0)))[2]
 	key := awssecretsmanager.NewCfnSecret(d.Construct, new("SealKey"), &awssecretsmanager.CfnSecretProps{
+		Name:                 &name,
 		Description:          new("Seals the outputs of Reprise's sensitive steps. Changing it makes those of earlier runs unreadable."),
 		GenerateSecretString: &awssecretsmanager.CfnSecret_GenerateSecretStringProperty{PasswordLength: new(64.0), ExcludePunctuation: true},
 	})
 	key.ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN, nil)
 	suppress(key, map[string]string{"AwsSolutions-SMG4": "A new key could not open what kept runs have sealed."})
-	return *key.Ref()
+	return name
 }
 
 func (d *deployment) logGroup(id string) awslogs.LogGroup {

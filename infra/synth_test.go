@@ -78,10 +78,17 @@ func synthesize(t *testing.T, name string, context func() map[string]any) *stack
 	if result.Stack, err = stacktest.Read(*artifact.TemplateFullPath()); err != nil {
 		t.Fatal(err)
 	}
+	nagRan := false
 	for _, message := range *artifact.Messages() {
-		if message.Level != "INFO" && !strings.HasPrefix(*message.Id, "/Shop/Client/") {
+		// The client is not the construct's, so nothing excuses its wildcard.
+		if strings.HasPrefix(*message.Id, "/Shop/Client/") {
+			nagRan = true
+		} else if message.Level != "INFO" {
 			result.findings = append(result.findings, fmt.Sprint(*message.Id, ": ", message.Entry.Data))
 		}
+	}
+	if !nagRan {
+		t.Fatal("cdk-nag missed the client's wildcard")
 	}
 	synthesized[name] = result
 	return result

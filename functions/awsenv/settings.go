@@ -31,7 +31,7 @@ type Settings struct {
 
 	// SecretPrefix stands before a secret's name in Secrets Manager.
 	SecretPrefix string
-	// SealKey is the ARN of the secret that seals the outputs of sensitive steps.
+	// SealKey is the whole name of the secret that seals the outputs of sensitive steps.
 	SealKey string
 	// ReplayFunction works through bulk replays.
 	ReplayFunction string

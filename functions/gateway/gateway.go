@@ -3,27 +3,17 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path"
-	"strings"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/awslabs/aws-lambda-go-api-proxy/core"
 
+	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/shared/view"
-)
-
-// The API is served twice, since a route of API Gateway takes only one authorizer.
-const (
-	// ProgramPrefix takes IAM.
-	ProgramPrefix = "/v1"
-	// ConsolePrefix takes a JWT.
-	ConsolePrefix = "/console/v1"
 )
 
 const (
@@ -39,15 +29,6 @@ type Adapter struct {
 	NameClaim string
 }
 
-type callerKey struct{}
-
-// Caller names who sent a request that came through an Adapter: an IAM ARN, or a person's
-// NameClaim. It is empty on the open routes.
-func Caller(ctx context.Context) string {
-	name, _ := ctx.Value(callerKey{}).(string)
-	return name
-}
-
 // Handle answers one event. API Gateway has checked the signature or the token by then. A request
 // for the API that no authorizer vouches for is still refused, in case a route is ever left open.
 func (a Adapter) Handle(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
@@ -60,34 +41,17 @@ func (a Adapter) Handle(ctx context.Context, event events.APIGatewayV2HTTPReques
 		request.Header.Set(name, value)
 	}
 
-	caller, needs := a.identify(path.Clean(request.URL.Path), event.RequestContext.Authorizer)
-	if needs != "" && caller == "" {
+	caller, needs := a.identify(request.URL.Path, event.RequestContext.Authorizer)
+	if needs != "" && caller.Name == "" {
 		return problem(http.StatusUnauthorized, "this route needs "+needs)
 	}
 	writer := core.NewProxyResponseWriterV2()
-	a.Handler.ServeHTTP(writer, request.WithContext(context.WithValue(ctx, callerKey{}, caller)))
+	a.Handler.ServeHTTP(writer, request.WithContext(api.WithCaller(ctx, caller)))
 	response, err := writer.GetProxyResponse()
 	if err != nil {
 		return response, fmt.Errorf("answer %s %s: %w", request.Method, request.URL.Path, err)
 	}
 	return fit(response)
-}
-
-// identify gives the caller, and for a route that is not open, what it needs of one.
-func (a Adapter) identify(route string, authorizer *events.APIGatewayV2HTTPRequestContextAuthorizerDescription) (caller, needs string) {
-	switch {
-	case strings.HasPrefix(route+"/", ProgramPrefix+"/"):
-		if authorizer != nil && authorizer.IAM != nil {
-			caller = authorizer.IAM.UserARN
-		}
-		return caller, "a request signed with AWS credentials"
-	case strings.HasPrefix(route+"/", ConsolePrefix+"/"):
-		if authorizer != nil && authorizer.JWT != nil {
-			caller = cmp.Or(authorizer.JWT.Claims[a.NameClaim], authorizer.JWT.Claims["sub"])
-		}
-		return caller, "an access token"
-	}
-	return "", ""
 }
 
 func fit(response events.APIGatewayV2HTTPResponse) (events.APIGatewayV2HTTPResponse, error) {

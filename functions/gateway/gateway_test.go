@@ -28,34 +28,35 @@ func send(t *testing.T, handler http.HandlerFunc, eventJSON string) events.APIGa
 	return response
 }
 
-func TestWhoIsCalling(t *testing.T) {
+func TestTheAPIIsClosedWithoutTheRightAuthorizer(t *testing.T) {
 	const (
-		iam     = `{"iam": {"userArn": "arn:aws:iam::123456789012:user/ci"}}`
-		jwt     = `{"jwt": {"claims": {"sub": "41", "username": "ops@example.com"}}}`
-		refused = "refused"
+		iam = `{"iam": {"userArn": "arn:aws:iam::123456789012:user/ci"}}`
+		jwt = `{"jwt": {"claims": {"sub": "41"}}}`
 	)
-	for _, c := range []struct{ path, authorizer, want string }{
-		{"/v1/runs", iam, "arn:aws:iam::123456789012:user/ci"},
-		{"/console/v1/runs", jwt, "ops@example.com"},
-		{"/console/v1/runs", `{"jwt": {"claims": {"sub": "41"}}}`, "41"},
-		{"/hooks/checkout", "null", ""},
-		{"/v1.css", "null", ""},
-		{"/v1/runs", "null", refused},
-		{"/v1", "{}", refused},
-		{"/v1/runs", jwt, refused},
-		{"/console/v1/runs", iam, refused},
-		{"/console/v1/runs", `{"jwt": {}}`, refused},
-		{"/hooks/../v1/runs", "null", refused},
-		{"/%761/runs", "null", refused},
-		{"//console//v1/runs", "null", refused},
+	for _, c := range []struct {
+		path, authorizer string
+		served           bool
+	}{
+		{"/v1/runs", iam, true},
+		{"/console/v1/runs", jwt, true},
+		{"/hooks/checkout", "null", true},
+		{"/v1.css", "null", true},
+		{"/v1/runs", "null", false},
+		{"/v1", "{}", false},
+		{"/v1/runs", jwt, false},
+		{"/console/v1/runs", iam, false},
+		{"/console/v1/runs", `{"jwt": {}}`, false},
+		{"/hooks/../v1/runs", "null", false},
+		{"/%761/runs", "null", false},
+		{"//console//v1/runs", "null", false},
 	} {
-		got := refused
-		response := send(t, func(w http.ResponseWriter, r *http.Request) {
-			got = gateway.Caller(r.Context())
+		served := false
+		response := send(t, func(w http.ResponseWriter, _ *http.Request) {
+			served = true
 			w.WriteHeader(http.StatusNoContent)
 		}, fmt.Sprintf(`{"rawPath": %q, "requestContext": {"authorizer": %s}}`, c.path, c.authorizer))
-		if got != c.want || (got == refused) != (response.StatusCode == http.StatusUnauthorized) {
-			t.Errorf("%s with %s: caller %q and status %d, want %q", c.path, c.authorizer, got, response.StatusCode, c.want)
+		if served != c.served || served == (response.StatusCode == http.StatusUnauthorized) {
+			t.Errorf("%s with %s: served %t, status %d", c.path, c.authorizer, served, response.StatusCode)
 		}
 	}
 }

@@ -94,6 +94,7 @@ func ARN(service, resource string) string {
 
 var pseudoParameters = map[string]string{
 	"AWS::Partition": "aws", "AWS::Region": testtools.Region, "AWS::AccountId": testtools.Account, "AWS::URLSuffix": "amazonaws.com",
+	"AWS::StackId": ARN("cloudformation", "stack/Name/51af3dc0-da77-11e4-872e-1234567db123"),
 }
 
 // Ref makes up what a Ref to a logical id gives.
@@ -107,8 +108,6 @@ func (s *Stack) Ref(id string) string {
 		return ARN("states", "stateMachine:"+id+"-a1B2c3D4e5F6")
 	case "AWS::StepFunctions::StateMachineVersion":
 		return s.Ref(resource.Get("Properties.StateMachineArn.Ref").Str) + ":1234"
-	case "AWS::SecretsManager::Secret":
-		return ARN("secretsmanager", "secret:"+id+"-a1B2c3")
 	case "AWS::Lambda::Function":
 		return resource.Get("Properties.FunctionName").Str
 	}

@@ -1,0 +1,65 @@
+// Package lambdas is what all of Reprise's functions share on AWS. Each function's own wiring is
+// in a package below this one, so that a binary holds only the clients that it uses.
+package lambdas
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/reprise/reprise/functions/awsenv"
+	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/ledger/dynamo"
+)
+
+// Host is where a function runs.
+type Host struct {
+	Settings awsenv.Settings
+	AWS      aws.Config
+	Clock    clock.Clock
+	// Log writes JSON lines, and the metrics among them.
+	Log *slog.Logger
+}
+
+// Handler answers one invocation.
+type Handler[In, Out any] = func(context.Context, In) (Out, error)
+
+// Main serves a function for as long as Lambda keeps the process. Its wiring must make no request.
+func Main[In, Out any](wire func(Host) Handler[In, Out]) {
+	host, err := NewHost(os.Getenv, os.Stdout)
+	if err != nil {
+		slog.New(slog.NewJSONHandler(os.Stderr, nil)).Error("the function cannot start", "error", err)
+		os.Exit(1)
+	}
+	slog.SetDefault(host.Log)
+	lambda.Start(wire(host))
+}
+
+// NewHost reads the settings, and logs to the writer.
+func NewHost(getenv func(string) string, log io.Writer) (Host, error) {
+	settings, err := awsenv.Read(getenv)
+	if err != nil {
+		return Host{}, err
+	}
+	account, err := config.LoadDefaultConfig(context.Background())
+	if err != nil {
+		return Host{}, fmt.Errorf("read the AWS settings: %w", err)
+	}
+	return Host{Settings: settings, AWS: account, Clock: clock.Real{}, Log: slog.New(slog.NewJSONHandler(log, nil))}, nil
+}
+
+// Core has the part of the core's settings that every function shares: no engine, nodes or secrets.
+func (h Host) Core() system.Config {
+	s := h.Settings
+	return system.Config{
+		Store:   dynamo.New(dynamo.Config{AWS: h.AWS, Table: s.Table, Bucket: s.Bucket, Shards: s.ShardCount()}),
+		Catalog: s.Catalog(), Clock: h.Clock, BaseURL: s.URL, Retention: s.Retention(), Log: h.Log, Metrics: h.Count,
+	}
+}

@@ -1,0 +1,55 @@
+// Package steplambda is the step function on AWS. A project with Go nodes has a main of its own,
+// which it names in the CDK construct's StepPackage:
+//
+//	func main() { steplambda.Main(registry) }
+package steplambda
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"github.com/reprise/reprise/functions/lambdas"
+	"github.com/reprise/reprise/functions/lambdas/secrets"
+	"github.com/reprise/reprise/functions/nodes"
+	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/node"
+	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/task"
+)
+
+// Main serves the built-in actions and the registry's nodes. It does not return.
+func Main(registry node.Registry) {
+	lambdas.Main(func(host lambdas.Host) lambdas.Task { return Wire(host, nodes.AWS(host.AWS, registry)) })
+}
+
+// Wire returns the function's handler. It has no engine, and builds nothing before its first Task.
+func Wire(host lambdas.Host, actions action.Nodes) lambdas.Task {
+	core := sync.OnceValue(func() *system.System {
+		client := secretsmanager.NewFromConfig(host.AWS)
+		config := host.Core()
+		config.Nodes = actions
+		config.Secrets = &secrets.Manager{Client: client, Prefix: host.Settings.SecretPrefix, Now: host.Clock.Now}
+		config.SealKey = sealKey(&secrets.Manager{Client: client, Now: host.Clock.Now}, host.Settings.SealKey)
+		return system.New(config)
+	})
+	return host.Tasks(func(ctx context.Context, request task.Request) (task.Reply, error) {
+		return core().Step.Handle(ctx, request)
+	})
+}
+
+// sealKey hashes the secret, since Secrets Manager generates random text and not bytes.
+func sealKey(source secret.Source, id string) func(context.Context) ([]byte, error) {
+	return func(ctx context.Context) ([]byte, error) {
+		text, err := source.Get(ctx, id)
+		if err != nil {
+			return nil, fmt.Errorf("read the seal key: %w", err)
+		}
+		key := sha256.Sum256([]byte(text))
+		return key[:], nil
+	}
+}
