@@ -76,8 +76,8 @@ func asUTF8(body []byte) ([]byte, error) {
 	return text, nil
 }
 
-// readFields reads a body into one of the request types. A misspelt field is refused: ignoring
-// `preveiw` would start a replay.
+// readFields reads a body into one of the request types. An unknown field is refused: ignoring
+// a misspelled `preview` would start a replay.
 func readFields[T any](r *http.Request, limit sizeLimit) (T, error) {
 	var fields T
 	body, err := readBody(r, limit)

@@ -8,14 +8,14 @@ import (
 )
 
 // through answers 204 to the local caller, and 200 to a request that has no caller.
-func through(g Guard, request *http.Request) *http.Response {
+func through(g Guard, request *http.Request) *httptest.ResponseRecorder {
 	recorder := httptest.NewRecorder()
 	g.Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if caller, known := callerOf(r.Context()); known && caller.Name == "local" {
 			w.WriteHeader(http.StatusNoContent)
 		}
 	})).ServeHTTP(recorder, request)
-	return recorder.Result()
+	return recorder
 }
 
 func TestGuard(t *testing.T) {
@@ -47,7 +47,7 @@ func TestGuard(t *testing.T) {
 		if name, value, ok := strings.Cut(c.header, ": "); ok {
 			request.Header.Set(name, value)
 		}
-		if got := through(c.guard, request).StatusCode; got != c.want {
+		if got := through(c.guard, request).Code; got != c.want {
 			t.Errorf("%+v, %s, %q: got %d, want %d", c.guard, c.url, c.header, got, c.want)
 		}
 	}
@@ -55,16 +55,20 @@ func TestGuard(t *testing.T) {
 
 func TestABrowserTradesTheTokenForACookie(t *testing.T) {
 	guard := Guard{Token: `a b;"`, Exposed: true}
-	if got := through(guard, httptest.NewRequest(http.MethodGet, "http://box.example/?token=wrong", nil)); got.StatusCode != 401 {
-		t.Errorf("a wrong token got %d", got.StatusCode)
+	if got := through(guard, httptest.NewRequest(http.MethodGet, "http://box.example/?token=wrong", nil)); got.Code != 401 {
+		t.Errorf("a wrong token got %d", got.Code)
 	}
 	signedIn := through(guard, httptest.NewRequest(http.MethodGet, "http://box.example//other.example?status=failed&token=a+b%3B%22", nil))
-	if got := signedIn.Header.Get("Location"); got != "/other.example?status=failed" {
+	if got := signedIn.Header().Get("Location"); got != "/other.example?status=failed" {
 		t.Errorf("redirected to %q", got)
 	}
 	request := httptest.NewRequest(http.MethodGet, "http://box.example/v1/runs", nil)
-	request.AddCookie(signedIn.Cookies()[0])
-	if got := through(guard, request).StatusCode; got != 204 {
+	cookie, err := http.ParseSetCookie(signedIn.Header().Get("Set-Cookie"))
+	if err != nil || !cookie.HttpOnly {
+		t.Fatalf("the cookie is %v: %v", cookie, err)
+	}
+	request.AddCookie(cookie)
+	if got := through(guard, request).Code; got != 204 {
 		t.Errorf("with the cookie: got %d", got)
 	}
 }

@@ -31,8 +31,9 @@ type rig struct {
 	mutex    sync.Mutex
 	replayed []string
 	// failAt is the number of replays after which the store is down; 0 for never.
-	failAt  int
-	unready string
+	failAt int
+	// unready is a run that would be refused, and damaged one that cannot be read.
+	unready, damaged string
 	// checkTime is how long each hundredth check takes.
 	checkTime time.Duration
 	checks    int
@@ -101,6 +102,9 @@ func (r *rig) Ready(_ context.Context, target ledger.BulkTarget, _ ledger.BulkTe
 	if r.checks++; r.checks%100 == 0 {
 		r.lost += r.checkTime
 	}
+	if target.Run == r.damaged {
+		return false, errors.New("a record is damaged")
+	}
 	return target.Run != r.unready, nil
 }
 
@@ -138,7 +142,7 @@ func (r *rig) expect(of view.Bulk, status string, replayed, skipped int) view.Bu
 func TestAPreviewSelectsAndChangesNothing(t *testing.T) {
 	r := newRig(t)
 	want := r.fail(2, nil)
-	r.unready = r.fail(1, nil)[0]
+	r.unready, r.damaged = r.fail(1, nil)[0], r.fail(1, nil)[0]
 	r.fail(1, func(run *ledger.Run) { run.Trigger.Kind = ledger.ByCall })
 	r.fail(1, func(run *ledger.Run) { run.Workflow = "other" })
 	r.fail(1, func(run *ledger.Run) { run.Last().Error.Category = failure.Auth })

@@ -2,6 +2,7 @@ package bulk
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/ledger/table"
 )
 
 const (
@@ -50,8 +52,11 @@ func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkLis
 	for i, run := range runs {
 		if selects(bulk, run) {
 			checks.Go(func() (err error) {
-				ready[i], err = s.Replayer.Ready(ctx, targetOf(run), terms)
-				return err
+				if ready[i], err = s.Replayer.Ready(ctx, targetOf(run), terms); err == nil || mayPass(ctx, err) {
+					return err
+				}
+				s.Log.WarnContext(ctx, "a bulk replay left out a run that it cannot read", "run", run.ID, "error", err)
+				return nil
 			})
 		}
 	}
@@ -69,6 +74,12 @@ func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkLis
 	}
 	bulk.Total, bulk.Lists = bulk.Total+len(list.Runs), bulk.Lists+1
 	return list, nil
+}
+
+// mayPass reports whether an error is worth waiting out. Any other is one run's own, and must not
+// hold up the rest.
+func mayPass(ctx context.Context, err error) bool {
+	return errors.Is(err, table.ErrUnavailable) || ctx.Err() != nil
 }
 
 func targetOf(run *ledger.Run) ledger.BulkTarget {

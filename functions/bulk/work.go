@@ -151,10 +151,10 @@ func (w *worker) replayAll(ctx context.Context, targets []ledger.BulkTarget) (re
 }
 
 // replay reports whether the run has been replayed for this bulk replay, now or in a turn that
-// was cut short. It fails only for what may pass, so that one bad run cannot hold up the rest.
+// was cut short.
 func (w *worker) replay(ctx context.Context, target ledger.BulkTarget) (bool, error) {
 	refusal := w.Replayer.Replay(ctx, target, w.bulk.Terms)
-	if refusal == nil || errors.Is(refusal, table.ErrUnavailable) || ctx.Err() != nil {
+	if refusal == nil || mayPass(ctx, refusal) {
 		return refusal == nil, refusal
 	}
 	run, err := w.Ledger.Run(ctx, target.Run)

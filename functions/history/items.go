@@ -16,6 +16,9 @@ func (w *walk) nextItems(ctx context.Context, each *ledger.Step, first int) (ind
 		body = workflow.Beside(step.Branches[0].Steps)
 	}
 	most := min(w.wanted, chunkRecords)/max(len(body), 1) + 1
+	if each.Loop.Reordered {
+		most = min(most, scatteredItems)
+	}
 	end, isClean := each.Loop.Slots, func(int) bool { return false }
 	if w.troubleOnly && first < each.Loop.Total && !each.Status.Open() && w.successIsClean(body) {
 		number := first / ledger.PageSize

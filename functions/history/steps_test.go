@@ -152,3 +152,20 @@ func TestACursorOfAnotherListIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPageGetsFurtherInNestedLoops(t *testing.T) {
+	const outer, inner = 3, 700
+	r := newRig(t, foreach("a", foreach("b", foreach("c", set("one")))))
+	r.record("a", items(outer))
+	for i := range outer {
+		r.record(fmt.Sprintf("a[%d].b", i), items(inner))
+		for j := range inner {
+			r.record(fmt.Sprintf("a[%d].b[%d].c", i, j), items(1))
+			r.record(fmt.Sprintf("a[%d].b[%d].c[0].one", i, j), failed)
+		}
+	}
+	got, pages := r.paths(history.StepFilter{Statuses: []string{"failed"}}, 1000)
+	if len(slices.Compact(got)) != outer*inner || got[len(got)-1] != "a[2].b[699].c[0].one" || pages < 4 {
+		t.Errorf("%d steps in %d pages", len(got), pages)
+	}
+}

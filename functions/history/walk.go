@@ -16,6 +16,8 @@ const (
 	queryCost  = 20
 	// chunkRecords is about how many records one query asks for.
 	chunkRecords = 900
+	// scatteredItems bounds a chunk of a reordered list, where each item may take a query.
+	scatteredItems = 100
 )
 
 // errPaused ends a walk that has more to visit, from its resume on.
@@ -126,12 +128,13 @@ func (w *walk) compare(a, b string) int {
 }
 
 func (w *walk) items(ctx context.Context, each *ledger.Step, at, start position) error {
-	first := 0
+	resumed := -1
 	if len(start.Scope) > len(at.Scope) {
-		first = start.Scope[len(at.Scope)].Slot
+		resumed = start.Scope[len(at.Scope)].Slot
 	}
-	for first < each.Loop.Slots {
-		if w.spent >= walkBudget {
+	for first := max(resumed, 0); first < each.Loop.Slots; {
+		// Pausing where the walk was resumed would give the same cursor for ever.
+		if w.spent >= walkBudget && first != resumed {
 			w.resume = position{Scope: at.Item(first)}
 			return errPaused
 		}
@@ -145,7 +148,7 @@ func (w *walk) items(ctx context.Context, each *ledger.Step, at, start position)
 		}
 		for i, index := range indexes {
 			within := position{}
-			if len(start.Scope) > len(at.Scope) && start.Scope[len(at.Scope)].Slot == index {
+			if index == resumed {
 				within = start
 			}
 			if err := w.scope(ctx, records[i], at.Item(index), within); err != nil {

@@ -22,8 +22,8 @@ type dataFolder struct {
 	sealKey []byte
 }
 
-func openData(dir string) (_ *dataFolder, err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+func openData(dir string) (*dataFolder, error) {
+	if err := makeFolder(dir); err != nil {
 		return nil, fmt.Errorf("make the data folder: %w", err)
 	}
 	data := &dataFolder{lock: flock.New(filepath.Join(dir, "lock"))}
@@ -41,6 +41,17 @@ func openData(dir string) (_ *dataFolder, err error) {
 		return nil, errors.Join(err, data.lock.Unlock())
 	}
 	return data, nil
+}
+
+// makeFolder keeps a new folder out of Git, since by default it lies within the project.
+func makeFolder(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
 }
 
 func (d *dataFolder) close() error { return errors.Join(d.store.Close(), d.lock.Unlock()) }

@@ -73,7 +73,7 @@ type Execution struct {
 //
 //	GET /v1/runs/{id}/steps                 Page[Step]: plan order, a foreach before its items, items in order
 //	      ?status=failed,unknown            only these statuses
-//	      ?scope=top                        only the steps outside foreach items
+//	      ?scope=top                        only the steps outside foreach items; with foreach, outside further ones
 //	      ?foreach=notify                   only the steps within the items of the foreach at that path
 //	GET /v1/runs/{id}/steps/{path}          one Step
 //	GET /v1/runs/{id}/steps/{path}/input, …/output   the whole value
