@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/reprise/reprise/infra/stacktest"
+)
+
+// cloud is the one endpoint of AWS that the functions and the machines see.
+type cloud struct {
+	stack    *stacktest.Stack
+	machines *machines
+	// services is the moto that has the ledger, the secrets and SES.
+	services *httputil.ReverseProxy
+	log      *transcript
+	// denied has a line for each call that its role does not allow.
+	denied transcript
+	// mishaps holds answers that stand in for the next calls of the step function.
+	mishaps chan http.HandlerFunc
+	// functions holds a *function for each name.
+	functions sync.Map
+}
+
+// credential finds the access key, which is a function's role, and the service in a signature.
+var credential = regexp.MustCompile(`Credential=([^/]+)/[^/]+/[^/]+/([^/]+)/`)
+
+// machineKey is the access key with which moto's Step Functions calls Lambda.
+const machineKey = "ak"
+
+func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	signed := credential.FindStringSubmatch(r.Header.Get("Authorization") + r.URL.Query().Encode())
+	if signed == nil {
+		c.services.ServeHTTP(w, r) // A link to a large value.
+		return
+	}
+	caller, service := signed[1], signed[2]
+	operation, resource := identify(service, r, gjson.ParseBytes(body))
+	for _, action := range stacktest.ActionsOf(service, operation) {
+		if !c.roleOf(caller).Allows(action, resource) {
+			_, _ = fmt.Fprintf(&c.denied, "%s may not %s on %s\n", caller, action, resource)
+			http.Error(w, `{"__type": "AccessDeniedException"}`, http.StatusForbidden)
+			return
+		}
+	}
+	switch service {
+	case "lambda":
+		c.invoke(w, r, resource[strings.LastIndex(resource, ":")+1:], body)
+	case "states":
+		status, answer := c.machines.serve(operation, body)
+		w.WriteHeader(status)
+		_, _ = w.Write(answer)
+	default:
+		c.services.ServeHTTP(w, r)
+	}
+}
+
+func (c *cloud) roleOf(caller string) stacktest.Role {
+	if caller == machineKey {
+		return c.stack.Role(c.stack.All("StepFunctions::StateMachine")[0].Property("RoleArn").Str)
+	}
+	return c.stack.RoleOf(caller)
+}
+
+// identify names a request's operation, and the resource on which IAM would judge it.
+func identify(service string, r *http.Request, body gjson.Result) (operation, resource string) {
+	_, operation, _ = strings.Cut(r.Header.Get("X-Amz-Target"), ".")
+	switch service {
+	case "dynamodb":
+		table := body.Get("[TableName,RequestItems.@keys.0,TransactItems.0.*.TableName].0").Str
+		if index := body.Get("IndexName"); index.Exists() {
+			table += "/index/" + index.Str
+		}
+		return operation, stacktest.ARN(service, "table/"+table)
+	case "s3":
+		resource, query := "arn:aws:s3:::"+strings.Trim(r.URL.Path, "/"), r.URL.Query()
+		if query.Has("list-type") {
+			return "ListObjectsV2", resource
+		} else if query.Has("delete") {
+			return "DeleteObjects", resource + "/any"
+		}
+		return query.Get("x-id"), resource
+	case "states":
+		// A version is judged as its machine.
+		return operation, strings.TrimSuffix(body.Get("[stateMachineArn,executionArn].0").Str, ":1234")
+	case "secretsmanager":
+		return operation, stacktest.ARN(service, "secret:"+body.Get("SecretId").Str+"-a1B2c3")
+	case "lambda":
+		return "Invoke", stacktest.ARN(service, "function:"+strings.Split(r.URL.Path, "/")[3])
+	case "ses":
+		return "SendEmail", stacktest.ARN(service, "identity/"+body.Get("FromEmailAddress").Str)
+	}
+	return operation, "*"
+}
+
+func (c *cloud) nameOf(role string) string {
+	return c.stack.Function(role).Property("FunctionName").Str
+}
+
+func (c *cloud) function(role string) *function {
+	found, _ := c.functions.Load(c.nameOf(role))
+	return found.(*function)
+}
+
+// invoke is Lambda's Invoke. A function that is not Reprise's answers with its event.
+func (c *cloud) invoke(w http.ResponseWriter, r *http.Request, name string, event []byte) {
+	if name == c.nameOf("step") {
+		select {
+		case mishap := <-c.mishaps:
+			mishap(w, r)
+			return
+		default:
+		}
+	}
+	found, ours := c.functions.Load(name)
+	switch {
+	case !ours:
+		_, _ = w.Write(event)
+	case r.Header.Get("X-Amz-Invocation-Type") == "Event":
+		go found.(*function).invoke(event)
+		w.WriteHeader(http.StatusAccepted)
+	default:
+		answer := found.(*function).invoke(event)
+		if answer.failed {
+			w.Header().Set("X-Amz-Function-Error", "Unhandled")
+		}
+		_, _ = w.Write(answer.payload)
+	}
+}

@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+// shop honours idempotency keys, and fails in set ways until it is mended.
+type shop struct {
+	url string
+
+	mu     sync.Mutex
+	mended bool
+	// requests counts by path, and charges by key.
+	requests, charges map[string]int
+}
+
+func openShop(t *testing.T) *shop {
+	s := &shop{}
+	s.reset()
+	server := httptest.NewServer(s)
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	return s
+}
+
+func (s *shop) reset() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mended, s.requests, s.charges = false, map[string]int{}, map[string]int{}
+}
+
+func (s *shop) mend() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mended = true
+}
+
+// books tells how many requests a path got, and how often money was taken.
+func (s *shop) books(path string) (requests, charges int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests[path], len(s.charges)
+}
+
+func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	s.mu.Lock()
+	path := r.URL.Path
+	s.requests[path]++
+	if path == "/charge" {
+		s.charges[r.Header.Get("Idempotency-Key")]++
+	}
+	first, broken := s.requests[path] == 1, !s.mended
+	s.mu.Unlock()
+
+	w.Header().Set("Content-Type", "application/json")
+	w.Header()["Date"] = nil
+	switch {
+	case path == "/charge" && first:
+		<-r.Context().Done()
+	case path == "/ship" && broken:
+		http.Error(w, "shipping is down", http.StatusServiceUnavailable)
+	case path == "/notify" && broken && gjson.GetBytes(body, "customer").Str == "bad":
+		http.Error(w, "no such customer", http.StatusUnprocessableEntity)
+	case path == "/missing":
+		http.NotFound(w, r)
+	case path == "/busy" && first:
+		w.Header().Set("Retry-After", "3")
+		w.WriteHeader(http.StatusTooManyRequests)
+	case path == "/busy":
+		_, _ = w.Write(encode(r.Header.Get("Authorization")))
+	default:
+		_, _ = w.Write(encode(fields{"id": path[1:] + "-1"}))
+	}
+}
