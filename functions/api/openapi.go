@@ -24,7 +24,7 @@ var parameters = map[string]string{
 	"version":         "A recorded version, in place of the current one.",
 	"run":             "Only those of this run.",
 	"scope":           "`top` leaves out the steps within foreach items.",
-	"foreach":         "Only the steps within the items of the foreach at this path.",
+	"foreach":         "Only the steps within the items of the foreach at this path, or within one item: `notify[3]`.",
 	"Idempotency-Key": "A repeated start with the same key gets 200 and the first run.",
 }
 

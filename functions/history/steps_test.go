@@ -43,6 +43,8 @@ func TestStepsComeInOrderAtEveryPageSize(t *testing.T) {
 		{history.StepFilter{Extent: history.Extent{Top: true}}, strings.Fields("start outer alert end dropped")},
 		{history.StepFilter{Extent: history.Extent{Foreach: "outer"}}, want[2:12]},
 		{history.StepFilter{Extent: history.Extent{Foreach: "outer[0].inner"}}, want[4:7]},
+		{history.StepFilter{Extent: history.Extent{Foreach: "outer[0]"}}, want[2:8]},
+		{history.StepFilter{Extent: history.Extent{Foreach: "outer[0]", Top: true}}, []string{want[2], want[3], want[7]}},
 		{history.StepFilter{Extent: history.Extent{Foreach: "outer", Top: true}}, []string{want[2], want[3], want[7], want[8], want[9], want[11]}},
 	} {
 		for limit := 1; limit <= len(want); limit++ {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
@@ -23,11 +25,13 @@ const (
 // errPaused ends a walk that has more to visit, from its resume on.
 var errPaused = errors.New("the walk is paused")
 
+var itemPath = regexp.MustCompile(`^(.+)\[(\d{1,9})\]$`)
+
 // Extent says which of a run's steps to read. The zero Extent is all of them.
 type Extent struct {
 	// Top leaves out the steps within foreach items; with Foreach, those within further ones.
 	Top bool
-	// Foreach is the path of the foreach whose items are wanted.
+	// Foreach is the path of the foreach whose items are wanted, or of one item: notify[3].
 	Foreach string
 }
 
@@ -80,11 +84,23 @@ func (w *walk) topLevel(ctx context.Context, start position) error {
 }
 
 func (w *walk) oneForeach(ctx context.Context, start position) error {
-	each, at, err := findStep(ctx, w.ledger, w.run.ID, w.extent.Foreach)
-	if err != nil || each.Loop == nil {
+	path, index := w.extent.Foreach, -1
+	if match := itemPath.FindStringSubmatch(path); match != nil {
+		path = match[1]
+		index, _ = strconv.Atoi(match[2]) // The pattern lets only a short number through.
+	}
+	each, at, err := findStep(ctx, w.ledger, w.run.ID, path)
+	if err != nil || each.Loop == nil || index >= each.Loop.Slots {
 		return err
 	}
-	return w.items(ctx, each, at, start)
+	if index < 0 {
+		return w.items(ctx, each, at, start)
+	}
+	records, err := w.readItems(ctx, each, []int{index})
+	if err != nil {
+		return err
+	}
+	return w.scope(ctx, records[0], at.Item(index), start)
 }
 
 // scope visits the records of the top level or of one item. Start is zero, or lies within it.

@@ -74,7 +74,7 @@ type Execution struct {
 //	GET /v1/runs/{id}/steps                 Page[Step]: plan order, a foreach before its items, items in order
 //	      ?status=failed,unknown            only these statuses
 //	      ?scope=top                        only the steps outside foreach items; with foreach, outside further ones
-//	      ?foreach=notify                   only the steps within the items of the foreach at that path
+//	      ?foreach=notify                   only the steps within the items of the foreach at that path; notify[3] for one item
 //	GET /v1/runs/{id}/steps/{path}          one Step
 //	GET /v1/runs/{id}/steps/{path}/input, …/output   the whole value
 type Step struct {
