@@ -22,7 +22,7 @@ function Tally({ counts }) {
 export function Items({ run, step, counts }) {
   const [filter, setFilter] = useState(counts.failed > 0 ? TROUBLE : "");
   const [index, setIndex] = useState("");
-  const query = /^\d+$/.test(index) ? { item: `${step.path}[${Number(index)}]` } : { foreach: step.path, status: filter };
+  const query = /^\d{1,9}$/.test(index) ? { foreach: `${step.path}[${Number(index)}]` } : { foreach: step.path, status: filter };
   /** @type {ReturnType<typeof usePages<Step>>} */
   const { page, pager } = usePages(route`/runs/${run.id}/steps`, query, { size: 20, every: isOpen(step) ? 3000 : 0, version: `${step.status} ${step.execution}` });
   return html`

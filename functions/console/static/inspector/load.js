@@ -65,7 +65,7 @@ export async function loadDetail(run, wanted) {
     const firstFailed = [...records.keys()].find((other) => other.startsWith(`${path}[`));
     const index = wanted.get(id) ?? (firstFailed ? parseInt(firstFailed.slice(path.length + 1), 10) : 0);
     items.set(id, index);
-    for (const step of (await steps(run.id, { item: `${path}[${index}]` }, MOST_STEPS)).items) records.set(step.path, step);
+    for (const step of (await steps(run.id, { foreach: `${path}[${index}]`, scope: "top" }, MOST_STEPS)).items) records.set(step.path, step);
   }
   return { workflow, plan, entries, partial: budget.partial, records, items };
 }

@@ -8,7 +8,7 @@ export const ORIGINS = { step: "this step", workflow: "the workflow", platform: 
 export const JITTERS = ["small", "full", "none"];
 
 const WORDS = ["retriable", "permanent", "timeout", "network", "rate_limited", "unavailable", "crash", "auth", "not_found", "bad_request",
-  "expression", "too_large", "rejected", "failed"];
+  "expression", "too_large", "rejected", "failed", "unknown_outcome"];
 
 /** Seconds as a workflow file spells them. @param {number} seconds */
 function written(seconds) {
@@ -40,7 +40,7 @@ export function fieldsOf({ retry, timeout_seconds: timeout }) {
 export function problemsOf({ attempts, delay, multiplier, max_delay: cap, when, timeout }) {
   /** @param {string} name @param {string} text */
   const whole = (name, text) => !(Number.isInteger(secondsOf(text)) && secondsOf(text) >= 1) && `${name} is whole seconds, at least 1s: write 2s, 5m or 1h30m.`;
-  const unknown = wordsOf(when).find((word) => !WORDS.includes(word) && !/^[3-5]\d\d$/.test(word));
+  const unknown = wordsOf(when).find((word) => !WORDS.includes(word) && !/^[1-5]\d\d$/.test(word));
   return {
     attempts: !/^([1-9]|1[01])$/.test(attempts.trim()) && "attempts is a whole number from 1 to 11.",
     delay: whole("delay", delay),
