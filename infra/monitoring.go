@@ -26,19 +26,17 @@ func (d *deployment) addMonitoring() {
 		logGroups = append(logGroups, d.functions[function].LogGroup().LogGroupName())
 	}
 
-	silence := d.alarm("NoSweep", "No sweep has ended well for 15 minutes, so lost starts and events are not being made up for.", counted(awsenv.Sweeps), 1)
-	missing := silence.Node().DefaultChild().(awscloudwatch.CfnAlarm)
-	missing.SetComparisonOperator(new("LessThanThreshold"))
-	missing.SetTreatMissingData(new("breaching"))
-	missing.SetEvaluationPeriods(new(3.0))
 	alarms := []interfacesawscloudwatch.IAlarmRef{
-		d.alarm("RunsFailed", "A run has failed.", counted(metrics.RunsFailed), 1),
-		d.alarm("DeadLetters", "A dead letter has been filed.", counted(metrics.DeadLetters), 1),
-		d.alarm("Retries", "Steps have been retried 100 times in five minutes.", counted(metrics.Retries), 100),
+		d.alarm("RunsFailed", "A run has failed.", counted(metrics.RunsFailed), atLeast(1)),
+		d.alarm("DeadLetters", "A dead letter has been filed.", counted(metrics.DeadLetters), atLeast(1)),
+		d.alarm("Retries", "Steps have been retried 100 times in five minutes.", counted(metrics.Retries), atLeast(100)),
 		d.alarm("Undelivered", "A tick, an event or a bulk replay could not be handled, and waits in the queue.",
-			d.undelivered.MetricApproximateNumberOfMessagesVisible(nil), 1),
-		d.alarm("ApiErrors", "The API has failed five requests in five minutes.", gateway("5xx"), 5),
-		silence,
+			d.undelivered.MetricApproximateNumberOfMessagesVisible(nil), atLeast(1)),
+		d.alarm("ApiErrors", "The API has failed five requests in five minutes.", gateway("5xx"), atLeast(5)),
+		d.alarm("NoSweep", "No sweep has ended well for 15 minutes: lost starts and events may not be made up for.", counted(awsenv.Sweeps), &awscloudwatch.AlarmProps{
+			Threshold: new(1.0), EvaluationPeriods: new(3.0),
+			ComparisonOperator: awscloudwatch.ComparisonOperator_LESS_THAN_THRESHOLD, TreatMissingData: awscloudwatch.TreatMissingData_BREACHING,
+		}),
 	}
 
 	graph := func(title string, lines ...awscloudwatch.IMetric) awscloudwatch.IWidget {
@@ -83,13 +81,17 @@ func (d *deployment) addAlarmTopic() {
 	d.output("AlarmTopic", "The SNS topic that every alarm notifies", d.Alarms.TopicArn())
 }
 
-func (d *deployment) alarm(name, description string, metric awscloudwatch.IMetric, threshold float64) awscloudwatch.Alarm {
-	alarm := awscloudwatch.NewAlarm(d.Construct, new(name+"Alarm"), &awscloudwatch.AlarmProps{
-		AlarmDescription: &description, Metric: metric, Threshold: &threshold, EvaluationPeriods: new(1.0),
-		TreatMissingData: awscloudwatch.TreatMissingData_NOT_BREACHING,
-	})
+// alarm returns a reference by name, which an emulator without alarms can resolve too.
+func (d *deployment) alarm(name, description string, metric awscloudwatch.IMetric, props *awscloudwatch.AlarmProps) awscloudwatch.IAlarm {
+	props.AlarmName, props.AlarmDescription, props.Metric = new(d.name+"-"+name), &description, metric
+	alarm := awscloudwatch.NewAlarm(d.Construct, new(name+"Alarm"), props)
 	alarm.Node().DefaultChild().(awscloudwatch.CfnAlarm).SetAlarmActions(&[]*string{d.Alarms.TopicArn()})
-	return alarm
+	return awscloudwatch.Alarm_FromAlarmName(alarm, new("ByName"), props.AlarmName)
+}
+
+// atLeast is reached within one period of five minutes.
+func atLeast(count float64) *awscloudwatch.AlarmProps {
+	return &awscloudwatch.AlarmProps{Threshold: &count, EvaluationPeriods: new(1.0), TreatMissingData: awscloudwatch.TreatMissingData_NOT_BREACHING}
 }
 
 func sum(namespace, name, dimension string, value *string) awscloudwatch.IMetric {

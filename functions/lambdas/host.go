@@ -7,17 +7,25 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"os"
+	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/reprise/reprise/functions/awsenv"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/ledger/dynamo"
 )
+
+// answerTime is how long the SDK waits for a service to begin its answer before it tries again.
+// Without it, a connection that died while the function was frozen would use up the invocation.
+const answerTime = 8 * time.Second
 
 // Host is where a function runs.
 type Host struct {
@@ -48,11 +56,22 @@ func NewHost(getenv func(string) string, log io.Writer) (Host, error) {
 	if err != nil {
 		return Host{}, err
 	}
-	account, err := config.LoadDefaultConfig(context.Background())
+	logger := slog.New(slog.NewJSONHandler(log, nil))
+	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTime })
+	account, err := config.LoadDefaultConfig(context.Background(), config.WithHTTPClient(client), config.WithLogger(sdkLog{logger}))
 	if err != nil {
 		return Host{}, fmt.Errorf("read the AWS settings: %w", err)
 	}
-	return Host{Settings: settings, AWS: account, Clock: clock.Real{}, Log: slog.New(slog.NewJSONHandler(log, nil))}, nil
+	return Host{Settings: settings, AWS: account, Clock: clock.Real{}, Log: logger}, nil
+}
+
+// sdkLog keeps the SDK's warnings, as JSON like the rest.
+type sdkLog struct{ log *slog.Logger }
+
+func (l sdkLog) Logf(class logging.Classification, format string, args ...any) {
+	if class == logging.Warn {
+		l.log.Warn(fmt.Sprintf(format, args...))
+	}
 }
 
 // Core has the part of the core's settings that every function shares: no engine, nodes or secrets.

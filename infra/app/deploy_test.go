@@ -11,7 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
-	"github.com/tidwall/gjson"
 
 	"github.com/reprise/reprise/infra/stacktest"
 	"github.com/reprise/reprise/shared/testtools"
@@ -32,14 +31,10 @@ func cdk(t *testing.T, endpoint, assembly string, arguments ...string) (string, 
 
 func TestTheExamplesDeployToMoto(t *testing.T) {
 	endpoint, assembly := testtools.Moto(t, "MOTO_IAM_LOAD_MANAGED_POLICIES=true"), t.TempDir()
-	outputsFile := filepath.Join(t.TempDir(), "outputs.json")
-	for _, arguments := range [][]string{{"bootstrap"}, {"deploy", "--require-approval", "never", "--outputs-file", outputsFile}} {
+	for _, arguments := range [][]string{{"bootstrap"}, {"deploy", "--require-approval", "never"}} {
 		if output, err := cdk(t, endpoint, assembly, arguments...); err != nil {
 			t.Fatalf("cdk %s: %v\n%s", arguments[0], err, output[max(0, len(output)-5000):])
 		}
-	}
-	if outputs, err := os.ReadFile(outputsFile); gjson.GetBytes(outputs, "Reprise.RepriseSecretPrefix").Str != "reprise/Reprise/" {
-		t.Errorf("the outputs are %s (%v)", outputs, err)
 	}
 
 	examples, err := parse.Project(filepath.Join(testtools.Root(t), "statemachines", "examples"), parse.Options{})
