@@ -1,0 +1,102 @@
+package browser
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+func TestApprove(t *testing.T) {
+	s := serve(t)
+	run := s.start("refund", `{"order": "A-1"}`, "waiting")
+	b := openTab(t, s.url+"/approvals")
+	b.fill("Comment (optional)", "The parcel")
+
+	// A live update must leave the typing where it is.
+	s.start("refund", `{"order": "A-2"}`, "waiting")
+	b.see(".approval", "Refund order A-2?")
+	b.press(" is lost" + kb.Tab + kb.Tab + kb.Enter)
+	b.see(".result", "Approved review of refund")
+	b.count(".approval", 1)
+
+	b.visit(run.URL)
+	b.see("#run-status", "Succeeded")
+	if sent := s.shop.got(t, "/refund", 1)[0].body; sent != `{"comment":"The parcel is lost"}` {
+		t.Errorf("the refund sent %s", sent)
+	}
+}
+
+func TestRejectFromTheInspector(t *testing.T) {
+	s := serve(t)
+	b := openTab(t, s.start("refund", `{"order": "A-1"}`, "waiting").URL)
+	b.see("#next", "Refund order A-1?")
+	b.click("Reject")
+	b.see("#outcome", "review failed", "rejected")
+	s.shop.got(t, "/refund", 0)
+}
+
+func TestCancel(t *testing.T) {
+	s := serve(t)
+	b := openTab(t, s.start("refund", `{"order": "A-1"}`, "waiting").URL)
+	b.click("Cancel run")
+	b.see("dialog", "Cancel this run?")
+	b.press(kb.Escape)
+	b.until("get the focus back", `() => !document.querySelector("dialog") && document.activeElement.innerText.includes("Cancel run")`)
+	b.see("#run-status", "Waiting")
+
+	b.press(kb.Enter)
+	b.click("Cancel the run")
+	b.see("#outcome", "Cancelled by local")
+	b.click("Approvals")
+	b.see("main", "Nothing to decide")
+}
+
+// customers is the input of the notify workflow: c0, c1 and so on.
+func customers(count int) string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprintf(`"c%d"`, i)
+	}
+	return `{"customers": [` + strings.Join(names, ",") + `]}`
+}
+
+func TestItemsOfAForeach(t *testing.T) {
+	s := serve(t)
+	s.shop.answer("/send/c31", 404, `{"error": "no such customer"}`)
+	b := openTab(t, s.start("notify", customers(45), "succeeded").URL)
+	b.see("#items", "45 items", "44 succeeded", "1 failed", "customers[31].send")
+	b.count("#items li", 1)
+
+	b.click("All items")
+	b.count("#items li", 20)
+	b.click("Next")
+	b.see("#items", "Page 2", "customers[20].send")
+	b.fill("Go to item", "44")
+	b.click("customers[44].send")
+	b.see("#step", "customers[44].send Succeeded", "/send/c44")
+	b.see(".frame", "item 44")
+	b.see(".node.is-succeeded[aria-pressed=true]", "send")
+}
+
+func TestDeadLetters(t *testing.T) {
+	s := serve(t)
+	s.shop.answer("/send/c1", 404, "")
+	s.shop.answer("/send/c2", 404, "")
+	s.start("notify", customers(4), "succeeded")
+	b := openTab(t, s.url+"/dead-letters")
+	b.count(".letter", 2)
+
+	s.shop.mend("/send/c1")
+	b.click("Replay the run")
+	b.see("dialog [data-preview=run]", "customers[1].send", "customers[2].send")
+	b.click("Replay")
+	b.count(".letter", 1)
+	b.see(".letter", "customers[2]")
+	s.shop.got(t, "/send/c0", 1)
+
+	b.click("Dismiss")
+	b.click("Dismiss it")
+	b.see("main", "No dead letters")
+}

@@ -1,0 +1,55 @@
+package browser
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTryARetryPolicyAndAHandler(t *testing.T) {
+	s := serve(t)
+	b := openTab(t, s.url+"/workflows")
+	b.click("checkout")
+	b.click("charge")
+	b.see("#policy", "attempts 3 this step", "delay 1s the workflow", "multiplier 2 built in", "timeout 20s reprise.yaml")
+	b.see(".waits", "Before attempt 2 1 s", "Before attempt 3 2 s")
+
+	b.fill("Try attempts", "12")
+	b.see("#policy [role=alert]", "from 1 to 11")
+	b.fill("Try attempts", "4")
+	b.fill("Try delay", "1m30s")
+	b.see(".waits", "Before attempt 2 1m 30s", "Before attempt 4 6m")
+	b.see("#policy pre", "retry: attempts: 4 delay: 1m30s")
+
+	// The YAML, pasted into the file, gives the policy that was tried.
+	yaml, err := evaluate[string](b.ctx, `() => document.querySelector("#policy pre").textContent`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.change("checkout.yaml", "retry: {attempts: 3}", strings.ReplaceAll(strings.TrimSpace(yaml), "\n", "\n    "))
+	b.see("#policy", "attempts 4 this step", "delay 1m30s this step")
+
+	b.see("#handler", "A failed run starts page-oncall")
+	b.choose("Try another", "notify")
+	b.see("#handler pre", "on_error: notify")
+}
+
+func TestNextTicks(t *testing.T) {
+	b := openTab(t, serve(t).url+"/workflows/notify")
+	b.see("#triggers", "0 7 29 2 *", "Europe/Berlin")
+	b.count(`#triggers .facts time[datetime$="-02-29T06:00:00.000Z"]`, 5)
+}
+
+func TestStartARun(t *testing.T) {
+	s := serve(t)
+	b := openTab(t, s.url+"/workflows/checkout")
+	b.click("Start a run")
+	sample := b.valueOf("Input (JSON)")
+	b.fill("Input (JSON)", `{"amount": 1}`)
+	b.click("Start the run")
+	b.see("dialog [role=alert]", "order")
+
+	b.fill("Input (JSON)", sample)
+	b.click("Start the run")
+	b.see("#run-status", "Succeeded")
+	b.see("#record", "Order A-1042 is on its way")
+}
