@@ -130,7 +130,9 @@ func (s *server) lambdaHandler(settings console.Config) http.Handler {
 	now, log := clock.Real{}, slog.New(slog.DiscardHandler)
 	machines := embedded.New(embedded.Config{
 		Clock: now, Log: log, OnEnd: func(engine.Ref, engine.State) {},
-		Plan: func(ctx context.Context, version string) (*workflow.Plan, error) { return core.Ledger.Plan(ctx, version) },
+		Plan: func(ctx context.Context, version string) (*workflow.Plan, error) {
+			return core.Ledger.Plan(ctx, version)
+		},
 		Invoke: func(ctx context.Context, function string, request task.Request) (task.Reply, error) {
 			if function == task.SettleFunction {
 				return core.Settle.Handle(ctx, request)

@@ -9,6 +9,7 @@ import (
 )
 
 func TestApprove(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	run := s.start("refund", `{"order": "A-1"}`, "waiting")
 	b := openTab(t, s.url+"/approvals")
@@ -29,6 +30,7 @@ func TestApprove(t *testing.T) {
 }
 
 func TestRejectFromTheInspector(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	b := openTab(t, s.start("refund", `{"order": "A-1"}`, "waiting").URL)
 	b.see("#next", "Refund order A-1?")
@@ -38,6 +40,7 @@ func TestRejectFromTheInspector(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	b := openTab(t, s.start("refund", `{"order": "A-1"}`, "waiting").URL)
 	b.click("Cancel run")
@@ -53,6 +56,27 @@ func TestCancel(t *testing.T) {
 	b.see("main", "Nothing to decide")
 }
 
+func TestCancelDuringABackOff(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	s.change("checkout.yaml", "delay: 1s", "delay: 30m")
+	s.shop.answer("/charge", 503, "")
+	s.call("POST", "/v1/workflows/checkout/runs", order)
+	b := openTab(t, s.url)
+	b.click("checkout")
+	b.see("#outcome", "charge tries again in")
+	b.see("#step", "Next attempt in")
+
+	b.click("Cancel run")
+	b.click("Cancel the run")
+	b.see(".node.is-cancelled", "charge")
+	b.see("#writes", "In doubt charge", "Applied reserve")
+	s.shop.mend("/charge")
+	b.click("Replay from the failure")
+	b.see("#run-status", "Succeeded")
+	s.shop.got(t, "/charge", 2)
+}
+
 // customers is the input of the notify workflow: c0, c1 and so on.
 func customers(count int) string {
 	names := make([]string, count)
@@ -63,16 +87,19 @@ func customers(count int) string {
 }
 
 func TestItemsOfAForeach(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/send/c31", 404, `{"error": "no such customer"}`)
 	b := openTab(t, s.start("notify", customers(45), "succeeded").URL)
 	b.see("#items", "45 items", "44 succeeded", "1 failed", "customers[31].send")
 	b.count("#items li", 1)
+	b.see("#writes", "Applied customers[31].stamp", "Not applied customers[31].send", "44 of 45 items done")
+	b.see("[data-preview=reuse]", "customers[…].send × 44")
 
 	b.click("All items")
 	b.count("#items li", 20)
 	b.click("Next")
-	b.see("#items", "Page 2", "customers[20].send")
+	b.see("#items", "Page 2", "customers[10].send")
 	b.fill("Go to item", "44")
 	b.click("customers[44].send")
 	b.see("#step", "customers[44].send Succeeded", "/send/c44")
@@ -81,6 +108,7 @@ func TestItemsOfAForeach(t *testing.T) {
 }
 
 func TestDeadLetters(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/send/c1", 404, "")
 	s.shop.answer("/send/c2", 404, "")

@@ -68,6 +68,7 @@ func (b *tab) photograph(name string) {
 }
 
 func TestEveryPage(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for range 3 {
 		s.start("checkout", order, "succeeded")

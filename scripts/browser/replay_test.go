@@ -9,6 +9,7 @@ import (
 const order = `{"order": "A-1042", "amount": 19.90}`
 
 func TestFindInspectAndReplay(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.start("checkout", order, "succeeded")
 	s.shop.answer("/charge", 503, `{"error": "the card network is down"}`)
@@ -29,6 +30,7 @@ func TestFindInspectAndReplay(t *testing.T) {
 	b.see("#writes", "In doubt charge", "Applied reserve")
 	b.see("[data-preview=reuse]", "reserve")
 	b.see("[data-preview=run]", "charge")
+	b.see("[data-preview=unreached]", "fulfil", "done")
 	b.see(".node.is-failed[aria-pressed=true]", "charge")
 	b.see(".node.is-unreached", "ship")
 	b.see("#step", "Attempt 1", "Waited", "Attempt 3", `"amount": 19.90`)
@@ -52,6 +54,7 @@ func TestFindInspectAndReplay(t *testing.T) {
 }
 
 func TestEditAndReplay(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/charge", 400, `{"error": "unknown currency"}`)
 	b := openTab(t, s.start("checkout", `{"order": "A-1", "amount": 12345678901234567890.10}`, "failed").URL)
@@ -79,6 +82,7 @@ func TestEditAndReplay(t *testing.T) {
 }
 
 func TestReplayWithOtherInputAndLatestDefinition(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	run := s.start("checkout", order, "succeeded")
 	s.change("checkout.yaml", "is on its way", "has left")
@@ -96,6 +100,7 @@ func TestReplayWithOtherInputAndLatestDefinition(t *testing.T) {
 }
 
 func TestResolveAnUnknownOutcome(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/transfer", 504, "")
 	b := openTab(t, s.start("payout", `{"amount": 250}`, "failed").URL)
@@ -115,6 +120,7 @@ func TestResolveAnUnknownOutcome(t *testing.T) {
 }
 
 func TestResolveInACalledRun(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/rates", 503, "")
 	s.shop.answer("/transfer", 504, "")
@@ -135,6 +141,7 @@ func TestResolveInACalledRun(t *testing.T) {
 }
 
 func TestARepeatNeedsLeave(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	b := openTab(t, s.start("payout", `{}`, "succeeded").URL)
 	b.click("Replay options")
@@ -147,6 +154,7 @@ func TestARepeatNeedsLeave(t *testing.T) {
 }
 
 func TestAReplayOfWhatIsOutOfDateIsRefused(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/charge", 400, "")
 	run := s.start("checkout", order, "failed")
@@ -163,6 +171,7 @@ func TestAReplayOfWhatIsOutOfDateIsRefused(t *testing.T) {
 }
 
 func TestBulkReplay(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/reserve", 404, "")
 	s.start("checkout", order, "failed")

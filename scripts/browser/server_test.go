@@ -44,7 +44,7 @@ func serveWithToken(t *testing.T, token string) *server {
 	t.Helper()
 	s := newProject(t)
 	dev, err := local.Start(local.Config{
-		Dir: s.dir, Data: t.TempDir(), Listen: "127.0.0.1:0", Token: token, Out: t.Output(),
+		Dir: s.dir, Data: t.TempDir(), Listen: "127.0.0.1:0", Token: token,
 		Secrets: secret.Static(map[string]string{"SHOP_HOOK": "unused"}),
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 )
 
 func TestSignInThroughAPIGateway(t *testing.T) {
+	t.Parallel()
 	s, issuer := serveBehindGateway(t)
 	s.shop.answer("/reserve", 200, `{"id": "r1", "padding": "`+strings.Repeat("x", 300<<10)+`"}`)
 	s.shop.answer("/charge", 400, "")
@@ -52,6 +53,7 @@ func TestSignInThroughAPIGateway(t *testing.T) {
 }
 
 func TestASignInThatGoesWrongSaysWhy(t *testing.T) {
+	t.Parallel()
 	s, issuer := serveBehindGateway(t)
 	answerWith := func(tamper func(url.Values)) { issuer.locked(func() { issuer.tamper = tamper }) }
 
@@ -76,6 +78,7 @@ func TestASignInThatGoesWrongSaysWhy(t *testing.T) {
 }
 
 func TestAServerWithATokenAsksForIt(t *testing.T) {
+	t.Parallel()
 	s := serveWithToken(t, "open-sesame")
 	run := s.start("payout", `{}`, "succeeded")
 	b := openTab(t, run.URL)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
@@ -69,6 +70,10 @@ func openTab(t *testing.T, address string) *tab {
 	ctx, closeTab := chromedp.NewContext(chromium.ctx, chromedp.WithNewWindow(true))
 	b := &tab{t, ctx}
 	b.do()
+	// Tests run side by side, and each window must behave as the one in front.
+	if _, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}); err != nil {
+		t.Fatal(err)
+	}
 	var watcher sync.WaitGroup
 	messages := chromedp.Console(ctx)
 	watcher.Go(func() {

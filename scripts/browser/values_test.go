@@ -6,6 +6,7 @@ import (
 )
 
 func TestUsersTextStaysText(t *testing.T) {
+	t.Parallel()
 	const markup = `<b id=marked>A&amp;B</b>`
 	s := serve(t)
 	s.shop.answer("/charge", 400, markup)
@@ -25,6 +26,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestLargeValuesLoadOnDemand(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.shop.answer("/reserve", 200, `{"id": 98765432109876543210, "padding": "`+strings.Repeat("x", 400<<10)+`"}`)
 	run := s.start("checkout", `{"order": "A-1", "amount": 1, "$ref": "/v1/workflows"}`, "succeeded")
@@ -40,6 +42,7 @@ func TestLargeValuesLoadOnDemand(t *testing.T) {
 }
 
 func TestEmptyAndErrorStates(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	b := openTab(t, s.url+"/runs/nothing")
 	b.see("h1", "No such run")

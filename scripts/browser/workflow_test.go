@@ -6,6 +6,7 @@ import (
 )
 
 func TestTryARetryPolicyAndAHandler(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	b := openTab(t, s.url+"/workflows")
 	b.click("checkout")
@@ -34,12 +35,14 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 }
 
 func TestNextTicks(t *testing.T) {
+	t.Parallel()
 	b := openTab(t, serve(t).url+"/workflows/notify")
 	b.see("#triggers", "0 7 29 2 *", "Europe/Berlin")
 	b.count(`#triggers .facts time[datetime$="-02-29T06:00:00.000Z"]`, 5)
 }
 
 func TestStartARun(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	b := openTab(t, s.url+"/workflows/checkout")
 	b.click("Start a run")

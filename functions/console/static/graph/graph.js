@@ -33,16 +33,18 @@ function caption(node, step) {
     return failed ? `${number(failed)} of ${number(total)} failed` : `${number(succeeded)} of ${number(total)} done`;
   }
   if (!step || step.status === "succeeded") return summary(node);
-  return step.status === "failed" && step.error ? `failed · ${step.error.status ?? step.error.category}` : `${step.status} · ${summary(node)}`;
+  if (step.status !== "failed" || !step.error) return `${step.status} · ${summary(node)}`;
+  return `${step.absorbed ? "handled" : "failed"} · ${step.error.status ?? step.error.category}`;
 }
 
 /** @param {{card: import("./layout.js").Card, step?: Step, ofRun: boolean, selected: boolean, onSelect: (id: string) => void}} props */
 function Card({ card, step, ofRun, selected, onSelect }) {
   const { node } = card;
   const look = step && lookOf(step.status);
+  const state = step?.absorbed ? "handled" : (step?.status ?? (ofRun ? "unreached" : "planned"));
   const tries = step?.attempts.length ?? 0;
   return html`
-    <button class="node ${look?.tone ?? ""} is-${step?.status ?? (ofRun ? "unreached" : "planned")}" style=${placed(card)} data-step=${node.id}
+    <button class="node ${look?.tone ?? ""} is-${state}" style=${placed(card)} data-step=${node.id}
       aria-pressed=${selected} title=${node.description ?? `${node.id}: ${summary(node)}`} onClick=${() => onSelect(node.id)}>
       <span class="node-kind"><${Icon} name=${node.kind} /></span>
       <span class="node-text">

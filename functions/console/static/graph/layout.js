@@ -121,7 +121,7 @@ function block(node, records) {
 
 /** @param {StepNode[]} steps @param {Records} records @returns {Shape} */
 function sequence(steps, records) {
-  if (steps.length === 0) return blank(CARD.width - 24, 0, CARD.width / 2 - 12);
+  if (steps.length === 0) return blank(CARD.width - 24, 0, CARD.width / 2 - 12); // Room for an edge's labels.
   const blocks = steps.map((node) => block(node, records));
   const spine = Math.max(...blocks.map(({ shape }) => shape.spine));
   const list = blank(0, 0, spine);

@@ -32,7 +32,7 @@ export function Chart({ runs }) {
           <div><dt><i class="fill is-${outcome}" />${outcome === "open" ? "In progress" : capital(outcome)}</dt><dd>${number(total)}</dd></div>`)}
       </dl>
       <div class="plot">
-        <p class="axis muted"><span>${plural(tallest, "run")} per ${duration(width)}</span></p>
+        <p class="axis muted"><span>Each bar is ${duration(width)}; the tallest has ${plural(tallest, "run")}</span></p>
         <div class="bars" role="img" aria-label="From ${dateTime(first)} to ${dateTime(last)}: ${inWords(runs)}">
           ${bars.map((bar, at) => html`
             <div title="${dateTime(start + at * width)}: ${inWords(bar)}">

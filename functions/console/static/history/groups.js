@@ -49,7 +49,9 @@ export function FailureGroups({ runs }) {
                   </p>
                   <p class="muted cut">${group.error.message}</p>
                 </div>
-                <button class="button" onClick=${() => setReplaying(group)}><${Icon} name="replay" />Replay all<span class="unseen"> of ${group.key}</span></button>
+                ${group.error.category === "unknown_outcome"
+                  ? html`<a class="button" href=${runPage(group.runs[0].id)}><${Icon} name="question" />Resolve${group.runs.length > 1 && " one"}</a>`
+                  : html`<button class="button" onClick=${() => setReplaying(group)}><${Icon} name="replay" />Replay all<span class="unseen"> of ${group.key}</span></button>`}
               </li>`;
           })}
         </ul>

@@ -20,11 +20,15 @@ export function Decide({ approval, onResult }) {
       throw error;
     }
   });
+  // The next approval moves up into this one's place, where the second half of a double click would decide it.
+  const once = (/** @type {boolean} */ approve) => (/** @type {MouseEvent} */ click) => click.detail > 1 || decide(approve);
   return html`
-    <div class="row decide" aria-busy=${action.busy}>
+    <div class="row decide">
       <${Input} label="Comment (optional)" value=${comment} onChange=${setComment} />
-      <button class="button" onClick=${() => decide(false)}><${Icon} name="close" />Reject</button>
-      <button class="button primary" onClick=${() => decide(true)}><${Icon} name="tick" />Approve</button>
+      <div class="row">
+        <button class="button" aria-busy=${action.busy} onClick=${once(false)}><${Icon} name="close" />Reject</button>
+        <button class="button primary" aria-busy=${action.busy} onClick=${once(true)}><${Icon} name="tick" />Approve</button>
+      </div>
     </div>
     <${Problem} error=${action.error} />`;
 }

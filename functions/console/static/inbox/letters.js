@@ -19,15 +19,14 @@ function Letter({ letter, onReplay, onDismiss }) {
   return html`
     <li class="letter">
       <div class="stack">
-        <div>
-          <h2 class="lead text">${letter.reason}</h2>
-          <p class="facts">
-            <span><a class="step-name" href=${runPage(letter.run, letter.step)}>${letter.workflow}${letter.step && ` › ${letter.step}`}</a></span>
-            <span>Filed <${Ago} time=${letter.created_at} /></span>
-          </p>
+        <div class="row">
+          <h2 class="lead"><a class="step-name" href=${runPage(letter.run, letter.step)}>${letter.workflow}${letter.step && ` › ${letter.step}`}</a></h2>
+          ${error && html`<${Cause} failure=${error} />`}
+          ${error?.in_doubt && html`<${Badge} tone="warn" icon="question">May have been applied<//>`}
+          <span class="muted"><${Ago} time=${letter.created_at} /></span>
         </div>
-        ${error && html`
-          <p class="message"><${Cause} failure=${error} /> ${error.in_doubt && html`<${Badge} tone="warn" icon="question">May have been applied<//>`} ${error.message}</p>`}
+        ${letter.reason !== error?.message && html`<p class="text">${letter.reason}</p>`}
+        ${error && html`<p class="message">${error.message}</p>`}
         ${letter.data !== null && html`<details class="more"><summary>Data</summary><${Value} label="Data" value=${letter.data} /></details>`}
         <${Problem} error=${action.error} />
       </div>

@@ -28,7 +28,7 @@ export function Heading({ run, onReplay }) {
         <p class="facts">
           <span><code>${run.id}</code><${Copy} text=${run.id} what="the run's id" /></span>
           <span>Started <${Ago} time=${run.started_at} /> ${STARTED_BY[kind]} ${parent && html`<a href=${runPage(parent)}>${kind === "call" ? "another run" : "a failed run"}</a>`}</span>
-          <span>${execution.number > 1 ? `Execution ${execution.number}` : "It"} ${isOpen(run) ? "has run for" : "took"} ${took(execution)}</span>
+          <span>${execution.number > 1 && `Execution ${execution.number} · `}${isOpen(run) ? `${took(execution)} so far` : `Took ${took(execution)}`}</span>
           ${execution.aws_url && html`<span><${AwsLink} url=${execution.aws_url} /></span>`}
         </p>
       </div>

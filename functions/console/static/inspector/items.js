@@ -1,13 +1,13 @@
 // A foreach's items. Only one page of them is ever loaded, so 100,000 cost no more than ten.
 import { html, useState } from "../vendor/htm-preact.mjs";
 import { route } from "../lib/api.js";
-import { number, took } from "../lib/format.js";
+import { number, plural, took } from "../lib/format.js";
 import { Choice, Input } from "../parts/fields.js";
 import { usePages } from "../parts/pager.js";
 import { loaded } from "../parts/states.js";
 import { Badge, isOpen, lookOf, Status } from "../parts/status.js";
 import { StepLink } from "./link.js";
-import { TROUBLE } from "./load.js";
+import { isLongAndRunning, TROUBLE } from "./load.js";
 
 /** @param {{counts: Counts}} props */
 function Tally({ counts }) {
@@ -23,11 +23,12 @@ export function Items({ run, step, counts }) {
   const [filter, setFilter] = useState(counts.failed > 0 ? TROUBLE : "");
   const [index, setIndex] = useState("");
   const query = /^\d{1,9}$/.test(index) ? { foreach: `${step.path}[${Number(index)}]` } : { foreach: step.path, status: filter };
+  const every = isOpen(step) && !(query.status && isLongAndRunning(step)) ? 3000 : 0;
   /** @type {ReturnType<typeof usePages<Step>>} */
-  const { page, pager } = usePages(route`/runs/${run.id}/steps`, query, { size: 20, every: isOpen(step) ? 3000 : 0, version: `${step.status} ${step.execution}` });
+  const { page, pager } = usePages(route`/runs/${run.id}/steps`, query, { size: 20, every, version: `${step.status} ${step.execution}` });
   return html`
     <div class="stack" id="items">
-      <h3>${number(counts.total)} items</h3>
+      <h3>${plural(counts.total, "item")}</h3>
       <${Tally} counts=${counts} />
       <div class="row ends">
         <${Choice} label="Show" value=${filter} options=${[["", "All items"], [TROUBLE, "Failed items"]]} onChange=${setFilter} />

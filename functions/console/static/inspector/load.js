@@ -1,6 +1,7 @@
 // What the Inspector reads of a run. It costs a few requests, however many items the run has.
 import { get, list, route } from "../lib/api.js";
 import { definitionOf, indexSteps, pathOf } from "../lib/plan.js";
+import { isOpen } from "../parts/status.js";
 
 /**
  * @typedef {object} Entry a step of the run, or of a run that it called
@@ -9,24 +10,51 @@ import { definitionOf, indexSteps, pathOf } from "../lib/plan.js";
  * @property {Step} step
  * @property {StepNode | undefined} node missing if the definition no longer has the step
  *
+ * @typedef {{calls: number, partial: boolean}} Budget
+ *
  * @typedef {object} Detail
  * @property {Workflow} workflow
  * @property {Map<string, import("../lib/plan.js").Placed>} plan
- * @property {Entry[]} entries the steps outside foreach items, and the first failed steps within them
+ * @property {Entry[]} entries the steps outside foreach items, and those of the first items that went wrong
  * @property {boolean} partial whether there are more failed steps or called runs than were read
  * @property {Map<string, Step>} records by path: those, and the steps of the items shown
  * @property {Map<string, number>} items the item shown of each foreach
  */
 
 const MOST_STEPS = 1000;
-const MOST_FAILED_ITEMS = 50;
+const MOST_FAILED_STEPS = 50;
+const MOST_WHOLE_ITEMS = 5;
 const MOST_CALLS = 8;
 export const TROUBLE = "failed,unknown";
 
 /** @param {string} run @param {import("../lib/api.js").Query} query @param {number} count @returns {Promise<Page<Step>>} */
 const steps = (run, query, count) => list(route`/runs/${run}/steps`, query, count);
 
-/** @param {Run} run @param {string} prefix @param {{calls: number, partial: boolean}} budget @returns {Promise<Entry[]>} */
+/**
+ * The steps that went wrong in a foreach's items and, for the first of those items, what they had done before.
+ * @param {string} run @param {Step} loop @param {Counts} counts @param {StepNode | undefined} node @param {Budget} budget
+ */
+async function troubleIn(run, loop, counts, node, budget) {
+  const body = [...indexSteps(node?.branches[0]?.steps ?? []).values()];
+  const mayHide = body.some((inner) => inner.node.on_failure.length > 0 || inner.node.foreach);
+  if (counts.failed + counts.cancelled === 0 && !mayHide) return [];
+  if (isLongAndRunning(loop)) {
+    budget.partial ||= counts.failed > 0;
+    return [];
+  }
+  /** @type {Page<Step>} */
+  const { items, next } = await get(route`/runs/${run}/steps`, { foreach: loop.path, status: `${TROUBLE},cancelled`, limit: MOST_FAILED_STEPS });
+  const itemOf = (/** @type {Step} */ { path }) => path.slice(0, path.indexOf("]") + 1);
+  const troubled = body.length > 1 ? [...new Set(items.map(itemOf))] : [];
+  const whole = await Promise.all(troubled.slice(0, MOST_WHOLE_ITEMS).map((item) => steps(run, { foreach: item, scope: "top" }, MOST_STEPS)));
+  budget.partial ||= next !== null || troubled.length > MOST_WHOLE_ITEMS;
+  return [...new Map([...whole.flatMap((page) => page.items), ...items].map((step) => [step.path, step])).values()];
+}
+
+/** Finding the failed items of a foreach that still runs means reading them all, which is too dear to poll. @param {Step} loop */
+export const isLongAndRunning = (loop) => isOpen(loop) && (loop.counts?.total ?? 0) > 200;
+
+/** @param {Run} run @param {string} prefix @param {Budget} budget @returns {Promise<Entry[]>} */
 async function entriesOf(run, prefix, budget) {
   const [workflow, top] = await Promise.all([definitionOf(run), steps(run.id, { scope: "top" }, MOST_STEPS)]);
   const plan = indexSteps(workflow.steps);
@@ -42,9 +70,8 @@ async function entriesOf(run, prefix, budget) {
   }
 
   const groups = await Promise.all(top.items.map(async (step) => {
-    const failed = step.counts?.failed ? await steps(run.id, { foreach: step.path, status: TROUBLE }, MOST_FAILED_ITEMS) : { items: [], next: null };
-    budget.partial ||= failed.items.length === MOST_FAILED_ITEMS;
-    return (await Promise.all([step, ...failed.items].map(expand))).flat();
+    const within = step.counts ? await troubleIn(run.id, step, step.counts, plan.get(step.id)?.node, budget) : [];
+    return (await Promise.all([step, ...within].map(expand))).flat();
   }));
   return groups.flat();
 }
@@ -62,7 +89,8 @@ export async function loadDetail(run, wanted) {
   for (const [id, placed] of plan) {
     const path = pathOf(placed, items);
     if (!records.get(path)?.counts?.total) continue;
-    const firstFailed = [...records.keys()].find((other) => other.startsWith(`${path}[`));
+    const firstFailed = [...records.values()].find((step) => step.path.startsWith(`${path}[`) && step.error && !step.absorbed)?.path
+      ?? [...records.keys()].find((other) => other.startsWith(`${path}[`));
     const index = wanted.get(id) ?? (firstFailed ? parseInt(firstFailed.slice(path.length + 1), 10) : 0);
     items.set(id, index);
     for (const step of (await steps(run.id, { foreach: `${path}[${index}]`, scope: "top" }, MOST_STEPS)).items) records.set(step.path, step);

@@ -23,11 +23,12 @@ function QuickReplay({ run, detail, busy, onOptions }) {
       ${loaded(preview, (found) => {
         const decide = found.unresolved.length > 0 ? "Resolve and replay" : found.repeats.length > 0 && "Review the repeats";
         return html`
-          <${PreviewLists} preview=${found} detail=${detail} most=${5} />
+          <${PreviewLists} preview=${found} detail=${detail} steps=${detail.workflow.steps} most=${5} />
+          ${busy && html`<p class="muted">A step is still in flight. A replay can start once it has ended.</p>`}
           <${Problem} error=${action.error} />
           <div class="row last">
             ${decide ? html`<button class="button primary" onClick=${onOptions}><${Icon} name="question" />${decide}</button>` : html`
-              <button class="button primary" disabled=${!preview.fresh || busy} aria-busy=${action.busy}
+              <button class="button primary" disabled=${!preview.fresh} aria-busy=${action.busy}
                 onClick=${() => action.run(() => post(route`/runs/${run.id}/replay`, request))}><${Icon} name="replay" />Replay from the failure</button>
               <button class="button" onClick=${onOptions}>Edit first</button>`}
           </div>`;

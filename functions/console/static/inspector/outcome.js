@@ -46,7 +46,7 @@ function Ended({ run, detail }) {
   const handled = detail.entries.filter(({ path, step }) => !path.includes("[") && (step.absorbed || step.counts?.failed));
   const replays = run.executions.length - 1;
   return html`
-    <p class="lead">Succeeded${replays > 0 && ` after ${plural(replays, "replay")}`}</p>
+    <p class="lead">Succeeded${replays > 0 && ` after ${plural(replays, "replay")}`}${handled.length > 0 && ", but not in every part"}</p>
     ${handled.length === 0 && html`<p class="muted">No failure is outstanding.</p>`}
     ${handled.map((entry) => html`
       <p key=${entry.path}>

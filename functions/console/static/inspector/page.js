@@ -15,26 +15,28 @@ import { RunRecord } from "./record.js";
 import { StepPanel } from "./step.js";
 import { Writes } from "./writes.js";
 
-const LIVE_MS = 1000;
-const ENDED_MS = 5000;
+/** How often to look again. @param {Run} run */
+const paceOf = ({ status }) => (status === "running" ? 1000 : 3000);
+
+/** It stays the step of interest while a replay mends it. @param {Run} run */
+const lastFailed = (run) => run.executions.findLast((execution) => execution.error?.step)?.error?.step;
 
 /** The step that is open until the reader picks one. @param {Run} run @param {import("./load.js").Detail} detail */
 function telling(run, detail) {
   const steps = detail.entries.filter((entry) => entry.run === run.id).map((entry) => entry.step);
-  const failed = run.executions.findLast((execution) => execution.error?.step)?.error?.step?.split("/")[0];
   const step = steps.findLast(isOpen) ?? steps.find((other) => other.counts?.failed) ?? steps.at(-1);
-  return (run.status === "waiting" ? undefined : failed) ?? step?.path ?? detail.workflow.steps[0].id;
+  return (run.status === "waiting" ? undefined : lastFailed(run)) ?? step?.path ?? detail.workflow.steps[0].id;
 }
 
 /** @param {{run: Run}} props */
 function Inspected({ run }) {
   const [replaying, setReplaying] = useState(false);
   const chosen = param("step");
-  const wanted = itemsOf(chosen || (run.executions.findLast((execution) => execution.error?.step)?.error?.step ?? ""));
+  const wanted = itemsOf(chosen || (lastFailed(run) ?? ""));
   const version = `${run.status} ${run.executions.length}`;
   // Steps in flight still finish after a run has been cancelled.
   const busy = (/** @type {import("./load.js").Detail} */ { entries }) => isOpen(run) || entries.some(({ step }) => step.status === "running");
-  const resource = useResource(() => loadDetail(run, wanted), `${version} ${[...wanted]}`, (detail) => (busy(detail) ? LIVE_MS : 0));
+  const resource = useResource(() => loadDetail(run, wanted), `${version} ${[...wanted]}`, (detail) => (busy(detail) ? paceOf(run) : 0));
 
   return html`
     <${Heading} run=${run} onReplay=${resource.data && (() => setReplaying(true))} />
@@ -68,7 +70,7 @@ function Inspected({ run }) {
 /** The Run Inspector. @param {{name: string}} props */
 export function Inspector({ name: id }) {
   /** @type {import("../lib/hooks.js").Resource<Run>} */
-  const run = useResource(() => get(route`/runs/${id}`), id, (found) => (isOpen(found) ? LIVE_MS : ENDED_MS));
+  const run = useResource(() => get(route`/runs/${id}`), id, paceOf);
   useTitle(run.data ? `${run.data.workflow}: ${run.data.status}` : "Run");
   if (run.error instanceof ApiError && run.error.status === 404) {
     return html`<${Missing} title="No such run">There is no run <code>${id}</code>. It may have passed its retention.<//>`;

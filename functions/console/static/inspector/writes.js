@@ -42,13 +42,13 @@ export function Writes({ detail }) {
     .filter(({ entries }) => entries.length > 0);
   const counted = groups.filter(({ effect }) => effect !== PER_ITEM).map(({ effect, entries }) => `${entries.length} ${effect.label.toLowerCase()}`);
   const perItem = groups.some(({ effect }) => effect === PER_ITEM);
-  const headline = counted.length > 0 ? counted.join(", ") + (perItem ? ", more per item" : "") : perItem ? "Each item writes" : "Nothing";
+  const headline = counted.length > 0 ? counted.join(", ") + (perItem ? ", more per item" : "") : perItem ? "Each item writes" : detail.partial ? "Nothing that is counted here" : "Nothing";
   const doubt = groups[0]?.effect === DOUBT;
   return html`
     <section class="card answer ${doubt ? "warn" : "plain"}" id="writes">
       <h2>What was written</h2>
       <p class="lead">${headline}</p>
-      ${groups.length === 0 ? html`<p class="muted">No step that writes has been sent.</p>` : html`
+      ${groups.length === 0 ? !detail.partial && html`<p class="muted">No step that writes has been sent.</p>` : html`
         <ul class="writes">
           ${groups.flatMap(({ effect, entries }) => entries.map((entry) => html`
             <li key=${entry.path}>
@@ -56,6 +56,6 @@ export function Writes({ detail }) {
             </li>`))}
         </ul>`}
       ${doubt && html`<p class="muted">A write in doubt was sent, and may have taken effect although it did not succeed.</p>`}
-      ${detail.partial && html`<p class="muted">There are more failed items or called runs than are counted here. Open their steps to see them.</p>`}
+      ${detail.partial && html`<p class="muted">Not every item or called run is counted here. Open their steps to see the rest.</p>`}
     </section>`;
 }

@@ -8,7 +8,7 @@ import { Dialog } from "../parts/dialog.js";
 import { Check, Choice, DEFINITIONS, Select } from "../parts/fields.js";
 import { Loading, Problem } from "../parts/states.js";
 import { Editor, Resolver } from "./editors.js";
-import { PreviewLists, previewReplay } from "./preview.js";
+import { countOf, PreviewLists, previewReplay } from "./preview.js";
 import { requestOf } from "./request.js";
 
 /** @typedef {import("./request.js").Form} Form */
@@ -18,6 +18,9 @@ function aboutLatest(run, latest) {
   if (latest.error) return `There is no latest definition: ${latest.error.message}`;
   return latest.data && (latest.data.version === run.version ? "The workflow has not changed since this run." : "The workflow has changed since this run.");
 }
+
+/** On a phone the preview may be out of sight, so its gist stands by the button. @param {Preview} preview */
+const inBrief = ({ reuse, run, repeats }) => `Reuses ${countOf(reuse)}, runs ${countOf(run)} again, may repeat ${countOf(repeats)}.`;
 
 /**
  * Every choice of a replay, beside the preview of exactly those choices.
@@ -55,7 +58,7 @@ export function ReplayDialog({ run, detail, onClose }) {
     : shown.repeats.length > 0 && !allowed ? "Allow the repeats first." : "";
 
   return html`
-    <${Dialog} wide title="Replay ${run.workflow}" submit="Replay" hint=${blocked} disabled=${!shown || !current || Boolean(blocked)} onClose=${onClose}
+    <${Dialog} wide title="Replay ${run.workflow}" submit="Replay" hint=${blocked || (shown && inBrief(shown))} disabled=${!shown || !current || Boolean(blocked)} onClose=${onClose}
       onSubmit=${() => post(route`/runs/${run.id}/replay`, { ...shown?.request, allow_repeats: allowed })}>
       <div class="stack roomy">
         ${[...doubts].map((path) => html`
@@ -76,7 +79,7 @@ export function ReplayDialog({ run, detail, onClose }) {
         <h3>Preview</h3>
         <${Problem} error=${preview.error} />
         ${!shown && !preview.error && html`<${Loading} />`}
-        ${shown && html`<${PreviewLists} preview=${shown} detail=${detail} most=${40} resolved=${Object.keys(shown.request.resolve ?? {})} />`}
+        ${shown && html`<${PreviewLists} preview=${shown} detail=${detail} steps=${steps} most=${40} resolved=${Object.keys(shown.request.resolve ?? {})} />`}
         ${shown && shown.repeats.length > 0 && html`
           <div class="note bad">
             <${Check} checked=${allowed} onChange=${(/** @type {boolean} */ on) => setAllowedRepeats(on ? String(shown.repeats) : "")}>

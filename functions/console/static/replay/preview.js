@@ -10,34 +10,53 @@ const MOST_LISTED = 1000;
 /** @param {Run} run @param {ReplayRequest} request @returns {Promise<Preview>} */
 export const previewReplay = (run, request) => post(route`/runs/${run.id}/replay`, { ...request, preview: true });
 
+/** @param {string[]} paths one of a preview's lists, which the API cuts short */
+export const countOf = (paths) => number(paths.length) + (paths.length >= MOST_LISTED ? "+" : "");
+
+/** Names a step once, with its count, where a foreach has it in more than three items. @param {string[]} paths */
+function folded(paths) {
+  /** @type {Map<string, string[]>} */
+  const shapes = new Map();
+  for (const path of paths) {
+    const shape = path.replaceAll(/\[\d+\]/g, "[…]");
+    if (!shapes.has(shape)) shapes.set(shape, []);
+    shapes.get(shape)?.push(path);
+  }
+  return [...shapes].flatMap(([shape, same]) => (same.length > 3 ? `${shape} × ${number(same.length)}${paths.length >= MOST_LISTED ? "+" : ""}` : same));
+}
+
 /** @param {{name: string, label: string, icon: string, tone: string, paths: string[], most: number}} props */
 function Paths({ name, label, icon, tone, paths, most }) {
-  const rest = paths.length - most;
+  const names = folded(paths);
   return html`
     <dt class=${tone}><${Icon} name=${icon} />${label}</dt>
     <dd data-preview=${name}>
-      ${paths.length === 0 && html`<span class="muted">nothing</span>`}
-      ${paths.slice(0, most).map((path) => html`<code class="chip">${path}</code>`)}
-      ${rest > 0 && html`<span class="muted">and ${paths.length >= MOST_LISTED && "at least "}${number(rest)} more</span>`}
+      ${names.length === 0 && html`<span class="muted">nothing</span>`}
+      ${names.slice(0, most).map((path) => html`<code class="chip">${path}</code>`)}
+      ${names.length > most && html`<span class="muted">and ${number(names.length - most)} more</span>`}
     </dd>`;
 }
 
-/** What a replay would do, naming at most `most` steps of each kind. @param {{preview: Preview, detail: import("../inspector/load.js").Detail, most: number, resolved?: string[]}} props */
-export function PreviewLists({ preview, detail, most, resolved = [] }) {
+/**
+ * What a replay would do, naming at most `most` steps of each kind.
+ * @param {{preview: Preview, detail: import("../inspector/load.js").Detail, steps: StepNode[], most: number, resolved?: string[]}} props
+ *   `steps` are those of the definition that it would follow
+ */
+export function PreviewLists({ preview, detail, steps, most, resolved = [] }) {
   const { reuse, run, repeats, unresolved, warnings } = preview;
+  // The API lists only steps that are on record.
+  const unreached = steps.map(({ id }) => id).filter((id) => !detail.records.has(id));
   const accounted = [...repeats, ...unresolved, ...resolved];
-  const sameKey = detail.entries.filter(({ path, step }) => step.key && isInDoubt(step) && run.includes(path) && !accounted.includes(path));
+  const sameKey = detail.entries.some(({ path, step }) => step.key && isInDoubt(step) && run.includes(path) && !accounted.includes(path));
   return html`
     <dl class="preview">
       <${Paths} name="reuse" label="Reuses" icon="check" tone="good" paths=${reuse} most=${most} />
-      <${Paths} name="run" label="Runs" icon="play" tone="info" paths=${run} most=${most} />
+      <${Paths} name="run" label="Runs again" icon="replay" tone="info" paths=${run} most=${most} />
+      ${unreached.length > 0 && html`<${Paths} name="unreached" label="Goes on to" icon="play" tone="info" paths=${unreached} most=${most} />`}
       <${Paths} name="repeats" label="May repeat" icon="warning" tone=${repeats.length > 0 ? "bad" : "plain"} paths=${repeats} most=${most} />
       ${unresolved.length > 0 && html`<${Paths} name="unresolved" label="Unresolved" icon="question" tone="warn" paths=${unresolved} most=${most} />`}
     </dl>
-    <p class="muted">
-      ${"Steps not yet reached follow. "}
-      ${sameKey.length > 0 && "A write in doubt is sent under the same key, so a service that honours keys applies it once."}
-    </p>
+    ${sameKey && html`<p class="muted">A write in doubt keeps its key, so a service that honours keys applies it once.</p>`}
     ${warnings.slice(0, most).map((warning) => html`<${Note} tone="warn">${warning}<//>`)}
     ${warnings.length > most && html`<p class="muted">There are ${number(warnings.length - most)} more warnings.</p>`}`;
 }

@@ -9,7 +9,7 @@ import { Ago } from "../parts/time.js";
 /** @param {Trigger} trigger */
 function triggerBadge({ kind, next }) {
   if (kind === "webhook") return html`<${Badge} tone="plain" icon="bolt">Webhook<//>`;
-  return html`<${Badge} tone="plain" icon="clock">Scheduled${next.length > 0 && html`<${Ago} time=${next[0]} />`}<//>`;
+  return html`<${Badge} tone="plain" icon="clock">${next.length > 0 ? html`<span>Next tick <${Ago} time=${next[0]} /></span>` : "Schedule"}<//>`;
 }
 
 export function Workflows() {
@@ -31,7 +31,7 @@ export function Workflows() {
             <p class="row last">
               ${triggers.map(triggerBadge)}
               ${items.some((other) => other.on_error === name) ? html`<${Badge} tone="info" icon="warning">Error handler<//>`
-                : html`<span class="muted">${handler ? `Errors go to ${handler}` : "No error handler"}</span>`}
+                : html`<small class="muted">${handler ? `Errors go to ${handler}` : "No error handler"}</small>`}
             </p>
           </li>`)}
       </ul>`)}`;

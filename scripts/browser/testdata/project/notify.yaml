@@ -7,6 +7,8 @@ steps:
       items: ${{ input.customers }}
       policy: continue
       steps:
+        - id: stamp
+          http: {method: POST, url: "${{ vars.SHOP }}/stamp"}
         - id: send
           http: {method: POST, url: "${{ vars.SHOP }}/send/${{ item }}"}
           retry: {attempts: 1}
