@@ -1,0 +1,203 @@
+package simulation
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// object is a map of a workflow file.
+type object = map[string]any
+
+// The workflows of every project.
+const (
+	mainWorkflow    = "main"
+	calledWorkflow  = "called"
+	handlerWorkflow = "handler"
+)
+
+// author writes one workflow at random. Whatever it writes succeeds when every request does and
+// every gate is approved.
+type author struct {
+	dice
+	name string
+	ids  int
+	// room is how many more steps may hold other steps.
+	room int
+}
+
+// site is what a step may use where it stands.
+type site struct {
+	depth  int
+	inItem bool
+	// earlier are the steps that an expression can name, and writes those that can be undone.
+	earlier, writes []string
+	onPath          bool
+}
+
+func (s site) inside() site {
+	s.depth, s.earlier, s.writes = s.depth+1, slices.Clip(s.earlier), slices.Clip(s.writes)
+	return s
+}
+
+// after adds what became visible in a list within the step.
+func (s *site) after(inner site, from site) {
+	s.earlier = append(slices.Clip(s.earlier), inner.earlier[len(from.earlier):]...)
+	s.writes = append(slices.Clip(s.writes), inner.writes[len(from.writes):]...)
+}
+
+func (a *author) workflow(steps int) object {
+	file := object{"steps": a.list(&site{}, steps)}
+	if a.chance(0.25) {
+		file["timeout"] = pick(a.dice, "10m", "1h")
+	}
+	// The called workflow names a handler too, which must never run for it.
+	if a.name != handlerWorkflow && a.chance(0.7) {
+		file["on_error"] = handlerWorkflow
+	}
+	if a.chance(0.2) {
+		file["output"] = "${{ run.id }}"
+	}
+	return file
+}
+
+func (a *author) id() string {
+	a.ids++
+	return "s" + strconv.Itoa(a.ids)
+}
+
+func (a *author) list(at *site, length int) []any {
+	ids := make([]string, length)
+	for i := range ids {
+		ids[i] = a.id()
+	}
+	var steps []any
+	for i, id := range ids {
+		if a.chance(0.08) {
+			steps = append(steps, byVersion{}.with(a.IntN(versions), a.action(a.id(), &site{inItem: at.inItem})))
+		}
+		steps = append(steps, a.step(id, at, ids[i+1:]))
+	}
+	return steps
+}
+
+func (a *author) step(id string, at *site, later []string) object {
+	before := *at
+	step := a.node(id, at)
+	if a.chance(0.12) {
+		step["if"] = a.condition(before)
+	}
+	at.earlier = append(slices.Clip(at.earlier), id)
+	_, alwaysFails := step[string(workflow.Fail)]
+	if alwaysFails || a.room > 0 && a.chance(0.35) {
+		a.room--
+		from, edges := *at, []any{}
+		for range pick(a.dice, 1, 1, 1, 2) {
+			path := from.inside()
+			edges = append(edges, a.edge(&path, later, alwaysFails))
+			at.after(path, from)
+		}
+		step["on_failure"] = edges
+	}
+	return step
+}
+
+func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
+	edge, ends := object{}, []string{"continue", "continue", "end"}
+	if len(later) > 0 {
+		ends = append(ends, pick(a.dice, later...))
+	}
+	if !mustAbsorb {
+		ends = append(ends, "fail", "fail", "fail")
+		if a.chance(0.5) {
+			edge["when"] = pick(a.dice, []any{"in_doubt"}, []any{"refused"}, []any{"permanent"}, []any{"retriable", "unknown_outcome"}, []any{"in_doubt", "refused"})
+		}
+	}
+	edge["then"], path.onPath = pick(a.dice, ends...), true
+	steps := a.list(path, pick(a.dice, 0, 1, 1, 2))
+	if !mustAbsorb && a.chance(0.12) {
+		steps = append(steps, object{"id": a.id(), "fail": "gave up"})
+	}
+	if len(steps) > 0 {
+		edge["steps"] = steps
+	}
+	if edge["then"] != "fail" && a.chance(0.3) {
+		edge["output"] = "${{ error.category }}"
+	}
+	return edge
+}
+
+func (a *author) condition(at site) string {
+	conditions := []string{"input.flag == true", "input.flag != true"}
+	if len(at.earlier) > 0 {
+		conditions = append(conditions, "steps."+pick(a.dice, at.earlier...)+`.status == "succeeded"`)
+	}
+	if at.inItem {
+		conditions = append(conditions, `item != "b"`)
+	}
+	return "${{ " + pick(a.dice, conditions...) + " }}"
+}
+
+func (a *author) node(id string, at *site) object {
+	const deepest = 3
+	if a.room > 0 && at.depth < deepest && a.chance(0.33) {
+		a.room--
+		return a.container(id, at)
+	}
+	switch draw := a.IntN(100); {
+	case draw < 6:
+		return object{"id": id, "set": a.reading(*at)}
+	case draw < 10:
+		return object{"id": id, "log": "got here"}
+	case draw < 12 && a.room > 0:
+		return object{"id": id, "fail": "on purpose"}
+	case draw < 18:
+		return object{"id": id, "wait": pick(a.dice, "1s", "10s")}
+	case draw < 24:
+		return object{"id": id, "gate": object{"timeout": pick(a.dice, "2m", "1h")}}
+	case draw < 33 && a.name == mainWorkflow:
+		return object{"id": id, "call": object{"workflow": calledWorkflow, "input": "${{ input }}"}}
+	}
+	return a.action(id, at)
+}
+
+// reading is a value that depends on an earlier step, if there is one.
+func (a *author) reading(at site) string {
+	if len(at.earlier) == 0 {
+		return "nothing"
+	}
+	return "${{ steps." + pick(a.dice, at.earlier...) + pick(a.dice, ".output", ".status") + " }}"
+}
+
+func (a *author) container(id string, at *site) object {
+	kind := pick(a.dice, workflow.Switch, workflow.Parallel, workflow.Each)
+	if kind == workflow.Each {
+		return object{"id": id, "foreach": a.foreach(at.inside())}
+	}
+	from, branches := *at, make([]any, 2)
+	for i := range branches {
+		inner := from.inside()
+		branch := object{"steps": a.list(&inner, 1+a.IntN(2))}
+		if kind == workflow.Switch && (i == 0 || a.chance(0.3)) {
+			branch["if"] = a.condition(from)
+		}
+		branches[i] = branch
+		at.after(inner, from)
+	}
+	return object{"id": id, string(kind): branches}
+}
+
+// foreach gives each item a value that no other item of the step has, in whatever item it lies.
+func (a *author) foreach(body site) object {
+	each := object{"items": "${{ input.items ?? ['a'] }}", "policy": pick(a.dice, "fail_fast", "continue"), "concurrency": pick(a.dice, 1, 2, 10)}
+	if body.inItem {
+		each["items"] = []any{"${{ item }}1", "${{ item }}2"}
+	}
+	if a.chance(0.2) {
+		each["key"] = "${{ item }}"
+	}
+	body.inItem = true
+	each["steps"] = a.list(&body, 1+a.IntN(2))
+	return each
+}

@@ -1,0 +1,97 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing/fstest"
+
+	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/parse"
+)
+
+// versions is how many versions a project has: the first, and one that may be deployed later.
+const versions = 2
+
+// byVersion is a part of a file that differs between the versions. Nil leaves it out of a list.
+type byVersion [versions]any
+
+func (v byVersion) with(version int, part any) byVersion {
+	v[version] = part
+	return v
+}
+
+// project holds the files of all versions, by workflow.
+type project map[string]object
+
+func generate(seed uint64) project {
+	d := newDice(seed, workflowStream)
+	write := func(name string, room, steps int) object {
+		return (&author{dice: d, name: name, room: room}).workflow(steps)
+	}
+	return project{
+		mainWorkflow:    write(mainWorkflow, 1+d.IntN(5), 1+d.IntN(4)),
+		calledWorkflow:  write(calledWorkflow, d.IntN(3), 1+d.IntN(2)),
+		handlerWorkflow: write(handlerWorkflow, 0, 1),
+	}
+}
+
+// files writes one version as JSON, which is YAML.
+func (p project) files(version int) (fstest.MapFS, error) {
+	files := fstest.MapFS{}
+	for name, file := range p {
+		text, err := json.Marshal(inVersion(file, version))
+		if err != nil {
+			return nil, err
+		}
+		files[name+".yaml"] = &fstest.MapFile{Data: text}
+	}
+	return files, nil
+}
+
+func inVersion(part any, version int) any {
+	switch part := part.(type) {
+	case byVersion:
+		return inVersion(part[version], version)
+	case object:
+		chosen := object{}
+		for key, value := range part {
+			chosen[key] = inVersion(value, version)
+		}
+		return chosen
+	case []any:
+		chosen := []any{}
+		for _, value := range part {
+			if value = inVersion(value, version); value != nil {
+				chosen = append(chosen, value)
+			}
+		}
+		return chosen
+	}
+	return part
+}
+
+// deploy makes a version the current release, through the real parser.
+func (w *world) deploy(version int) {
+	files, err := w.project.files(version)
+	if err != nil {
+		w.fail(err)
+		return
+	}
+	result, err := parse.ProjectFS(files, "", parse.Options{Nodes: []string{goNode}, Getenv: func(string) (string, bool) { return "", false }})
+	if err == nil && result.Problems.HasErrors() {
+		var text strings.Builder
+		result.Problems.Write(&text, false)
+		err = fmt.Errorf("the generated project is invalid:\n%s", text.String())
+	}
+	if err != nil {
+		w.fail(err)
+		return
+	}
+	w.release = &workflow.Release{Workflows: map[string]workflow.Deployed{}}
+	for _, plan := range result.Plans {
+		w.release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
+		w.plans[plan.Version()] = plan
+		w.tracef("deploy %s %s", plan.Version(), files[plan.Name+".yaml"].Data)
+	}
+}

@@ -1,0 +1,131 @@
+package simulation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/functions/progress"
+	"github.com/reprise/reprise/functions/replay"
+	"github.com/reprise/reprise/shared/ledger"
+)
+
+// promise is a preview, tied to records rather than to paths, which a new list may change.
+type promise struct {
+	// made orders the preview's start among the ledger's writes.
+	made       int
+	reuse, run []*seenStep
+	// known is how many records there were, and executions how many each run had.
+	known      int
+	executions map[string]int
+	// sameChoices is set if conditions and lists are sure to come out as they did before.
+	sameChoices bool
+}
+
+func (w *world) promiseOf(run string, made int, request replay.Request, preview *replay.Preview) *promise {
+	p := &promise{made: made, known: len(w.stepList), executions: map[string]int{}, sameChoices: request.Input == nil}
+	for _, run := range w.runList {
+		p.executions[run.ID] = len(run.Executions)
+	}
+	for _, path := range preview.Reuse {
+		p.reuse = append(p.reuse, w.find(run, path))
+	}
+	for _, path := range preview.Run {
+		p.run = append(p.run, w.find(run, path))
+	}
+	return p
+}
+
+// find returns the record at a path of a preview, or nil.
+func (w *world) find(run, path string) *seenStep {
+	own, inChild, isDeeper := strings.Cut(path, "/")
+	record := w.view(run).Find(own)
+	switch {
+	case record == nil:
+		return nil
+	case isDeeper:
+		return w.find(record.Call.Run, inChild)
+	}
+	return w.step(run, record.Address)
+}
+
+// view reads a run with no faults and in no time.
+func (w *world) view(id string) *progress.View {
+	run := w.runs[id].Run
+	return progress.New(context.Background(), ledger.New(w.store, w.clock, ""), w.plans[run.Last().Version], run, run.Last())
+}
+
+// sawReplay holds a replay to its preview, unless the records changed between the two.
+func (w *world) sawReplay(p *process, run *seenRun) {
+	terms, root := run.Last().Terms, w.root(run.ID)
+	from := terms.From
+	if from != ledger.FromStart && from != ledger.FromFailure {
+		from = "a step"
+	}
+	w.count("replay from " + from)
+	for name, used := range map[string]bool{
+		"the latest definition": terms.Latest, "a new input": terms.NewInput, "allow_repeats": terms.AllowRepeats,
+		"resolve or edit": !terms.Amendments.IsZero(), "a Redrive": strings.Contains(run.Last().By, "Redrive"),
+	} {
+		if used {
+			w.count("replay with " + name)
+		}
+	}
+	if run != root && p.task != nil && p.task.Run.ID == root.ID {
+		return // The caller's replay has come to its call.
+	}
+	if root.promise = nil; run == root && p.promise != nil && root.changed <= p.promise.made {
+		root.promise = p.promise
+		w.count("replay held to its preview")
+	}
+}
+
+func (w *world) checkPromisedRequest(step *seenStep) {
+	if p := w.root(step.Run).promise; p != nil && step.Execution > p.executions[step.Run] && slices.Contains(p.reuse, step) {
+		w.violate(PreviewHolds, "%s of %s was to be reused, and sent a request", step.Path, short(step.Run))
+	}
+}
+
+// checkPromisedEnd compares the preview with a replay that went as a preview supposes: no step
+// failed, and none was skipped.
+func (w *world) checkPromisedEnd(run *seenRun) {
+	p := run.promise
+	if p == nil || !p.sameChoices {
+		return
+	}
+	began := func(step *seenStep) bool { return w.root(step.Run) == run && step.Execution > p.executions[step.Run] }
+	if slices.ContainsFunc(w.stepList, func(step *seenStep) bool { return began(step) && step.Status != ledger.Succeeded }) {
+		return
+	}
+	w.count("replay compared with its preview step by step")
+	for _, step := range w.stepList[:p.known] {
+		listed := slices.Contains(p.run, step)
+		sent := len(step.requests) > 0 && step.requests[len(step.requests)-1].Execution > p.executions[step.Run]
+		switch {
+		case listed && !began(step) && w.onTheWay(step):
+			w.violate(PreviewHolds, "%s of %s was to run, and did not", step.Path, short(step.Run))
+		case !listed && began(step) && sent && !w.inNewCase(step, p):
+			w.violate(PreviewHolds, "%s of %s was not to run, and sent a request", step.Path, short(step.Run))
+		}
+	}
+}
+
+// onTheWay reports whether no switch has turned the run away from the step.
+func (w *world) onTheWay(step *seenStep) bool {
+	if trigger := w.runs[step.Run].Trigger; trigger.Kind == ledger.ByCall && !w.onTheWay(w.step(trigger.Run, *trigger.Call)) {
+		return false
+	}
+	view := w.view(step.Run)
+	return view.At(step.In(view.Plan), step.Scope).OnTheWay()
+}
+
+// inNewCase reports whether a switch around the step has chosen anew, which no preview can foresee.
+func (w *world) inNewCase(record *seenStep, p *promise) bool {
+	for step := record.In(w.planOf(record.Step)); step.Parent() != nil; step = step.Parent() {
+		if w.step(record.Run, record.Scope.Of(step.Parent())).turned > p.executions[record.Run] {
+			return true
+		}
+	}
+	trigger := w.runs[record.Run].Trigger
+	return trigger.Kind == ledger.ByCall && w.inNewCase(w.step(trigger.Run, *trigger.Call), p)
+}

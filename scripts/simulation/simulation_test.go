@@ -1,0 +1,48 @@
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	seeds = flag.Uint64("seeds", 500, "how many seeds TestSweep runs")
+	first = flag.Uint64("first", 1, "the seed that TestSweep starts at")
+	trace = flag.Bool("trace", false, "print all that happens")
+)
+
+// simulate runs a seed that must hold, and says how to run it again if it does not.
+func simulate(t *testing.T, seed uint64) Report {
+	t.Helper()
+	options := Options{}
+	if *trace {
+		options.Trace = os.Stdout
+	}
+	report, err := Run(seed, options)
+	if err != nil {
+		t.Fatalf("seed %d: %v", seed, err)
+	}
+	for _, violation := range report.Violations {
+		t.Errorf("seed %d: %s\n\tgo test ./scripts/simulation -run TestSweep -seeds 1 -first %d -trace", seed, violation, seed)
+	}
+	return report
+}
+
+func TestSweep(t *testing.T) {
+	counts := map[string]int{}
+	for seed := *first; seed < *first+*seeds; seed++ {
+		for name, count := range simulate(t, seed).Counts {
+			counts[name] += count
+		}
+	}
+	var table strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Fprintf(&table, "\n%9d  %s", counts[name], name)
+	}
+	t.Logf("%d seeds:%s", *seeds, table.String())
+}

@@ -1,0 +1,131 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/reprise/reprise/functions/nodes/httpnode"
+	"github.com/reprise/reprise/functions/progress"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// nodes sends every kind of request through the real http node to the one upstream, so that the
+// product's own code puts the key in and judges the answer.
+func (w *world) nodes() action.Nodes {
+	node := action.Func(func(ctx context.Context, request action.Request) (any, *action.Failure) {
+		web := httpnode.New(httpnode.Config{Clock: w.clock, Transport: exchange{processOf(ctx), request}})
+		if request.Step.Kind != workflow.HTTP && !request.Check {
+			request.Settings = object{"method": http.MethodPost, "url": service}
+		}
+		// The upstream keeps the timeout, on virtual time. The context's is on real time.
+		request.Timeout = 0
+		return web.Attempt(context.WithoutCancel(ctx), request)
+	})
+	nodes := action.Nodes{}
+	for kind := range subjectAt {
+		nodes[kind] = node
+	}
+	return nodes
+}
+
+// exchange is the network for one request.
+type exchange struct {
+	*process
+	request action.Request
+}
+
+// mishap is a way in which a request fails.
+type mishap struct {
+	name string
+	// applied is set if the upstream does the work all the same.
+	applied bool
+	answer  httpnode.Canned
+	err     error
+}
+
+var mishaps = []mishap{
+	{name: "no connection", err: &net.OpError{Op: "dial", Err: io.ErrClosedPipe}},
+	{name: "402", answer: httpnode.Canned{Status: http.StatusPaymentRequired}},
+	{name: "402", answer: httpnode.Canned{Status: http.StatusPaymentRequired}},
+	{name: "429", answer: httpnode.Canned{Status: http.StatusTooManyRequests, Headers: map[string]string{"Retry-After": "20"}}},
+	{name: "503", answer: httpnode.Canned{Status: http.StatusServiceUnavailable, Headers: map[string]string{"Retry-After": "600"}}},
+	{name: "timeout", err: os.ErrDeadlineExceeded},
+	{name: "500 after the work", applied: true, answer: httpnode.Canned{Status: http.StatusInternalServerError}},
+	{name: "timeout after the work", applied: true, err: os.ErrDeadlineExceeded},
+	{name: "hang-up after the work", applied: true, err: io.ErrUnexpectedEOF},
+}
+
+// RoundTrip implements http.RoundTripper.
+func (e exchange) RoundTrip(sent *http.Request) (*http.Response, error) {
+	if err := e.survive(); err != nil {
+		return nil, err
+	}
+	if !e.request.Check {
+		e.sawRequest(e.process, e.request)
+	}
+	// Once it has left, a request arrives whatever becomes of its sender.
+	e.underWay[e.request.Key]++
+	e.sleep(e.between(time.Millisecond, 500*time.Millisecond))
+	e.underWay[e.request.Key]--
+	outcome := mishap{name: "answered", applied: true}
+	if e.strikes(upstreamFails) {
+		outcome = pick(e.dice, mishaps...)
+	}
+	if outcome.applied {
+		if answer := e.serve(sent); outcome.answer.Status == 0 {
+			outcome.answer = answer
+		}
+	}
+	e.tracef("p%d requests %s of %s, check %v, key %s: %s %d", e.number, e.request.Path, short(e.request.Run), e.request.Check, short(e.request.Key), outcome.name, outcome.answer.Status)
+	if os.IsTimeout(outcome.err) {
+		e.sleep(e.request.Timeout)
+	} else {
+		e.sleep(e.between(time.Millisecond, 3*time.Second))
+	}
+	if err := e.survive(); err != nil {
+		return nil, err
+	}
+	if outcome.err != nil {
+		return nil, outcome.err
+	}
+	return outcome.answer.RoundTrip(sent)
+}
+
+// serve does what the request asks.
+func (e exchange) serve(sent *http.Request) httpnode.Canned {
+	request := e.request
+	switch {
+	case request.Check && e.applied[request.Key]:
+		e.count("check: applied")
+	case request.Check:
+		e.count("check: not applied")
+		return httpnode.Canned{Status: http.StatusNotFound}
+	case request.Mode != workflow.ModeSafe:
+		key := sent.Header.Get(request.KeyHeader)
+		if e.Without == KeyDelivery {
+			key = ""
+		}
+		subject := fmt.Sprint(progress.ValueAt(request.Settings, subjectAt[request.Step.Kind]))
+		return httpnode.Canned{Status: e.write(request, key, e.effectOf(request, subject))}
+	}
+	return httpnode.Canned{}
+}
+
+// effectOf names what a write does in the world. The name does not follow from the key.
+func (e exchange) effectOf(request action.Request, subject string) string {
+	switch settings := request.Step.Action; {
+	case settings.Idempotency.Key != nil:
+		return fmt.Sprintf("%s of %s for %s", request.Step.ID, request.Workflow, subject)
+	case settings.Undoes != "" && e.claim != nil:
+		// Each time that a step runs, there is something new to undo.
+		target := e.step(request.Run, e.claim.Scope.Of(e.planOf(e.claim).Step(settings.Undoes)))
+		subject += fmt.Sprintf(", undoing execution %d of %s", target.ran, settings.Undoes)
+	}
+	return fmt.Sprintf("%s of run %s for %s", request.Step.ID, short(request.Run), subject)
+}
