@@ -13,11 +13,12 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const callers = 32
 
-var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * callers}}
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * callers, ExpectContinueTimeout: time.Second}}
 
 // refusal is an answer outside 2xx.
 type refusal struct {
@@ -25,7 +26,16 @@ type refusal struct {
 	body   []byte
 }
 
-func (r *refusal) Error() string { return fmt.Sprintf("answered %d: %.300s", r.status, bytes.TrimSpace(r.body)) }
+func (r *refusal) Error() string {
+	return fmt.Sprintf("answered %d: %.300s", r.status, bytes.TrimSpace(r.body))
+}
+
+// detail is the cause that a problem names.
+func (r *refusal) detail() string {
+	var problem struct{ Detail string }
+	_ = json.Unmarshal(r.body, &problem) // An answer that is no problem names none.
+	return problem.Detail
+}
 
 // call sends JSON text, or a GET if there is none, and decodes the answer into the target, if any.
 func call(ctx context.Context, url string, body []byte, target any) error {

@@ -34,7 +34,8 @@ type bench struct {
 }
 
 var measurements = map[string]func(*bench, context.Context) error{
-	"race": (*bench).race,
+	"race": (*bench).race, "foreach": (*bench).foreach, "waiting": (*bench).waiting,
+	"values": (*bench).values, "limits": (*bench).limits, "disk": (*bench).disk,
 }
 
 func main() {
