@@ -66,6 +66,11 @@ func (a *doing) start() (ended bool, err error) {
 	if settled := outlooks[workflow.ModeKey].Settled; settled != nil {
 		return true, a.settle(settled, outlooks[workflow.ModeKey].Effect)
 	}
+	if resolution != nil && resolution.Applied && earlier.Claim != "" {
+		if err := a.resolveClaim(resolution); err != nil {
+			return true, err
+		}
+	}
 	if err := a.begin(keeps); err != nil {
 		return true, err
 	}
@@ -108,8 +113,7 @@ func (a *doing) settle(resolution *ledger.Resolution, effect ledger.Effect) erro
 	a.claimRecord(true)
 	a.record.Effect, a.record.Undone, a.record.Changes = effect, nil, nil
 	a.record.Note(a.now(), "info", "resolved as applied by "+a.Execution.By)
-	a.loadClaim()
-	a.holding = a.claim != nil && !a.now().Before(a.claim.AppliedUntil)
+	a.holding = a.claimLacksResult()
 	output, err := a.store(resolution.Output)
 	if err != nil {
 		return err

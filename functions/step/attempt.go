@@ -105,9 +105,6 @@ func (a *doing) underLease(lease *ledger.Lease, stale bool, write func(*doing) e
 func (a *doing) withdraw(since time.Time) error {
 	record := a.record
 	record.Attempts, record.Lease, record.Effect.Since = slices.Clip(record.Attempts[:len(record.Attempts)-1]), nil, since
-	if len(record.Attempts) == 0 && a.guard() != nil {
-		record.End(ledger.Cancelled, a.now())
-	}
 	return a.Save(append(a.claimUntil(time.Time{}), record)...)
 }
 

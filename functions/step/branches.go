@@ -32,7 +32,7 @@ func (t turn) choose(verdict progress.Verdict) (task.Reply, error) {
 	case verdict == progress.Resume:
 		return task.Reply{Enter: number}, nil
 	}
-	return task.Reply{Enter: number}, t.Save(record)
+	return task.Reply{Enter: number}, t.saveOpen()
 }
 
 func (t turn) firstCase() (*ledger.Case, error) {
@@ -62,7 +62,7 @@ func (t turn) parallel(verdict progress.Verdict) (task.Reply, error) {
 		return task.Reply{}, err
 	}
 	t.Record().Entered = true
-	return task.Reply{Enter: 1}, t.Save(t.Record())
+	return task.Reply{Enter: 1}, t.saveOpen()
 }
 
 // close ends a container by what its steps' records say, however the machine came to leave it.

@@ -40,6 +40,30 @@ func (a *doing) rejoinClaim() {
 	a.holding = a.claim != nil && a.claim.Holder == a.record.HolderName() && a.claim.Key() == a.record.Effect.Key
 }
 
+// claimLacksResult reports whether the business key still has the step's key, and no success under it.
+func (a *doing) claimLacksResult() bool {
+	a.loadClaim()
+	return a.claim != nil && a.claim.Key() == a.record.Effect.Key && !a.now().Before(a.claim.AppliedUntil)
+}
+
+// resolveClaim tells the business key that its write was applied, ahead of a step that begins
+// again all the same. That step then finds it done, as any other run would.
+func (a *doing) resolveClaim(resolution *ledger.Resolution) error {
+	defer func() { a.claim, a.holding = nil, false }() // The step may go on under another key.
+	if a.holding = a.claimLacksResult(); !a.holding {
+		return nil
+	}
+	output, err := a.store(resolution.Output)
+	if err != nil {
+		return err
+	}
+	if _, err := a.applyClaim(output); err != nil {
+		return err
+	}
+	a.claim.Doubt, a.claim.Sending = false, false
+	return a.Save(a.claim)
+}
+
 // waiveClaim passes a replay's word on the step's doubt to its business key, if that is still
 // the doubt that was meant: not applied, or to be sent again regardless.
 func (a *doing) waiveClaim(key string, notApplied bool) {
@@ -72,7 +96,7 @@ func (a *doing) takeClaim(justBegun bool) (ended bool, err error) {
 	if !mine && a.Ledger.Holds(claim.Lease) {
 		if justBegun {
 			a.record.Note(now, "info", "waiting for another run with the same business key")
-			if err := a.Save(a.record); err != nil {
+			if err := a.saveOpen(); err != nil {
 				return true, err
 			}
 		}

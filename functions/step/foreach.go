@@ -55,6 +55,9 @@ func (t turn) foreach(verdict progress.Verdict) (reply task.Reply, err error) {
 	for _, slot := range t.Slots(record, indexes) {
 		reply.Batch = append(reply.Batch, record.Item(slot).Slots())
 	}
+	if verdict != progress.Resume {
+		return reply, t.saveOpen()
+	}
 	return reply, t.Save(record)
 }
 

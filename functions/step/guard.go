@@ -33,9 +33,16 @@ func (t turn) guard() error {
 	case !execution.Deadline.IsZero() && !t.now().Before(execution.Deadline):
 		return stop("the run has passed its timeout")
 	}
+	if stopped := t.stoppedContainer(); stopped != nil {
+		return stop(stopped.Path + " has stopped")
+	}
+	return nil
+}
+
+func (t turn) stoppedContainer() *ledger.Step {
 	for _, container := range t.containers() {
-		if record := container.Record(); record.Cause != nil || record.Status != ledger.Running || record.Execution != execution.Number {
-			return stop(record.Path + " has stopped")
+		if record := container.Record(); record.Cause != nil || record.Status != ledger.Running || record.Execution != t.Execution.Number {
+			return record
 		}
 	}
 	return nil

@@ -70,6 +70,7 @@ func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.
 		}
 		return err
 	})
+	h.closeIfLate(ctx, plan, step, request, err)
 	if _, isSignal := errors.AsType[*task.Signal](err); err != nil && !isSignal {
 		h.Log.ErrorContext(ctx, "the task failed and will be tried again", "run", request.Run.ID, "step", request.Step, "error", err)
 	}

@@ -29,7 +29,7 @@ func (t turn) wait(verdict progress.Verdict) error {
 		if record.NotBefore, err = endOfWait(settings.(map[string]any), t.now()); err != nil {
 			return err
 		}
-		if err := t.Save(record); err != nil {
+		if err := t.saveOpen(); err != nil {
 			return err
 		}
 	}

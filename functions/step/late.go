@@ -1,0 +1,41 @@
+package step
+
+import (
+	"context"
+	"errors"
+
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// saveOpen saves a step that has begun and not ended, then makes sure that all around it is still
+// going. A stop closes only the steps that it finds, and may have looked just before this write.
+// A transaction with the run would do too, but the items of a foreach would collide in it.
+func (t turn) saveOpen() error {
+	if err := t.Save(t.Record()); err != nil {
+		return err
+	}
+	return t.recheck()
+}
+
+// closeIfLate closes the step of a Task that was stopped or broke off, if it is open although its
+// execution or a container around it has stopped. Nobody else may come back for it.
+func (h *Handler) closeIfLate(ctx context.Context, plan *workflow.Plan, step *workflow.Step, request task.Request, cause error) {
+	if signal, isSignal := errors.AsType[*task.Signal](cause); cause == nil || isSignal && signal.Name != task.Stop {
+		return
+	}
+	if request.Op != task.OpStep || step.Kind == workflow.Gate || step.Kind == workflow.Call {
+		return // These open only while guarded.
+	}
+	t, err := h.open(ctx, plan, step, request)
+	if err != nil || t.Err() != nil {
+		return
+	}
+	record, going := t.Record(), t.Execution.Status.Open() && t.stoppedContainer() == nil
+	if going || !record.Status.Open() || record.Execution != t.Execution.Number {
+		return
+	}
+	if _, err := h.Settle.Halter().Halt(ctx, append(t.Inside(), t.Place)); err != nil {
+		h.Log.DebugContext(ctx, "the step is left for others to close", "run", t.Run.ID, "step", record.Path, "error", err)
+	}
+}
