@@ -76,6 +76,10 @@ func (s *survey) list(steps []*workflow.Step, scope ledger.Scope) (ended bool) {
 			s.reuse(place)
 			ended = place.Record().Ends && place.Step.Top().Position() >= s.view.From()
 		case progress.Failed:
+			if place.Record().Execution >= s.view.Execution.Number {
+				s.view.Check(refusal.New(refusal.Conflict, "run %s %w it was read: look at it again", s.view.Run.ID, ErrReplayedSince))
+				return false
+			}
 			ended = s.handled(place)
 			if edge := place.Edge(); edge.Then == workflow.ThenJump {
 				i = place.Step.Sibling(edge.Target).Position() - 1
