@@ -53,7 +53,8 @@ func (d *deployment) sealKey() (name string) {
 		Description:          new("Seals the outputs of Reprise's sensitive steps. Changing it makes those of earlier runs unreadable."),
 		GenerateSecretString: &awssecretsmanager.CfnSecret_GenerateSecretStringProperty{PasswordLength: new(64.0), ExcludePunctuation: true},
 	})
-	key.ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN, nil)
+	// If the deploy that made it is rolled back, the next one needs the name.
+	key.ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE, nil)
 	suppress(key, map[string]string{"AwsSolutions-SMG4": "A new key could not open what kept runs have sealed."})
 	return name
 }

@@ -126,9 +126,11 @@ func TestFunctionsThatServeRunsAreUpdatedFirst(t *testing.T) {
 func TestTheLedgerIsKeptAndPrivate(t *testing.T) {
 	s := everyGrant(t)
 	table, bucket := s.one(t, "DynamoDB::Table"), s.one(t, "S3::Bucket")
-	for _, resource := range []stacktest.Resource{table, bucket, s.one(t, "SecretsManager::Secret")} {
-		expect(t, resource, kept)
-	}
+	expect(t, table, kept)
+	expect(t, bucket, kept)
+	expect(t, s.one(t, "SecretsManager::Secret"), map[string]string{
+		"DeletionPolicy": "RetainExceptOnCreate", "Properties.Name": s.Environment("step")["REPRISE_SEAL_KEY"],
+	})
 	expect(t, table, map[string]string{
 		"Properties.BillingMode": "PAY_PER_REQUEST", "Properties.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled": "true",
 	})

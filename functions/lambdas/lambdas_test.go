@@ -29,19 +29,18 @@ func newHost() (lambdas.Host, *strings.Builder) {
 func TestErrorsAreNamedForTheMachine(t *testing.T) {
 	wait := &task.Signal{Name: task.Wait, Message: "2027-01-08T06:00:00.000Z"}
 	for _, c := range []struct {
-		err                error
-		name, message, log string
+		err           error
+		name, message string
 	}{
-		{wait, task.Wait, wait.Message, "[]"},
-		{fmt.Errorf("claim: %w", wait), task.Wait, wait.Message, "[]"},
-		{errors.New("throttled"), "Reprise.Crash", "throttled", `["ERROR","RUN","charge","throttled"]`},
+		{wait, task.Wait, wait.Message},
+		{fmt.Errorf("claim: %w", wait), task.Wait, wait.Message},
+		{errors.New("throttled"), "Reprise.Crash", "run RUN: throttled"},
 	} {
-		host, log := newHost()
-		handle := host.Tasks(func(context.Context, task.Request) (task.Reply, error) { return task.Reply{}, c.err })
+		handle := lambdas.Tasks(func(context.Context, task.Request) (task.Reply, error) { return task.Reply{}, c.err })
 		_, err := handle(t.Context(), task.Request{Run: task.Run{ID: "RUN"}, Step: "charge"})
 		got, _ := err.(messages.InvokeResponse_Error) //nolint:errorlint // The runtime does not unwrap either.
-		if logged := gjson.Get(log.String(), "[level,run,step,error]").Raw; got.Type != c.name || got.Message != c.message || logged != c.log {
-			t.Errorf("%v became %#v, and logged %s", c.err, err, logged)
+		if got.Type != c.name || got.Message != c.message {
+			t.Errorf("%v became %#v", c.err, err)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/reprise/reprise/shared/task"
 )
 
-// crash is the errorType of every error that is not a signal.
+// crash is the errorType of every error that is not a signal. The runtime logs it.
 const crash = "Reprise.Crash"
 
 // Task is the handler of a machine's Task.
@@ -17,7 +17,7 @@ type Task = Handler[task.Request, task.Reply]
 
 // Tasks names a handler's errors for the machine's Retry and Catch clauses. Left alone, the
 // runtime would name each after its outermost Go type.
-func (h Host) Tasks(handle Task) Task {
+func Tasks(handle Task) Task {
 	return func(ctx context.Context, request task.Request) (task.Reply, error) {
 		reply, err := handle(ctx, request)
 		if err == nil {
@@ -27,8 +27,6 @@ func (h Host) Tasks(handle Task) Task {
 		if signal, ok := errors.AsType[*task.Signal](err); ok {
 			return reply, messages.InvokeResponse_Error{Type: signal.Name, Message: signal.Message}
 		}
-		h.Log.ErrorContext(ctx, "a task broke off, and its machine will call again", "run", request.Run.ID,
-			"execution", request.Run.Execution, "step", request.Step, "items", request.Items, "op", request.Op, "error", err)
-		return reply, messages.InvokeResponse_Error{Type: crash, Message: err.Error()}
+		return reply, messages.InvokeResponse_Error{Type: crash, Message: "run " + request.Run.ID + ": " + err.Error()}
 	}
 }

@@ -116,6 +116,11 @@ func (d *deployment) webhook(c client) {
 // stopInStepFunctions ends a machine before its last Task, so that only the status event tells.
 func (d *deployment) stopInStepFunctions(c client) {
 	run, _ := c.startAtGate("A-3")
+	// moto can lose a stop that comes while it is entering a state.
+	eventually(c.T, "the machine waits for its token", func() bool {
+		_, history := d.machines.serve("GetExecutionHistory", d.machines.of(run))
+		return gjson.GetBytes(history, `events.#(type=="TaskSubmitted")`).Exists()
+	})
 	if status, answer := d.machines.serve("StopExecution", d.machines.of(run)); status != http.StatusOK {
 		c.Fatalf("the stop gave %s", answer)
 	}
@@ -151,9 +156,8 @@ func (d *deployment) smokeTest(c client) {
 }
 
 func (d *deployment) logsAndMetrics(c client) {
-	if len(d.machines.executions) < 10 {
-		c.Skip("this reads what the other tests have logged")
-	}
+	d.mustInvoke(c, "settle", `{"job": "sweep"}`)
+	c.await(c.start("notify-list", `{"customers": ["bad"], "message": "Hello"}`), "succeeded")
 	counted, attempts := map[string]bool{}, 0
 	for line := range strings.Lines(d.log.String()) {
 		if !gjson.Valid(line) || strings.Contains(line, secrets["PAY"]) {
@@ -164,7 +168,7 @@ func (d *deployment) logsAndMetrics(c client) {
 			attempts++
 		}
 	}
-	if attempts == 0 || !counted["RunsFailed"] || !counted["Retries"] || !counted["DeadLetters"] {
+	if attempts == 0 || !counted["RunsStarted"] || !counted["Sweeps"] || !counted["DeadLetters"] {
 		c.Errorf("%d lines name an attempt, and the metrics are %v", attempts, counted)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/reprise/reprise/scripts/client"
 )
 
 func main() {
@@ -26,7 +28,7 @@ func main() {
 func run(address string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
-	api, err := newClient(ctx, address)
+	api, err := client.New(client.Config{URL: address, Sign: true})
 	if err != nil {
 		return err
 	}

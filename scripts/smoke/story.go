@@ -3,14 +3,17 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
+	"github.com/reprise/reprise/scripts/client"
 	"github.com/reprise/reprise/shared/view"
 )
 
-const workflowPath = "/v1/workflows/reprise-smoke-test"
+const workflow = "reprise-smoke-test"
 
 type check struct {
 	claim string
@@ -19,25 +22,19 @@ type check struct {
 
 // story takes one run through a wait, a foreach, a gate, a retry, a failure and a replay.
 type story struct {
-	api *client
-	run view.Run
+	api *client.Client
+	run *view.Run
 }
 
 func (s *story) checks() []check {
-	unsigned := func(method, path string, status int) func(context.Context) error {
-		return func(ctx context.Context) error {
-			return s.api.send(ctx, exchange{method: method, path: path, unsigned: true, status: status})
-		}
-	}
 	return []check{
-		{"the API is up", unsigned("GET", "/healthz", http.StatusOK)},
-		{"the console is served", unsigned("GET", "/", http.StatusOK)},
-		{"the console knows where to sign in", unsigned("GET", "/static/settings.json", http.StatusOK)},
-		{"/v1 refuses a request that is not signed", unsigned("GET", "/v1/runs", http.StatusForbidden)},
-		{"/console/v1 refuses a request without a token", unsigned("GET", "/console/v1/runs", http.StatusUnauthorized)},
-		{"a workflow without a webhook cannot be started by one", unsigned("POST", "/hooks/reprise-smoke-test", http.StatusNotFound)},
-		{"your credentials may use the API", func(ctx context.Context) error { return s.get(ctx, "/v1/me", nil) }},
-		{"the stack was deployed with -c smoke-test=true", func(ctx context.Context) error { return s.get(ctx, workflowPath, nil) }},
+		{"the API is up", s.unsigned("GET", "/healthz", http.StatusOK)},
+		{"the console is served", s.unsigned("GET", "/", http.StatusOK)},
+		{"the console knows where to sign in", s.unsigned("GET", "/static/settings.json", http.StatusOK)},
+		{"/v1 refuses a request that is not signed", s.unsigned("GET", "/v1/runs", http.StatusForbidden)},
+		{"/console/v1 refuses a request without a token", s.unsigned("GET", "/console/v1/runs", http.StatusUnauthorized)},
+		{"a workflow without a webhook cannot be started by one", s.unsigned("POST", "/hooks/"+workflow, http.StatusNotFound)},
+		{"your credentials may read the smoke test's workflow", s.find},
 		{"a start that is sent twice gives one run", s.start},
 		{"the run waits at its gate, and takes an approval", s.approve},
 		{"a step is retried, and fails the run", s.fail},
@@ -45,21 +42,44 @@ func (s *story) checks() []check {
 	}
 }
 
-func (s *story) get(ctx context.Context, path string, into any) error {
-	return s.api.send(ctx, exchange{method: "GET", path: path, status: http.StatusOK, into: into})
+func (s *story) unsigned(method, path string, status int) func(context.Context) error {
+	return func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, method, s.api.URL()+path, nil)
+		if err != nil {
+			return err
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		if response.StatusCode != status {
+			err = fmt.Errorf("%s %s answered %d, not %d", method, path, response.StatusCode, status)
+		}
+		return errors.Join(err, response.Body.Close())
+	}
 }
 
-func (s *story) start(ctx context.Context) error {
-	var again view.Run
-	request := exchange{
-		method: "POST", path: workflowPath + "/runs", key: rand.Text(), status: http.StatusAccepted, into: &s.run,
-		body: fmt.Sprintf(`{"url": %q}`, s.api.base+"/no-such-page"),
+func (s *story) find(ctx context.Context) error {
+	_, err := s.api.Workflow(ctx, workflow, "")
+	if client.StatusOf(err) == http.StatusNotFound {
+		return errors.New("the stack does not have it: deploy with -c smoke-test=true")
 	}
-	if err := s.api.send(ctx, request); err != nil {
+	return err
+}
+
+// fetching is the input that has the workflow's last step fetch one of the stack's own paths.
+func (s *story) fetching(path string) json.RawMessage {
+	input, _ := json.Marshal(map[string]string{"url": s.api.URL() + path}) // Text always encodes.
+	return input
+}
+
+func (s *story) start(ctx context.Context) (err error) {
+	input, key := s.fetching("/no-such-page"), rand.Text()
+	if s.run, err = s.api.Start(ctx, workflow, input, key); err != nil {
 		return err
 	}
-	request.status, request.into = http.StatusOK, &again
-	if err := s.api.send(ctx, request); err != nil || again.ID == s.run.ID {
+	again, err := s.api.Start(ctx, workflow, input, key)
+	if err != nil || again.ID == s.run.ID {
 		return err
 	}
 	return fmt.Errorf("there are two runs, %s and %s", s.run.ID, again.ID)
@@ -67,26 +87,30 @@ func (s *story) start(ctx context.Context) error {
 
 // await reads the run until it is no longer running.
 func (s *story) await(ctx context.Context, status string) error {
-	for s.run.Status = view.Running; s.run.Status == view.Running; {
-		if err := s.get(ctx, "/v1/runs/"+s.run.ID+"?wait=20s", &s.run); err != nil {
+	for {
+		run, err := s.api.Await(ctx, s.run.ID, 20*time.Second)
+		if err != nil {
 			return fmt.Errorf("%s: %w", s.run.URL, err)
 		}
+		switch s.run = run; run.Status {
+		case view.Running:
+		case status:
+			return nil
+		default:
+			return fmt.Errorf("%s is %s, not %s (error: %+v)", run.URL, run.Status, status, run.Error)
+		}
 	}
-	if s.run.Status != status {
-		return fmt.Errorf("%s is %s, not %s (error: %+v)", s.run.URL, s.run.Status, status, s.run.Error)
-	}
-	return nil
 }
 
 func (s *story) approve(ctx context.Context) error {
-	var gate view.Step
 	if err := s.await(ctx, view.Waiting); err != nil {
 		return err
 	}
-	if err := s.get(ctx, "/v1/runs/"+s.run.ID+"/steps/ask", &gate); err != nil {
-		return err
+	gate, err := s.api.Step(ctx, s.run.ID, "ask")
+	if err == nil {
+		_, err = s.api.Decide(ctx, string(gate.Approval), true, "")
 	}
-	return s.api.send(ctx, exchange{method: "POST", path: "/v1/approvals/" + string(gate.Approval), body: `{"approve": true}`, status: http.StatusOK})
+	return err
 }
 
 func (s *story) fail(ctx context.Context) error {
@@ -97,11 +121,7 @@ func (s *story) fail(ctx context.Context) error {
 }
 
 func (s *story) replay(ctx context.Context) error {
-	err := s.api.send(ctx, exchange{
-		method: "POST", path: "/v1/runs/" + s.run.ID + "/replay", status: http.StatusAccepted,
-		body: fmt.Sprintf(`{"input": {"url": %q}}`, s.api.base+"/healthz"),
-	})
-	if err != nil {
+	if _, err := s.api.Replay(ctx, s.run.ID, view.ReplayRequest{Input: s.fetching("/healthz")}); err != nil {
 		return err
 	}
 	if err := s.await(ctx, view.Succeeded); err != nil {
@@ -114,8 +134,8 @@ func (s *story) replay(ctx context.Context) error {
 }
 
 func (s *story) expectAttempts(ctx context.Context, path string, want int) error {
-	var step view.Step
-	if err := s.get(ctx, "/v1/runs/"+s.run.ID+"/steps/"+path, &step); err != nil || len(step.Attempts) == want {
+	step, err := s.api.Step(ctx, s.run.ID, path)
+	if err != nil || len(step.Attempts) == want {
 		return err
 	}
 	return fmt.Errorf("step %s of %s has %d attempts, not %d (error: %+v)", path, s.run.URL, len(step.Attempts), want, step.Error)

@@ -57,7 +57,7 @@ func (c Core) Bulk(host lambdas.Host) *bulk.Service {
 }
 
 // Flow returns the flow function's handler.
-func Flow(host lambdas.Host) lambdas.Task { return host.Tasks(New(host).Step.Handle) }
+func Flow(host lambdas.Host) lambdas.Task { return lambdas.Tasks(New(host).Step.Handle) }
 
 // Replay returns the replay function's handler.
 func Replay(host lambdas.Host) lambdas.Handler[Slice, struct{}] {

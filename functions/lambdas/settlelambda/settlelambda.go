@@ -62,7 +62,7 @@ func Wire(host lambdas.Host) lambdas.Handler[Event, task.Reply] {
 		return core.Ledger.MachineInUse(ctx, version)
 	}
 	return function{
-		host: host, settle: host.Tasks(core.Settle.Handle), reconcile: core.Settle.Reconcile,
+		host: host, settle: lambdas.Tasks(core.Settle.Handle), reconcile: core.Settle.Reconcile,
 		sweeps: []func(context.Context) error{core.Bulk(host).Resume, core.Settle.Sweep},
 		pruner: sfn.Pruner{Client: states.NewFromConfig(host.AWS), Marker: host.Settings.Deployment, Needed: needed},
 	}.handle

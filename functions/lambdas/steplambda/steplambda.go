@@ -37,7 +37,7 @@ func Wire(host lambdas.Host, actions action.Nodes) lambdas.Task {
 		config.SealKey = sealKey(&secrets.Manager{Client: client, Now: host.Clock.Now}, host.Settings.SealKey)
 		return system.New(config)
 	})
-	return host.Tasks(func(ctx context.Context, request task.Request) (task.Reply, error) {
+	return lambdas.Tasks(func(ctx context.Context, request task.Request) (task.Reply, error) {
 		return core().Step.Handle(ctx, request)
 	})
 }
