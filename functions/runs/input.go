@@ -59,11 +59,16 @@ func (s *Service) validate(plan *workflow.Plan, text []byte) error {
 	if err != nil {
 		return err
 	}
+	if number, found := jsonvalue.FindOutOfRange(input); found {
+		return refusal.New(refusal.Invalid, "the input cannot be checked against the schema of %s: the number %.40s is past the limit of %d digits",
+			plan.Name, number, limits.NumberDigits)
+	}
 	err = schema.Validate(input)
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
 		return err
 	}
+	prune(invalid)
 	// The library's first line names the schema's address; one line for each fault follows.
 	faults := strings.Split(invalid.Error(), "\n")[1:]
 	faults = faults[:min(len(faults), faultsShown)]
@@ -71,6 +76,14 @@ func (s *Service) validate(plan *workflow.Plan, text []byte) error {
 		faults[i] = strings.TrimPrefix(strings.TrimLeft(fault, " -"), "at '': ")
 	}
 	return refusal.New(refusal.Invalid, "the input does not fit the schema of %s: %.2000s", plan.Name, strings.Join(faults, "; "))
+}
+
+// prune drops faults that will not be shown: a long list can have a million.
+func prune(fault *jsonschema.ValidationError) {
+	fault.Causes = fault.Causes[:min(len(fault.Causes), faultsShown)]
+	for _, cause := range fault.Causes {
+		prune(cause)
+	}
 }
 
 func (s *Service) schema(plan *workflow.Plan) (*jsonschema.Schema, error) {

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+
+	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
 // The numbers of YAML 1.2's core schema. The library's own reading is that of YAML 1.1, and rounds.
@@ -14,11 +16,6 @@ var (
 	otherBase = regexp.MustCompile(`^0(?:o[0-7]{1,1000}|x[0-9a-fA-F]{1,1000})$`)
 	notFinite = regexp.MustCompile(`^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$`)
 )
-
-// math/big, and so the JSON Schema validator, gives up on numbers far past these.
-const longestNumber = 10_000
-
-var hugeExponent = regexp.MustCompile(`^[-+0-9.]+[eE][-+]?0*[1-9][0-9]{4}`)
 
 // plain reads a scalar that has no quotes.
 func (b *treeBuilder) plain(at Position, text string) *Node {
@@ -30,7 +27,7 @@ func (b *treeBuilder) plain(at Position, text string) *Node {
 		node.Kind = Bool
 	default:
 		number, ok := jsonNumber(text)
-		if ok && (len(text) > longestNumber || hugeExponent.MatchString(text)) || notFinite.MatchString(text) {
+		if ok && !jsonvalue.InRange(number) || notFinite.MatchString(text) {
 			node.Kind = Invalid
 			b.Errorf(at, "%s is out of range as a number; if it is text, put it in quotes", shorten(text))
 		} else if ok {
