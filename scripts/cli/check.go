@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/compile"
 	"github.com/reprise/reprise/statemachines/parse"
@@ -16,7 +18,8 @@ import (
 func (a *app) check() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use: "check [DIR or FILE]", Short: "Report every problem in a project or a workflow file", Args: cobra.MaximumNArgs(1),
+		Use: "check [DIR|FILE]", Short: "Report every problem in a project or a workflow file", Args: asUsed,
+		Example: "  reprise check\n  reprise check checkout.yaml --json",
 		RunE: func(_ *cobra.Command, args []string) error {
 			path, read := pathArg(args), parse.File
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -55,7 +58,8 @@ func (a *app) report(result *parse.Result) error {
 
 func (a *app) compile() *cobra.Command {
 	return &cobra.Command{
-		Use: "compile FILE", Short: "Print a workflow's state machine in the Amazon States Language", Args: cobra.ExactArgs(1),
+		Use: "compile FILE", Short: "Print a workflow's state machine in the Amazon States Language", Args: asUsed,
+		Example: "  reprise compile checkout.yaml > checkout.asl.json",
 		RunE: func(_ *cobra.Command, args []string) error {
 			plan, err := a.plan(args[0])
 			if err != nil {
@@ -81,9 +85,15 @@ func (a *app) plan(file string) (*workflow.Plan, error) {
 	return result.Plans[0], nil
 }
 
+// writeJSON also escapes the control characters that JSON lets stand.
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, terminal.CleanLines(text.String()))
+	return err
 }

@@ -10,11 +10,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/statemachines/parse"
 )
@@ -33,6 +35,14 @@ type usageError struct{ error }
 
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// hinted is an error with a line on what to do about it.
+type hinted struct {
+	error
+	hint string
+}
+
+func (h hinted) Unwrap() error { return h.error }
+
 // app is what the commands share.
 type app struct {
 	stdout, stderr io.Writer
@@ -43,6 +53,7 @@ type app struct {
 // the run, test or check failed, or with 2 for wrong usage.
 func Main(nodes ...node.Node) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	cobra.EnableCommandSorting = false
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr, nodes))
 }
@@ -66,30 +77,65 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, nodes []n
 	case err == nil:
 		return 0
 	case !began || errors.As(err, &usageError{}):
-		_, _ = fmt.Fprintf(stderr, "reprise: %v\nSee `%s --help`.\n", err, command.CommandPath())
+		complain(stderr, hinted{err, "See `" + command.CommandPath() + " --help`."})
 		return exitUsage
+	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
+		complain(stderr, errors.New("interrupted"))
 	case !errors.Is(err, errReported):
-		_, _ = fmt.Fprintln(stderr, "reprise:", err)
+		complain(stderr, explain(err))
 	}
 	return exitFailed
 }
 
+// complain is the one place that prints an error, which may quote what a run or a server said.
+func complain(stderr io.Writer, err error) {
+	text := strings.TrimSpace(err.Error())
+	if with, ok := errors.AsType[hinted](err); ok {
+		text += "\n" + with.hint
+	}
+	_, _ = fmt.Fprintln(stderr, "reprise:", terminal.CleanLines(strings.ReplaceAll(text, "\t", "  ")))
+}
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use: "reprise", Short: "Workflows that fail well, on AWS and on a laptop",
+		Use: "reprise", Short: "Workflows that fail well, on AWS and on a laptop", Version: version(),
+		Example: `  reprise demo         see a run fail, and be replayed
+  reprise init shop    start a project
+  reprise dev shop     serve it, with the console`,
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(a.dev(), a.check(), a.compile(), a.schedule())
+	root.SetVersionTemplate("reprise {{.Version}}\n")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Write workflows:", a.demo(), a.initProject(), a.dev(), a.check(), a.test(), a.compile(), a.schedule(), a.schema())
+	group("Operate runs, locally or on AWS:", a.start(), a.runs(), a.show(), a.replay(), a.cancel(),
+		a.approvals(), a.decide(true), a.decide(false), a.deadLetters(), a.workflows())
 	return root
+}
+
+// asUsed takes the arguments that a command's Use names. Those in brackets may be left out.
+func asUsed(command *cobra.Command, args []string) error {
+	names, form := strings.Fields(command.Use)[1:], command.Parent().CommandPath()+" "+command.Use
+	switch given := len(args); {
+	case given > len(names):
+		return fmt.Errorf("%q is one argument too many: the form is `%s`", args[len(names)], form)
+	case given < len(names) && !strings.HasPrefix(names[given], "["):
+		return fmt.Errorf("%s is missing: the form is `%s`", names[given], form)
+	case slices.Contains(args, ""):
+		return fmt.Errorf("%s is empty", strings.Trim(names[slices.Index(args, "")], "[]"))
+	}
+	return nil
 }
 
 func (a *app) parseOptions() parse.Options { return parse.Options{Nodes: a.nodes.Names()} }
 
 // colorful reports whether the writer is a terminal whose user has not turned colour off.
-func colorful(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	return isFile && isatty.IsTerminal(file.Fd()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
+func colorful(w io.Writer) bool { return terminal.New(w).Color() }
 
 // pathArg is a command's one optional path.
 func pathArg(args []string) string {

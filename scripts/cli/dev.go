@@ -19,7 +19,8 @@ func (a *app) dev() *cobra.Command {
 		retention string
 	)
 	command := &cobra.Command{
-		Use: "dev [DIR]", Short: "Serve a project: API, console and engine in one process", Args: cobra.MaximumNArgs(1),
+		Use: "dev [DIR]", Short: "Serve a project: API, console and engine in one process", Args: asUsed,
+		Example: "  reprise dev\n  reprise dev shop --listen 127.0.0.1:0 --data /tmp/shop",
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if config.Retention, err = workflow.ParseDuration(retention); err != nil || config.Retention <= 0 {
 				return usage("--retention must be a duration such as 90d, and is %q", retention)

@@ -21,7 +21,8 @@ func (a *app) schedule() *cobra.Command {
 		asJSON bool
 	)
 	command := &cobra.Command{
-		Use: "schedule FILE", Short: "Print the next ticks of a workflow's schedules, in UTC", Args: cobra.ExactArgs(1),
+		Use: "schedule FILE", Short: "Print the next ticks of a workflow's schedules, in UTC", Args: asUsed,
+		Example: "  reprise schedule nightly-sync.yaml --from 2027-03-26 --count 3",
 		RunE: func(_ *cobra.Command, args []string) error {
 			after, err := parseFrom(from)
 			if err != nil {

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/reprise/reprise/scripts/cli/terminal"
+	"github.com/reprise/reprise/shared/view"
+)
+
+func text(value string) line { return line{plain.Text(value)} }
+
+func table[T any](r *Reporter, items []T, row func(T) []line, headings ...string) []line {
+	rows := [][]line{nil}
+	for _, heading := range headings {
+		rows[0] = append(rows[0], line{dim.Text(heading)})
+	}
+	for _, item := range items {
+		rows = append(rows, row(item))
+	}
+	return r.Screen.Columns(rows...)
+}
+
+// section is a table within a longer report, left out if it is empty.
+func section[T any](r *Reporter, items []T, row func(T) []line, headings ...string) {
+	if len(items) > 0 {
+		r.Screen.Print(nil)
+		r.Screen.Print(r.Screen.Fit(terminal.Indent(table(r, items, row, headings...)...)...)...)
+	}
+}
+
+// Runs prints a table of runs.
+func (r *Reporter) Runs(runs []view.Run) {
+	r.Screen.Print(r.Screen.Fit(table(r, runs, func(run view.Run) []line {
+		failure := ""
+		if run.Error != nil {
+			failure = strings.TrimPrefix(string(run.Error.Step)+": "+string(run.Error.Category), ": ")
+		}
+		spent := took(lastExecution(&run).StartedAt, run.EndedAt)
+		return []line{text(run.ID), text(run.Workflow), status(run.Status), text(r.moment(run.StartedAt)), text(spent), text(failure)}
+	}, "RUN", "WORKFLOW", "STATUS", "STARTED", "TOOK", "FAILURE")...)...)
+}
+
+// Workflows prints a table of workflows.
+func (r *Reporter) Workflows(workflows []view.WorkflowSummary) {
+	r.Screen.Print(r.Screen.Fit(table(r, workflows, func(w view.WorkflowSummary) []line {
+		return []line{text(w.Name), text(w.Version), text(string(w.Description))}
+	}, "WORKFLOW", "VERSION", "DESCRIPTION")...)...)
+}
+
+// Approvals prints each approval with its whole prompt, which a table would cut.
+func (r *Reporter) Approvals(approvals []view.Approval) {
+	for i, approval := range approvals {
+		var facts fields
+		facts.add("Approval", approval.ID)
+		facts.add("Run", approval.Run+" of "+approval.Workflow+", at "+approval.Step)
+		facts.add("Approvers", strings.Join(approval.Approvers, ", "))
+		facts.add("Expires", r.moment(approval.ExpiresAt))
+		r.card(i, view.Waiting, approval.Prompt, facts)
+	}
+}
+
+// DeadLetters prints each letter with its whole reason.
+func (r *Reporter) DeadLetters(letters []view.DeadLetter) {
+	for i, letter := range letters {
+		var facts fields
+		facts.add("Letter", letter.ID)
+		facts.add("Run", strings.TrimSuffix(letter.Run+" of "+letter.Workflow+", at "+string(letter.Step), ", at "))
+		if letter.Error != nil && !strings.Contains(letter.Reason, letter.Error.Message) {
+			facts.add("Cause", cause(letter.Error))
+		}
+		if _, isRef := view.RefOf(letter.Data); isRef || len(letter.Data) > 200 {
+			facts.add("Data", "(--json prints it)")
+		} else if string(letter.Data) != "null" {
+			facts.add("Data", string(letter.Data))
+		}
+		facts.add("Filed", r.moment(letter.CreatedAt))
+		r.card(i, view.Failed, letter.Reason, facts)
+	}
+}
+
+func (r *Reporter) card(index int, status, title string, facts fields) {
+	if index > 0 {
+		r.Screen.Print(nil)
+	}
+	r.Screen.Print(line{looks[status].mark(), bold.Text(title)})
+	r.printFields(facts)
+}
