@@ -68,6 +68,8 @@ func TestEditAndReplay(t *testing.T) {
 	b.fill(field, recorded+",")
 	b.see("dialog [role=alert]", "The input of charge is not valid JSON")
 	b.count("dialog .primary:disabled", 1)
+	b.fill(field, strings.Replace(recorded, `"EUR"`, "null", 1))
+	b.see("dialog [role=alert]", "cannot set body.currency to null")
 	b.fill(field, strings.Replace(recorded, `"EUR"`, `"USD", "account": 9007199254740993`, 1))
 	s.shop.mend("/charge")
 	b.click("Replay")

@@ -34,7 +34,7 @@ function caption(node, step) {
   }
   if (!step || step.status === "succeeded") return summary(node);
   if (step.status !== "failed" || !step.error) return `${step.status} · ${summary(node)}`;
-  return `${step.absorbed ? "handled" : "failed"} · ${step.error.status ?? step.error.category}`;
+  return [...new Set([step.absorbed ? "handled" : "failed", step.error.status ?? step.error.category])].join(" · ");
 }
 
 /** @param {{card: import("./layout.js").Card, step?: Step, ofRun: boolean, selected: boolean, onSelect: (id: string) => void}} props */

@@ -23,7 +23,7 @@ function QuickReplay({ run, detail, busy, onOptions }) {
       ${loaded(preview, (found) => {
         const decide = found.unresolved.length > 0 ? "Resolve and replay" : found.repeats.length > 0 && "Review the repeats";
         return html`
-          <${PreviewLists} preview=${found} detail=${detail} steps=${detail.workflow.steps} most=${5} />
+          <${PreviewLists} preview=${found} detail=${detail} steps=${run.status === "succeeded" ? [] : detail.workflow.steps} most=${5} />
           ${busy && html`<p class="muted">A step is still in flight. A replay can start once it has ended.</p>`}
           <${Problem} error=${action.error} />
           <div class="row last">

@@ -25,6 +25,9 @@ function FailureBox({ failure, path }) {
     </div>`;
 }
 
+/** @param {Retry} retry */
+const policyInBrief = ({ attempts, when }) => (attempts > 1 && when.length > 0 ? `Up to ${attempts} attempts, on ${when.join(", ")}` : "One attempt");
+
 /** @param {{run: Run, step: Step, node?: StepNode}} props */
 function Recorded({ run, step, node }) {
   const edge = step.edge === null ? undefined : node?.on_failure[step.edge];
@@ -41,7 +44,7 @@ function Recorded({ run, step, node }) {
       ${step.key && html`<dt>Idempotency key</dt><dd><code>${step.key}</code></dd>`}
       ${node?.action && html`
         <dt>Retry policy</dt>
-        <dd><a href=${workflowPage(run.workflow, node.id)}>Up to ${node.action.retry.attempts} attempts, on ${node.action.retry.when.join(", ") || "nothing"}</a></dd>`}
+        <dd><a href=${workflowPage(run.workflow, node.id)}>${policyInBrief(node.action.retry)}</a></dd>`}
     </dl>
     ${step.input !== null && html`<${Value} label=${node?.action ? "Input sent" : "Input"} value=${step.input} />`}
     ${(step.output !== null || step.status === "succeeded") && html`<${Value} key=${step.execution} label="Output" value=${step.output} />`}`;

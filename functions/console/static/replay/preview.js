@@ -40,7 +40,7 @@ function Paths({ name, label, icon, tone, paths, most }) {
 /**
  * What a replay would do, naming at most `most` steps of each kind.
  * @param {{preview: Preview, detail: import("../inspector/load.js").Detail, steps: StepNode[], most: number, resolved?: string[]}} props
- *   `steps` are those of the definition that it would follow
+ *   `steps` are the top-level steps that it may go on to
  */
 export function PreviewLists({ preview, detail, steps, most, resolved = [] }) {
   const { reuse, run, repeats, unresolved, warnings } = preview;
