@@ -71,6 +71,9 @@ func (a *doing) start() (ended bool, err error) {
 			return true, err
 		}
 	}
+	if a.record.Undone != nil { // Even if the step now fails or is skipped, it is no longer one that is undone.
+		a.record.Effect, a.record.Undone = outlooks[workflow.ModeKey].Effect, nil
+	}
 	if err := a.begin(keeps); err != nil {
 		return true, err
 	}
