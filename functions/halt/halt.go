@@ -128,7 +128,9 @@ func (h Halter) Items(ctx context.Context, each progress.Place) error {
 func doubts(place progress.Place) []*failure.Error {
 	record := place.Record()
 	switch {
-	case record.Handling.Absorbed || record.Status.Open() || max(record.Execution, record.Handling.ResumedIn) != place.Execution.Number:
+	case record.Handling.Absorbed || record.Status.Open() || record.Execution > place.Execution.Number:
+		return nil
+	case max(record.Execution, record.Handling.ResumedIn) < place.Execution.Number && !stillOwed(place):
 		return nil
 	case record.Kind == workflow.Call && record.Error != nil && record.Error.InDoubt:
 		return []*failure.Error{record.Error}
@@ -143,4 +145,15 @@ func doubts(place progress.Place) []*failure.Error {
 	}
 	doubt.Step, doubt.InDoubt = record.Path, true
 	return []*failure.Error{&doubt}
+}
+
+// stillOwed reports whether a step that this execution did not come to is one that it would have:
+// its doubt is then as much this execution's as that of a step that it began.
+func stillOwed(place progress.Place) bool {
+	for step := place.Step; step.Parent() != nil; step = step.Parent() {
+		if step.Branch() != nil && place.To(step.Parent()).Record().Handling.Absorbed {
+			return false
+		}
+	}
+	return place.OnTheWay()
 }

@@ -2,6 +2,7 @@
 package tally
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -41,8 +42,10 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 			if err := FileItem(ctx, each, item, ending.Error, count); err != nil {
 				return err
 			}
-		case record.Cause == nil:
-			record.Cause = ending.Error
+		default:
+			// It stays in the batch, where the foreach's end looks for writes in doubt.
+			left.Add(index)
+			record.Cause = cmp.Or(record.Cause, ending.Error)
 		}
 		endings[index/ledger.PageSize] = append(endings[index/ledger.PageSize], ending)
 	}
