@@ -49,8 +49,9 @@ func (p Place) replayed(record *ledger.Step) Verdict {
 	switch {
 	case record.Kind != kind && (!kind.IsAction() || !record.Kind.IsAction()), stands && p.targetRanAgain():
 		return Start
-	case p.Forced():
+	case p.Forced() && (record.Undone == nil || record.Undone.In < p.forcedIn()):
 		// Whatever the replay asks, a failure path does not repeat what it has done in the world.
+		// A write that was undone since has had its turn: it was reused, and undone after that.
 		kept := record.IsWrite() || kind == workflow.Call || kind == workflow.Gate && !p.rewound()
 		return choose(stands && kept && p.Step.PathOwner() != nil, Done, Start)
 	case record.Undone != nil && !p.staysUndone():
@@ -86,13 +87,19 @@ func (v *View) rewound() bool { return v.Execution.Terms.From != ledger.FromFail
 
 // Forced reports whether the step is to run again even if it succeeded: the replay is from the
 // start or from a step, or the step is on a failure path that is being taken again.
-func (p Place) Forced() bool {
+func (p Place) Forced() bool { return p.forcedIn() > 0 }
+
+// forcedIn is the last execution that has Forced the step, or 0.
+func (p Place) forcedIn() (execution int) {
+	if p.rewound() {
+		return p.Execution.Number
+	}
 	for owner := p.Step.PathOwner(); owner != nil; owner = owner.PathOwner() {
-		if p.To(owner).Record().Execution > p.Record().Execution {
-			return true
+		if again := p.To(owner).Record().Execution; again > p.Record().Execution {
+			execution = max(execution, again)
 		}
 	}
-	return p.rewound()
+	return execution
 }
 
 // Stale reports whether a step before this one has run since the given execution.

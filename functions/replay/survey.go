@@ -169,9 +169,18 @@ func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool
 
 // perhaps looks for doubts and repeats among steps that the replay may or may not come to.
 func (s *survey) perhaps(steps []*workflow.Step, scope ledger.Scope) {
+	beside := workflow.Beside(steps)
+	before := make([]ledger.Step, len(beside))
+	for i, step := range beside {
+		before[i] = *s.view.At(step, scope).Record()
+	}
 	aside := *s
 	aside.aside = true
 	aside.list(steps, scope)
+	// Later verdicts must not take these steps to have run.
+	for i, step := range beside {
+		*s.view.At(step, scope).Record() = before[i]
+	}
 }
 
 func (s *survey) note(list *[]string, place progress.Place) {
