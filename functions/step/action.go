@@ -106,7 +106,7 @@ func (a *doing) start() (ended bool, err error) {
 		a.record.Note(now, "info", "resolved as not applied by "+a.Execution.By)
 	}
 	if claim != "" && claim == earlier.Claim && (outlook.Repeats || resolution != nil) {
-		a.waiveClaim(earlier.Key, resolution != nil && !resolution.Applied)
+		a.waiveClaim(earlier, resolution != nil && !resolution.Applied)
 	}
 	return false, nil
 }

@@ -65,10 +65,11 @@ func (a *doing) resolveClaim(resolution *ledger.Resolution) error {
 }
 
 // waiveClaim passes a replay's word on the step's doubt to its business key, if that is still
-// the doubt that was meant: not applied, or to be sent again regardless.
-func (a *doing) waiveClaim(key string, notApplied bool) {
+// the doubt that was meant: not applied, or to be sent again regardless. It says nothing of what
+// another run has sent since.
+func (a *doing) waiveClaim(meant ledger.Effect, notApplied bool) {
 	a.loadClaim()
-	if claim := a.claim; claim.Key() == key && claim.AppliedUntil.IsZero() && !a.Ledger.Holds(claim.Lease) {
+	if claim := a.claim; claim.Key() == meant.Key && claim.Sends == meant.Sends && claim.AppliedUntil.IsZero() && !a.Ledger.Holds(claim.Lease) {
 		if notApplied {
 			claim.Forget()
 		}
@@ -108,7 +109,7 @@ func (a *doing) takeClaim(justBegun bool) (ended bool, err error) {
 		claim.Forget()
 	}
 	effect.Applied = effect.Applied && effect.Key == claim.Key()
-	effect.Key, effect.Since, effect.Doubt = claim.Key(), claim.Since, claim.Doubt
+	effect.Key, effect.Since, effect.Doubt, effect.Sends = claim.Key(), claim.Since, claim.Doubt, claim.Sends
 	claim.Holder, a.holding = a.record.HolderName(), true
 	return false, nil
 }
@@ -120,6 +121,10 @@ func (a *doing) claimUntil(until time.Time) []ledger.Record {
 		return nil
 	}
 	claim, effect := a.claim, a.record.Effect
+	if a.record.Lease != nil {
+		claim.Sends++
+		a.record.Effect.Sends = claim.Sends
+	}
 	claim.Since, claim.Doubt, claim.Sending, claim.Lease = effect.Since, effect.Doubt, a.record.Lease != nil, nil
 	if !until.IsZero() {
 		claim.Lease = a.Ledger.Lease(until)

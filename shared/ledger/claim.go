@@ -24,6 +24,8 @@ type Claim struct {
 	// Since is when the key was first sent.
 	Since time.Time `json:"since,omitzero"`
 	Doubt bool      `json:"doubt,omitempty"`
+	// Sends counts the attempts under the key, by all runs.
+	Sends int `json:"sends,omitempty"`
 
 	// Output is that of the success, which holds until AppliedUntil.
 	Output       Value     `json:"output,omitzero"`

@@ -105,6 +105,8 @@ type Effect struct {
 	Generation int    `json:"generation,omitempty"`
 	// Claim is the id of the business key's record, if the step has one.
 	Claim string `json:"claim,omitempty"`
+	// Sends is that record's count of attempts, as the step last saw it.
+	Sends int `json:"sends,omitempty"`
 	// Since is when the key was first sent.
 	Since   time.Time `json:"since,omitzero"`
 	Doubt   bool      `json:"doubt,omitempty"`
