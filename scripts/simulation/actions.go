@@ -27,8 +27,11 @@ func (a *author) action(id string, at *site) object {
 		subject = "${{ item }}"
 	}
 	step := object{"id": id, "timeout": pick(a.dice, "5s", "30s"), "retry": object{
-		"attempts": pick(a.dice, 1, 2, 3, 3), "delay": pick(a.dice, 1, 2, 2, 400), "jitter": pick(a.dice, "small", "full", "none"),
+		"attempts": pick(a.dice, 1, 1, 2, 3), "delay": pick(a.dice, 1, 2, 2, 400), "jitter": pick(a.dice, "small", "full", "none"),
 	}}
+	if a.long {
+		step["retry"] = object{"attempts": 11, "max_delay": 10}
+	}
 	switch draw := a.IntN(100); {
 	case draw < 10:
 		step["http"] = object{"url": service, "query": object{"about": subject}}

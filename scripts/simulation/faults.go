@@ -1,6 +1,11 @@
 package simulation
 
-import "time"
+import (
+	"time"
+
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/ledger/table"
+)
 
 // fault is something that can go wrong. Its text is its name in counts and traces.
 type fault string
@@ -57,6 +62,11 @@ type weather struct {
 	calm bool
 	// outageEnds is when the store answers again.
 	outageEnds time.Time
+
+	// A test of one case stages its faults through these, in a calm world.
+	stagedMishap func(action.Request) *mishap
+	beforeWrite  func(*process, []table.Write)
+	beforeQuery  func()
 }
 
 // forecast leaves some faults out and makes others frequent: with all of them always on, few runs

@@ -17,14 +17,19 @@ const (
 	handlerWorkflow = "handler"
 )
 
+// deepest is how many steps may lie around a step.
+const deepest = 3
+
 // author writes one workflow at random. Whatever it writes succeeds when every request does and
 // every gate is approved.
 type author struct {
 	dice
 	name string
 	ids  int
-	// room is how many more steps may hold other steps.
+	// room is how many more steps may be containers.
 	room int
+	// long has each action reserve as much of the machine's history as it can.
+	long bool
 }
 
 // site is what a step may use where it stands.
@@ -49,7 +54,7 @@ func (s *site) after(inner site, from site) {
 
 func (a *author) workflow(steps int) object {
 	file := object{"steps": a.list(&site{}, steps)}
-	if a.chance(0.25) {
+	if !a.long && a.chance(0.25) {
 		file["timeout"] = pick(a.dice, "10m", "1h")
 	}
 	// The called workflow names a handler too, which must never run for it.
@@ -90,8 +95,7 @@ func (a *author) step(id string, at *site, later []string) object {
 	}
 	at.earlier = append(slices.Clip(at.earlier), id)
 	_, alwaysFails := step[string(workflow.Fail)]
-	if alwaysFails || a.room > 0 && a.chance(0.35) {
-		a.room--
+	if alwaysFails || at.depth < deepest && a.chance(0.4/float64(1+at.depth)) {
 		from, edges := *at, []any{}
 		for range pick(a.dice, 1, 1, 1, 2) {
 			path := from.inside()
@@ -110,8 +114,8 @@ func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 	}
 	if !mustAbsorb {
 		ends = append(ends, "fail", "fail", "fail")
-		if a.chance(0.5) {
-			edge["when"] = pick(a.dice, []any{"in_doubt"}, []any{"refused"}, []any{"permanent"}, []any{"retriable", "unknown_outcome"}, []any{"in_doubt", "refused"})
+		if a.chance(0.7) {
+			edge["when"] = pick(a.dice, []any{"in_doubt"}, []any{"in_doubt", "refused"}, []any{"refused"}, []any{"permanent"}, []any{"retriable", "unknown_outcome"}, []any{"in_doubt", "refused"})
 		}
 	}
 	edge["then"], path.onPath = pick(a.dice, ends...), true
@@ -140,8 +144,7 @@ func (a *author) condition(at site) string {
 }
 
 func (a *author) node(id string, at *site) object {
-	const deepest = 3
-	if a.room > 0 && at.depth < deepest && a.chance(0.33) {
+	if a.room > 0 && at.depth < deepest && a.chance(0.4) {
 		a.room--
 		return a.container(id, at)
 	}
@@ -150,14 +153,14 @@ func (a *author) node(id string, at *site) object {
 		return object{"id": id, "set": a.reading(*at)}
 	case draw < 10:
 		return object{"id": id, "log": "got here"}
-	case draw < 12 && a.room > 0:
+	case draw < 12 && at.depth < deepest:
 		return object{"id": id, "fail": "on purpose"}
 	case draw < 18:
 		return object{"id": id, "wait": pick(a.dice, "1s", "10s")}
 	case draw < 24:
 		return object{"id": id, "gate": object{"timeout": pick(a.dice, "2m", "1h")}}
 	case draw < 33 && a.name == mainWorkflow:
-		return object{"id": id, "call": object{"workflow": calledWorkflow, "input": "${{ input }}"}}
+		return object{"id": id, "call": object{"workflow": calledWorkflow, "input": object{"order": "${{ input.order }}", "flag": "${{ input.flag }}", "items": "${{ take(input.items, 3) }}"}}}
 	}
 	return a.action(id, at)
 }

@@ -3,10 +3,11 @@ package simulation
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // Invariant names a guarantee, as docs/guarantees.md does.
@@ -21,7 +22,7 @@ const (
 	NothingAfterCancel Invariant = "nothing-after-cancel"
 	PreviewHolds       Invariant = "preview-holds"
 	NothingLeftOpen    Invariant = "nothing-left-open"
-	NoDoubtLost        Invariant = "no-doubt-lost"
+	NoFailureLost      Invariant = "no-failure-lost"
 	NoPanic            Invariant = "no-panic"
 )
 
@@ -66,9 +67,9 @@ func (w *world) sawRequest(p *process, request action.Request) {
 	if step.requests = append(step.requests, attempt); made > request.Step.Action.Retry.Attempts {
 		w.violate(OnRecord, "%s is past the budget of %d", name, request.Step.Action.Retry.Attempts)
 	}
-	// A request that was claimed before the end may be checked before it too, and leave after it.
-	if ended := w.runs[request.Run].ended[attempt.Execution]; ended != 0 && ended < p.claimed {
-		w.violate(NothingAfterCancel, "%s was claimed and sent after its execution had ended", name)
+	// A request that was claimed before a stop may be checked before it too, and leave after it.
+	if p.claimedLate {
+		w.violate(NothingAfterCancel, "%s was claimed and sent after its execution or its container had stopped", name)
 	}
 	w.checkPromisedRequest(step)
 }
@@ -79,6 +80,9 @@ func (w *world) checkStep(before, after *ledger.Step) {
 	if before.Status == ledger.Succeeded && after.Execution == before.Execution && after.Status != ledger.Succeeded {
 		w.violate(OnRecord, "%s had succeeded, and became %s within one execution", name, after.Status)
 	}
+	if after.Execution > before.Execution && after.Status != ledger.Skipped && w.mustBeReused(before, after) {
+		w.violate(NeverTwice, "%s had succeeded, and a replay from the failure ran it again", name)
+	}
 	if after.Status == ledger.Succeeded && after.IsWrite() && !w.applied[after.Effect.Key] {
 		w.violate(OnRecord, "%s succeeded, but the upstream never applied it", name)
 	}
@@ -87,48 +91,36 @@ func (w *world) checkStep(before, after *ledger.Step) {
 	}
 }
 
-// checkEnd judges an execution as it ends.
-func (w *world) checkEnd(run *seenRun) {
-	if run.Status() != ledger.Succeeded {
+// mustBeReused reports whether the step is an action or an approval that stands, with none of the
+// reasons for which a replay runs one again.
+func (w *world) mustBeReused(before, after *ledger.Step) bool {
+	step, terms := after.In(w.planOf(after)), w.runs[after.Run].Executions[after.Execution-1].Terms
+	return before.Shown() == ledger.Succeeded && terms.From == ledger.FromFailure && step.PathOwner() == nil &&
+		(step.Kind == workflow.Gate || step.Action != nil && step.Action.Undoes == "")
+}
+
+// checkRevival objects if a machine got to its end with no fault to blame, and the records say
+// that the run has not: the two have then read the workflow differently.
+func (w *world) checkRevival(p *process, run *seenRun) {
+	if p.task != nil && p.task.Caught != nil && p.task.Caught.Error == task.Continue {
+		w.count("machine continued in a fresh execution")
 		return
 	}
-	w.checkPromisedEnd(run)
+	if w.count("machine revived"); p.task != nil && run.crashes <= task.CrashRetries {
+		w.violate(EveryRunEnds, "the machine of %s ended before the run did, with %+v", short(run.ID), p.task.Caught)
+	}
+}
+
+// checkSettled judges a run that has ended and owes nothing more.
+func (w *world) checkSettled(run *seenRun) {
 	for _, step := range w.stepList {
-		if step.Run == run.ID && step.Execution == run.Last().Number && w.leavesDoubt(step) && !w.hasLetter(step) {
-			w.violate(NoDoubtLost, "%s succeeded with %s in doubt, and no dead letter says so", short(run.ID), step.Path)
+		if step.Run != run.ID || step.Call == nil {
+			continue
+		}
+		if child := w.runs[step.Call.Run]; child.Status().Open() && child.Last().By == "run "+run.ID {
+			w.violate(NothingAfterCancel, "%s is settled, and the run that %s called is still going", short(run.ID), step.Path)
 		}
 	}
-}
-
-// leavesDoubt reports whether the step is a write that did not succeed though the upstream applied
-// it, or a call that did not succeed and holds such a write.
-func (w *world) leavesDoubt(step *seenStep) bool {
-	if step.Status == ledger.Succeeded || step.Status == ledger.Skipped || step.Undone != nil {
-		return false
-	}
-	if step.Call == nil || !step.Entered {
-		return step.IsWrite() && slices.ContainsFunc(step.requests, func(a ledger.Attempt) bool { return a.Execution == step.Execution }) &&
-			(step.InDoubt() || w.applied[step.Effect.Key] && step.Effect.Claim == "")
-	}
-	return slices.ContainsFunc(w.stepList, func(inner *seenStep) bool {
-		return inner.Run == step.Call.Run && inner.Execution == step.Call.Execution && w.leavesDoubt(inner) && !w.hasLetter(inner)
-	})
-}
-
-// hasLetter reports whether an open letter is about the step, or about a failed item that holds it.
-func (w *world) hasLetter(step *seenStep) bool {
-	for depth := range step.Scope {
-		item := ledger.LetterOf(step.Run, "item", ledger.Address{Scope: step.Scope[:depth+1]}.String())
-		if letter := w.letters[item.ID()]; letter != nil && letter.ClosedBy == "" {
-			return true
-		}
-	}
-	for _, letter := range w.letters {
-		if path, _, _ := strings.Cut(letter.Step, "/"); letter.Run == step.Run && letter.Source == ledger.FromDoubt && path == step.Path {
-			return true
-		}
-	}
-	return false
 }
 
 // checkAtRest judges the ledger once nothing is left to happen.
@@ -141,6 +133,7 @@ func (w *world) checkAtRest() {
 		} else if step.Status.Open() {
 			w.count("step left open by a Task that was late and then died")
 		}
+		w.checkItemLetters(step)
 		for _, sent := range step.requests {
 			if sent.Number > len(step.Attempts) || !step.Attempts[sent.Number-1].StartedAt.Equal(sent.StartedAt) {
 				w.violate(OnRecord, "attempt %d of %s was sent, and is no longer on record", sent.Number, name)
@@ -151,6 +144,7 @@ func (w *world) checkAtRest() {
 		if run.OpenGates != 0 {
 			w.violate(NothingLeftOpen, "%s counts %d open gates", short(run.ID), run.OpenGates)
 		}
+		w.checkHandlerLetter(run)
 		for _, execution := range run.Executions {
 			w.checkHandler(run, execution)
 		}

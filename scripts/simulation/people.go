@@ -35,7 +35,11 @@ func (w *world) schedulePeople() {
 func (w *world) input() json.RawMessage {
 	items := []string{"a", "b", "c", "d"}
 	w.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-	text, err := json.Marshal(object{"order": pick(w.dice, "A", "A", "A", "B"), "flag": w.chance(0.5), "items": items[:pick(w.dice, 0, 2, 2, 3, 3)]})
+	items = items[:pick(w.dice, 0, 2, 2, 3, 3)]
+	for i := 0; w.project.long && i < 70; i++ {
+		items = append(items, strconv.Itoa(i)+"-")
+	}
+	text, err := json.Marshal(object{"order": pick(w.dice, "A", "A", "A", "B"), "flag": w.chance(0.5), "items": items})
 	w.fail(err)
 	return text
 }

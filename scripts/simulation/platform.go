@@ -76,7 +76,12 @@ func (w *world) background(name string, do work) {
 }
 
 // deliver stands for Lambda.
-func (w *world) deliver(_ context.Context, function string, request task.Request) (task.Reply, error) {
+func (w *world) deliver(_ context.Context, function string, request task.Request) (_ task.Reply, err error) {
+	defer func() {
+		if _, isSignal := errors.AsType[*task.Signal](err); err != nil && !isSignal {
+			w.runs[request.Run.ID].crashes++
+		}
+	}()
 	if w.strikes(throttle) {
 		return task.Reply{}, errThrottled
 	}

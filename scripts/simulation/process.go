@@ -28,9 +28,9 @@ type process struct {
 
 	// hurt is set once a fault has cost it its life or a call to the store, and wrote once a write has landed.
 	hurt, wrote bool
-	// claim is the record on which it last put an attempt, and claimed that write's place in the order.
-	claim   *ledger.Step
-	claimed int
+	// claim is the record on which it last put an attempt. claimedLate is set if a stop came first.
+	claim       *ledger.Step
+	claimedLate bool
 	// runAsRead is what a store without CheckAfterClaim goes on answering.
 	runAsRead *table.Row
 	// promise is the preview of the replay that it is asking for.
@@ -81,6 +81,7 @@ func (p *process) travel() error {
 	case p.strikes(stall):
 		p.sleep(p.between(20*time.Second, 3*time.Minute))
 	case p.task != nil && p.strikes(longStall):
+		p.runs[p.task.Run.ID].crashes++
 		p.sleep(16 * time.Minute)
 	case p.task != nil && p.strikes(meddling):
 		p.meddle(p.task.Run.ID)

@@ -21,25 +21,30 @@ func (v byVersion) with(version int, part any) byVersion {
 	return v
 }
 
-// project holds the files of all versions, by workflow.
-type project map[string]object
+// project holds the files of all versions.
+type project struct {
+	workflows map[string]object
+	// long is set for a project whose loops outgrow the history of one machine execution.
+	long bool
+}
 
 func generate(seed uint64) project {
 	d := newDice(seed, workflowStream)
+	long := d.chance(0.01)
 	write := func(name string, room, steps int) object {
-		return (&author{dice: d, name: name, room: room}).workflow(steps)
+		return (&author{dice: d, name: name, room: room, long: long && name == mainWorkflow}).workflow(steps)
 	}
-	return project{
-		mainWorkflow:    write(mainWorkflow, 1+d.IntN(5), 1+d.IntN(4)),
-		calledWorkflow:  write(calledWorkflow, d.IntN(3), 1+d.IntN(2)),
+	return project{long: long, workflows: map[string]object{
+		mainWorkflow:    write(mainWorkflow, d.IntN(5), 2+d.IntN(2)),
+		calledWorkflow:  write(calledWorkflow, d.IntN(2), 1+d.IntN(2)),
 		handlerWorkflow: write(handlerWorkflow, 0, 1),
-	}
+	}}
 }
 
 // files writes one version as JSON, which is YAML.
 func (p project) files(version int) (fstest.MapFS, error) {
 	files := fstest.MapFS{}
-	for name, file := range p {
+	for name, file := range p.workflows {
 		text, err := json.Marshal(inVersion(file, version))
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/replay"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // promise is a preview, tied to records rather than to paths, which a new list may change.
@@ -18,14 +19,18 @@ type promise struct {
 	// known is how many records there were, and executions how many each run had.
 	known      int
 	executions map[string]int
-	// sameChoices is set if conditions and lists are sure to come out as they did before.
+	// sameChoices is set if conditions and lists are sure to come out as they did before, and
+	// the preview is short enough to list every step.
 	sameChoices bool
 }
 
 func (w *world) promiseOf(run string, made int, request replay.Request, preview *replay.Preview) *promise {
-	p := &promise{made: made, known: len(w.stepList), executions: map[string]int{}, sameChoices: request.Input == nil}
+	p := &promise{made: made, known: len(w.stepList), executions: map[string]int{}, sameChoices: request.Input == nil && !w.project.long}
 	for _, run := range w.runList {
 		p.executions[run.ID] = len(run.Executions)
+	}
+	if slices.ContainsFunc(w.root(run).Executions, func(e ledger.Execution) bool { return e.Terms.NewInput }) {
+		p.sameChoices = false
 	}
 	for _, path := range preview.Reuse {
 		p.reuse = append(p.reuse, w.find(run, path))
@@ -81,8 +86,30 @@ func (w *world) sawReplay(p *process, run *seenRun) {
 }
 
 func (w *world) checkPromisedRequest(step *seenStep) {
-	if p := w.root(step.Run).promise; p != nil && step.Execution > p.executions[step.Run] && slices.Contains(p.reuse, step) {
-		w.violate(PreviewHolds, "%s of %s was to be reused, and sent a request", step.Path, short(step.Run))
+	p := w.root(step.Run).promise
+	if p == nil || step.Execution <= p.executions[step.Run] || !slices.Contains(p.reuse, step) {
+		return
+	}
+	// An undo follows its target, also onto a branch or a failure path that no preview could foresee.
+	plan := w.planOf(step.Step)
+	if undoes := step.In(plan).Action.Undoes; undoes != "" {
+		if target := w.step(step.Run, step.Scope.Of(plan.Step(undoes))); target.ran == step.Execution && !slices.Contains(p.run, target) {
+			return
+		}
+	}
+	w.violate(PreviewHolds, "%s of %s was to be reused, and sent a request", step.Path, short(step.Run))
+}
+
+// checkPromisedStart objects to a write that a replay comes to and may not send, since the preview
+// should have asked for a resolution or for allow_repeats. Only time, which lets a key lapse, and
+// another run with the same business key can excuse that.
+func (w *world) checkPromisedStart(before, after *ledger.Step) {
+	p := w.root(after.Run).promise
+	if p == nil || after.Execution <= max(before.Execution, p.executions[after.Run]) || after.Status != ledger.Unknown || after.Effect.Claim != "" {
+		return
+	}
+	if settings := after.In(w.planOf(after)).Action.Idempotency; before.Status == ledger.Unknown || settings.Mode == workflow.ModeNone {
+		w.violate(PreviewHolds, "%s of %s was held back, and the preview did not say so", after.Path, short(after.Run))
 	}
 }
 

@@ -67,10 +67,7 @@ type world struct {
 
 // Run simulates one seed. An error means that the simulation itself is at fault.
 func Run(seed uint64, options Options) (Report, error) {
-	w := &world{
-		Options: options, Report: Report{Counts: map[string]int{}}, dice: newDice(seed, worldStream), clock: clock.NewVirtual(start),
-		project: generate(seed), plans: map[string]*workflow.Plan{}, store: inmemory.New(), witness: newWitness(), books: newBooks(),
-	}
+	w := newWorld(seed, generate(seed), options)
 	defer w.shutDown()
 	if w.deploy(0); w.broken != nil {
 		return w.Report, w.broken
@@ -84,6 +81,13 @@ func Run(seed uint64, options Options) (Report, error) {
 		w.checkAtRest()
 	}
 	return w.Report, w.broken
+}
+
+func newWorld(seed uint64, files project, options Options) *world {
+	return &world{
+		Options: options, Report: Report{Counts: map[string]int{}}, dice: newDice(seed, worldStream), clock: clock.NewVirtual(start),
+		project: files, plans: map[string]*workflow.Plan{}, store: inmemory.New(), witness: newWitness(), books: newBooks(),
+	}
 }
 
 // storm starts the runs, and lets faults and people at them until nothing is left to happen.

@@ -46,3 +46,40 @@ func TestSweep(t *testing.T) {
 	}
 	t.Logf("%d seeds:%s", *seeds, table.String())
 }
+
+func TestASeedReproduces(t *testing.T) {
+	for seed := range uint64(30) {
+		var once, again strings.Builder
+		for _, trace := range []*strings.Builder{&once, &again} {
+			if _, err := Run(seed, Options{Trace: trace}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if once.Len() == 0 || once.String() != again.String() {
+			t.Errorf("seed %d went two ways, in traces of %d and %d bytes", seed, once.Len(), again.Len())
+		}
+	}
+}
+
+func TestObjectsWithoutASafeguard(t *testing.T) {
+	for safeguard, invariant := range map[Safeguard]Invariant{
+		ConditionalWrites: OnRecord,
+		KeyDelivery:       NeverTwice,
+		CheckAfterClaim:   NothingAfterCancel,
+	} {
+		t.Run(string(safeguard), func(t *testing.T) {
+			const tries = 300
+			for seed := range uint64(tries) {
+				report, err := Run(seed, Options{Without: safeguard})
+				if err != nil {
+					t.Fatal(err)
+				}
+				if report.Broke(invariant) {
+					t.Logf("seed %d breaks %s", seed, invariant)
+					return
+				}
+			}
+			t.Errorf("%d seeds never broke %s", tries, invariant)
+		})
+	}
+}

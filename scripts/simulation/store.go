@@ -49,6 +49,11 @@ func (s faultyStore) Get(ctx context.Context, keys ...table.Key) ([]table.Row, e
 
 func (s faultyStore) Write(ctx context.Context, writes ...table.Write) error {
 	_, err := reach(ctx, func(p *process) (none struct{}, err error) {
+		if p.beforeWrite != nil {
+			if p.beforeWrite(p, writes); p.dead() {
+				return none, errDead
+			}
+		}
 		if p.Without == ConditionalWrites {
 			writes = s.unconditional(ctx, writes)
 		}
@@ -75,7 +80,12 @@ func (s faultyStore) unconditional(ctx context.Context, writes []table.Write) []
 }
 
 func (s faultyStore) Query(ctx context.Context, within table.Range) ([]table.Row, error) {
-	return reach(ctx, func(*process) ([]table.Row, error) { return s.Store.Query(ctx, within) })
+	return reach(ctx, func(p *process) ([]table.Row, error) {
+		if p.beforeQuery != nil {
+			p.beforeQuery()
+		}
+		return s.Store.Query(ctx, within)
+	})
 }
 
 func (s faultyStore) QueryIndex(ctx context.Context, index table.Index, within table.Range) ([]table.Row, error) {

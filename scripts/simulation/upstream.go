@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -76,6 +77,8 @@ func (e exchange) RoundTrip(sent *http.Request) (*http.Response, error) {
 	outcome := mishap{name: "answered", applied: true}
 	if e.strikes(upstreamFails) {
 		outcome = pick(e.dice, mishaps...)
+	} else if e.stagedMishap != nil {
+		outcome = *cmp.Or(e.stagedMishap(e.request), &outcome)
 	}
 	if outcome.applied {
 		if answer := e.serve(sent); outcome.answer.Status == 0 {

@@ -33,6 +33,8 @@ type seenRun struct {
 	// changed is the last write to a step of the run, or of one that it called.
 	changed int
 	promise *promise
+	// crashes counts its Tasks that ended in a fault.
+	crashes int
 }
 
 type seenStep struct {
@@ -103,7 +105,8 @@ func (w *world) sawWrite(p *process, writes []table.Write) {
 			w.count("dead letter written: " + string(letter.Source))
 			w.tracef("p%d writes a letter of %s: %s %s, closed by %q", p.number, short(letter.Run), letter.Source, letter.Step, letter.ClosedBy)
 		case row.Key.Sort == "claim":
-			w.tracef("p%d writes the business key %s", p.number, row.Data)
+			claim := decode[ledger.Claim](w, row)
+			w.tracef("p%d writes the business key %s: held %v, sending %v, doubt %v, applied %v", p.number, short(claim.Key()), claim.Lease != nil, claim.Sending, claim.Doubt, !claim.AppliedUntil.IsZero())
 		}
 	}
 }
@@ -128,13 +131,16 @@ func (w *world) sawRun(p *process, record *ledger.Run) {
 	case before != nil && last.Number > len(before.Executions):
 		w.sawReplay(p, run)
 	case before != nil && last.Segment > before.Last().Segment:
-		w.count("machine revived")
+		w.checkRevival(p, run)
 	}
 	if !last.Status.Open() && run.ended[last.Number] == 0 {
 		run.ended[last.Number] = w.writes
 		w.count("execution: " + string(last.Status))
 		w.checkEnd(run)
 		w.reactToEnd(run)
+	}
+	if !unsettled(record) {
+		w.checkSettled(run)
 	}
 }
 
@@ -155,7 +161,7 @@ func (w *world) sawStep(p *process, record *ledger.Step) {
 		step.turned = record.Execution
 	}
 	if record.Lease != nil && len(record.Attempts) > len(before.Attempts) {
-		p.claim, p.claimed = record, w.writes
+		p.claim, p.claimedLate = record, w.stoppedAround(record)
 	}
 	if record.Undone != nil && (before.Undone == nil || before.Undone.In != record.Undone.In) {
 		w.count("step undone")
@@ -171,6 +177,7 @@ func (w *world) sawStep(p *process, record *ledger.Step) {
 		w.root(run.ID).promise = nil // A straggler has changed what the preview was made from.
 	}
 	w.checkStep(before, record)
+	w.checkPromisedStart(before, record)
 }
 
 func (w *world) sawBegin(p *process, step *seenStep) {
@@ -192,7 +199,7 @@ func (w *world) sawBegin(p *process, step *seenStep) {
 func (w *world) stoppedAround(record *ledger.Step) bool {
 	for step := record.In(w.planOf(record)); step.Parent() != nil; step = step.Parent() {
 		around := w.step(record.Run, record.Scope.Of(step.Parent()))
-		if step.Branch() != nil && (around.Cause != nil || around.Status != ledger.Running) {
+		if step.Branch() != nil && around.Kind != workflow.Switch && (around.Cause != nil || around.Status != ledger.Running) {
 			return true
 		}
 	}
