@@ -18,7 +18,7 @@ func (a *app) demo() *cobra.Command {
 			"with failures left to try. Nothing leaves this machine, and nothing is kept.",
 		Example: "  reprise demo\n  reprise demo --exit", ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			config.Screen, config.Log = terminal.New(a.stdout), a.stderr
+			config.Screen = terminal.New(a.stdout)
 			err := demo.Run(command.Context(), config)
 			if errors.Is(err, local.ErrAddress) {
 				return usageError{err}

@@ -88,6 +88,11 @@ func (c *Client) Log(run string) List[view.LogLine] {
 	return List[view.LogLine]{c, route("runs", run, "log"), nil}
 }
 
+// TopLog is the part of a run's log that is outside foreach items.
+func (c *Client) TopLog(run string) List[view.LogLine] {
+	return List[view.LogLine]{c, route("runs", run, "log"), query("scope", "top")}
+}
+
 // Approvals lists the open approvals of a run, or of all if it is empty, oldest first.
 func (c *Client) Approvals(run string) List[view.Approval] {
 	return List[view.Approval]{c, route("approvals"), query("run", run)}

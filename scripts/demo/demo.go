@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -34,8 +33,6 @@ type Config struct {
 	// Exit ends the demo once the shop's books have been checked.
 	Exit   bool
 	Screen *terminal.Screen
-	// Log gets the server's warnings.
-	Log io.Writer
 }
 
 // Run plays the demo, and then serves until the context ends. It leaves no file behind.
@@ -91,7 +88,7 @@ func start(config Config, dir, shopURL string) (*local.Server, error) {
 		}
 	}
 	settings := local.Config{
-		Dir: dir, Data: filepath.Join(dir, "data"), Listen: cmp.Or(config.Listen, local.DefaultListen), Out: config.Log,
+		Dir: dir, Data: filepath.Join(dir, "data"), Listen: cmp.Or(config.Listen, local.DefaultListen),
 		Retention: 24 * time.Hour, Secrets: secret.Static(nil),
 		Getenv: func(name string) (string, bool) { return shopURL, name == "REPRISE_VAR_SHOP" },
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/scripts/client"
@@ -23,7 +24,11 @@ type snapshot struct {
 	run   *view.Run
 	steps []view.Step
 	gates []view.Approval
-	err   error
+	// done counts the ended items of each running foreach, by its path.
+	done map[string]int
+	// log is read only if a `log` step has written to it.
+	log []view.LogLine
+	err error
 }
 
 // Follow tells what happens in a run's last execution, and returns the run once it has ended.
@@ -90,6 +95,12 @@ func (r *Reporter) look(ctx context.Context, id string, wait time.Duration) (s s
 	}
 	if s.steps, s.err = r.API.Steps(id, client.StepFilter{Scope: "top"}).All(ctx); s.err == nil {
 		s.gates, s.err = r.gates(ctx, s.run, s.steps)
+	}
+	if s.err == nil {
+		s.done, s.err = r.itemsDone(ctx, id, s.steps)
+	}
+	if s.err == nil && slices.ContainsFunc(s.steps, isLog) {
+		s.log, s.err = r.API.TopLog(id).All(ctx)
 	}
 	return s
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -25,6 +24,9 @@ func (r *Reporter) Run(ctx context.Context, run *view.Run, steps []view.Step) er
 
 	section(r, steps, func(step view.Step) []line {
 		tries := ""
+		if step.Status == view.Skipped {
+			step.EndedAt = view.Time{}
+		}
 		if len(step.Attempts) > 0 {
 			tries = strconv.Itoa(len(step.Attempts))
 		}
@@ -87,17 +89,11 @@ func (r *Reporter) Log(entries []view.LogLine) {
 
 // Preview prints what a replay would do.
 func (r *Reporter) Preview(preview *view.Preview) {
-	list := func(paths []string) string {
-		if len(paths) >= 1000 {
-			return fmt.Sprintf("%s, and perhaps more", strings.Join(paths, ", "))
-		}
-		return strings.Join(paths, ", ")
-	}
 	var facts fields
-	facts.add("Reuse", cmp.Or(list(preview.Reuse), "nothing"))
-	facts.add("Run", strings.TrimPrefix(list(preview.Run)+", then any step not yet reached", ", then "))
-	facts.add("Repeats", cmp.Or(list(preview.Repeats), "nothing"))
-	facts.add("Unresolved", list(preview.Unresolved))
+	facts.add("Reuse", cmp.Or(some(preview.Reuse), "nothing"))
+	facts.add("Run", strings.TrimPrefix(some(preview.Run)+", then any step not yet reached", ", then "))
+	facts.add("Repeats", cmp.Or(some(preview.Repeats), "nothing"))
+	facts.add("Unresolved", some(preview.Unresolved))
 	r.Screen.Print(bold.Linef("A preview: nothing has changed."))
 	r.printFields(facts)
 	r.warn(preview)

@@ -3,9 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
@@ -20,6 +19,8 @@ type story struct {
 	news  []event
 	// width is that of the longest path so far.
 	width int
+	// done holds the most items that each foreach has been seen to end, so that no bar goes back.
+	done map[string]int
 }
 
 type event struct {
@@ -28,7 +29,7 @@ type event struct {
 }
 
 func newStory(r *Reporter, run *view.Run) *story {
-	s := &story{Reporter: r, told: map[string]bool{}, width: 8}
+	s := &story{Reporter: r, told: map[string]bool{}, done: map[string]int{}, width: 8}
 	if len(run.Executions) > 0 {
 		s.since = run.Executions[len(run.Executions)-1].StartedAt.Time
 	}
@@ -41,20 +42,23 @@ func (s *story) row(look look, path string, words ...line) line {
 
 func (s *story) note(key string, at time.Time, lines ...line) {
 	if !s.told[key] && !at.Before(s.since) {
-		s.told[key], s.news = true, append(s.news, event{at, s.Screen.Fit(lines...)})
+		s.told[key], s.news = true, append(s.news, event{at, lines})
 	}
 }
 
 // tell prints what has happened since the last snapshot, in the order of time.
 func (s *story) tell(now snapshot) {
 	for _, step := range now.steps {
-		s.width = max(s.width, len(step.Path))
+		s.width, s.done[step.Path] = max(s.width, len(step.Path)), max(s.done[step.Path], now.done[step.Path])
 	}
 	for _, step := range now.steps {
 		s.noteRetries(step)
-		if isOpen(step) {
+		switch {
+		case isOpen(step):
 			s.noteProgress(step)
-		} else {
+		case isLog(step):
+			s.noteLog(step, now.log)
+		default:
 			s.noteEnd(step)
 		}
 	}
@@ -74,11 +78,12 @@ func (s *story) noteRetries(step view.Step) {
 		if attempt.Error == nil || i == len(step.Attempts)-1 && step.RetryAt.IsZero() {
 			continue
 		}
-		words := line{yellow.Textf("attempt %d failed", attempt.Number), dim.Text("  " + cause(attempt.Error))}
+		words := yellow.Linef("attempt %d failed", attempt.Number)
 		if i == len(step.Attempts)-1 && !s.Screen.Live() {
-			words = append(words, plain.Text("; retry in "+took(attempt.EndedAt, step.RetryAt)))
+			words = append(words, plain.Text(", retry in "+took(attempt.EndedAt, step.RetryAt)))
 		}
-		s.note(fmt.Sprint(step.Path, " attempt ", attempt.Number), attempt.EndedAt.Time, s.row(retrying, step.Path, words))
+		s.note(fmt.Sprint(step.Path, " attempt ", attempt.Number), attempt.EndedAt.Time,
+			s.explained(s.row(retrying, step.Path, words), s.unlessRepeated(step, i, cause(attempt.Error)))...)
 	}
 }
 
@@ -87,8 +92,8 @@ func (s *story) noteProgress(step view.Step) {
 	switch counts := step.Counts; {
 	case s.Screen.Live():
 	case counts != nil && counts.Total > 0:
-		tenths := 10 * (counts.Succeeded + counts.Failed) / counts.Total
-		s.note(fmt.Sprint(step.Path, " tenths ", tenths), s.afterAll(), s.row(looks[view.Running], step.Path, plain.Linef("running  %s", tally(counts))))
+		tenths := 10 * s.done[step.Path] / counts.Total
+		s.note(fmt.Sprint(step.Path, " tenths ", tenths), s.afterAll(), s.row(looks[view.Running], step.Path, text("running  "), s.items(step)))
 	case step.Kind == string(workflow.Wait) && !step.WakeAt.IsZero():
 		s.note(step.Path+" waits", step.StartedAt.Time, s.row(looks[view.Waiting], step.Path, plain.Linef("waits until %s", s.moment(step.WakeAt))))
 	}
@@ -104,67 +109,46 @@ func (s *story) noteEnd(step view.Step) {
 	}
 	look := looks[step.Status]
 	words := line{look.style.Text(step.Status)}
-	if len(step.Attempts) > 1 && !step.Attempts[len(step.Attempts)-1].StartedAt.Before(s.since) {
+	if len(step.Attempts) > 1 && step.Status != view.Cancelled && !step.Attempts[len(step.Attempts)-1].StartedAt.Before(s.since) {
 		words = append(words, plain.Textf(" on attempt %d", len(step.Attempts)))
 	}
 	if spent := took(step.StartedAt, step.EndedAt); spent != "" && step.Status == view.Succeeded {
 		words = append(words, dim.Text(" in "+spent))
 	}
-	if more := detail(step); more != "" {
-		words = append(words, dim.Text("  "+more))
-	}
-	s.note(step.Path+" ended", step.EndedAt.Time, s.row(look, step.Path, words))
+	s.note(step.Path+" ended", step.EndedAt.Time, s.explained(s.row(look, step.Path, words), s.unlessRepeated(step, len(step.Attempts)-1, detail(step)))...)
 }
 
-// noteGate does not cut its lines: a person must read the prompt, and paste the command.
+func (s *story) noteLog(step view.Step, log []view.LogLine) {
+	for _, entry := range log {
+		if string(entry.Step) == step.Path {
+			s.note(step.Path+" logged", entry.Time.Time, s.row(looks[view.Succeeded], step.Path, text(entry.Message)))
+		}
+	}
+}
+
+// unlessRepeated shortens the cause within a text if the attempt before has just told the same.
+func (s *story) unlessRepeated(step view.Step, attempt int, about string) string {
+	if attempt < 1 || step.Attempts[attempt-1].Error == nil || step.Attempts[attempt-1].EndedAt.Before(s.since) {
+		return about
+	}
+	return strings.Replace(about, cause(step.Attempts[attempt-1].Error), "the same cause", 1)
+}
+
+// explained adds a remark to a line, or under it if a terminal is too narrow for both.
+func (s *story) explained(head line, remark string) []line {
+	if remark == "" {
+		return []line{head}
+	}
+	if joined := append(slices.Clip(head), dim.Text("  "+remark)); s.Screen.Holds(joined) {
+		return []line{joined}
+	}
+	return append([]line{head}, s.Screen.Wrap(dim.Text(remark), s.width+6, 3)...)
+}
+
 func (s *story) noteGate(gate view.Approval) {
-	if key := gate.ID + " opened"; !s.told[key] {
-		s.told[key], s.news = true, append(s.news, event{s.afterAll(), []line{
-			s.row(looks[view.Waiting], gate.Step, line{yellow.Text("asks"), plain.Text("  " + gate.Prompt)}),
-			cyan.Linef("      %s", s.Command("approve", gate.ID)),
-			cyan.Linef("      %s", s.Command("reject", gate.ID)),
-		}})
-	}
-}
-
-// ongoing is a line for each open step.
-func (s *story) ongoing(last snapshot, now time.Time) (lines []line) {
-	busy := look{spinner(now), cyan}
-	for _, step := range last.steps {
-		if isOpen(step) {
-			lines = append(lines, s.row(busy, step.Path, doing(step, now)))
-		}
-	}
-	if len(lines) == 0 {
-		return []line{{plain.Text("  "), busy.mark()}}
-	}
-	return lines
-}
-
-func spinner(now time.Time) string {
-	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	return string(frames[now.UnixMilli()/frameTime.Milliseconds()%int64(len(frames))])
-}
-
-func doing(step view.Step, now time.Time) line {
-	switch counts := step.Counts; {
-	case counts != nil:
-		done := counts.Succeeded + counts.Failed
-		words := append(bar(done, counts.Total), plain.Textf("%s of %s", humanize.Comma(int64(done)), count(counts.Total, "item")))
-		if counts.Failed > 0 {
-			words = append(words, red.Textf(", %s failed", humanize.Comma(int64(counts.Failed))))
-		}
-		return words
-	case !step.RetryAt.IsZero():
-		return yellow.Linef("attempt %d in %s", len(step.Attempts)+1, countdown(now, step.RetryAt))
-	case step.Approval != "":
-		return dim.Linef("waits for a decision, %s left", countdown(now, step.WakeAt))
-	case !step.WakeAt.IsZero():
-		return dim.Linef("waits, %s left", countdown(now, step.WakeAt))
-	case len(step.Attempts) > 1:
-		return dim.Linef("running, attempt %d", len(step.Attempts))
-	case now.Sub(step.StartedAt.Time) >= time.Second && !step.StartedAt.IsZero():
-		return dim.Linef("running for %s", length(now.Sub(step.StartedAt.Time).Truncate(time.Second)))
-	}
-	return dim.Linef("running")
+	s.note(gate.ID+" opened", s.afterAll(),
+		s.row(looks[view.Waiting], gate.Step, line{yellow.Text("asks"), plain.Text("  " + gate.Prompt)}),
+		cyan.Linef("      %s", s.Command("approve", gate.ID)),
+		cyan.Linef("      %s", s.Command("reject", gate.ID)),
+	)
 }

@@ -1,9 +1,8 @@
 package report
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -14,6 +13,9 @@ import (
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
 )
+
+// previewPaths is where the API cuts each list of a preview.
+const previewPaths = 1000
 
 // look is how a status shows. Its symbol and its word tell it apart without colour.
 type look struct {
@@ -34,6 +36,10 @@ var (
 func status(name string) line { return line{looks[name].mark(), looks[name].style.Text(name)} }
 
 func isOpen(step view.Step) bool { return step.Status == view.Running || step.Status == view.Waiting }
+
+func isLog(step view.Step) bool {
+	return step.Kind == string(workflow.Log) && step.Status == view.Succeeded
+}
 
 // length keeps the digits that matter: 12ms, 3.1s, 4m5s, 2d3h.
 func length(d time.Duration) string {
@@ -85,13 +91,28 @@ func cause(err *view.Error) string {
 	return fmt.Sprintf("%s: %s", err.Category, err.Message)
 }
 
-// some names the first few of a list.
+var itemIndex = regexp.MustCompile(`\[\d+\]`)
+
+// some lists paths, and folds those of a step that many foreach items have: notify[*].send (396).
 func some(paths []string) string {
-	const named = 8
-	if len(paths) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:named], ", "), len(paths)-named)
+	const named = 5
+	alike := map[string]int{}
+	for _, path := range paths {
+		alike[itemIndex.ReplaceAllString(path, "[*]")]++
 	}
-	return strings.Join(paths, ", ")
+	var words []string
+	for _, path := range paths {
+		switch pattern := itemIndex.ReplaceAllString(path, "[*]"); {
+		case alike[pattern] > named:
+			words, alike[pattern] = append(words, fmt.Sprintf("%s (%d)", pattern, alike[pattern])), 0
+		case alike[pattern] > 0:
+			words = append(words, path)
+		}
+	}
+	if len(paths) >= previewPaths {
+		words = append(words, "and perhaps more")
+	}
+	return strings.Join(words, ", ")
 }
 
 func tally(counts *view.Counts) string {
@@ -123,11 +144,6 @@ func detail(step view.Step) string {
 	}
 	if step.Absorbed {
 		parts = append(parts, "absorbed by on_failure")
-	}
-	if step.Kind == string(workflow.Log) && step.Status == view.Succeeded {
-		var message string
-		_ = json.Unmarshal(step.Input, &message) // A reference to a large text is left out.
-		parts = append(parts, cmp.Or(message, "logged"))
 	}
 	// A step that holds others fails with their error, which their own line has told.
 	if err := step.Error; err != nil && step.Status != view.Succeeded {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/term"
@@ -77,6 +78,36 @@ func (s *Screen) Fit(lines ...Line) []Line {
 	}
 	width, _ := s.size()
 	return cutAll(lines, width)
+}
+
+// Holds reports whether a line fits the terminal's width. A pipe holds any.
+func (s *Screen) Holds(line Line) bool {
+	if !s.Live() {
+		return true
+	}
+	width, _ := s.size()
+	return line.width(true) <= width
+}
+
+// Wrap breaks a text between words into at most so many indented lines that the terminal holds.
+func (s *Screen) Wrap(text Span, indent, most int) []Line {
+	margin := Plain.Text(strings.Repeat(" ", indent))
+	lines := []Line{{margin}}
+	for word := range strings.FieldsSeq(text.text) {
+		last := &lines[len(lines)-1]
+		switch longer := append(slices.Clip(*last), text.style.Text(" "+word)); {
+		case len(*last) == 1:
+			*last = append(*last, text.style.Text(word))
+		case s.Holds(longer):
+			*last = longer
+		case len(lines) == most:
+			*last = longer
+			return s.Fit(lines...)
+		default:
+			lines = append(lines, Line{margin, text.style.Text(word)})
+		}
+	}
+	return s.Fit(lines...)
 }
 
 // Columns lines up the cells of rows.
