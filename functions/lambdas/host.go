@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
@@ -47,7 +49,20 @@ func Main[In, Out any](wire func(Host) Handler[In, Out]) {
 		os.Exit(1)
 	}
 	slog.SetDefault(host.Log)
+	if limit := heapLimit(os.Getenv); limit > 0 {
+		debug.SetMemoryLimit(limit)
+	}
 	lambda.Start(wire(host))
+}
+
+// heapLimit is where the collector must work harder, or 0. Left alone it lets the heap grow to
+// twice what is in use, and Lambda would kill a function that holds a large value.
+func heapLimit(getenv func(string) string) int64 {
+	megabytes, err := strconv.ParseInt(getenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), 10, 64)
+	if err != nil || getenv("GOMEMLIMIT") != "" {
+		return 0
+	}
+	return megabytes << 20 * 3 / 4
 }
 
 // NewHost reads the settings, and logs to the writer.

@@ -39,6 +39,8 @@ type Service struct {
 	Retention time.Duration
 	// Redrive replays the run from its failure, if the execution is still its last.
 	Redrive func(ctx context.Context, run string, execution int) error
+	// Pace, if set, is called before a run whose machine is missing is launched, and may wait.
+	Pace func(ctx context.Context) error
 }
 
 // Handle is the Task that every path of a machine ends in. It fails with the run's error if the run did.

@@ -111,6 +111,11 @@ func (s *Service) examine(ctx context.Context, run *ledger.Run) error {
 		}
 	}
 	if state == engine.Missing {
+		if s.Pace != nil {
+			if err := s.Pace(ctx); err != nil {
+				return err
+			}
+		}
 		return s.Runs.Launch(ctx, run)
 	}
 	return s.Runs.Wake(ctx, run)

@@ -16,7 +16,7 @@ const sendAll = `
 steps:
   - id: each
     foreach:
-      items: ${{ map(1..input.count, {{"id": #, "email": "customer-" + string(#) + "@shop.example"}}) }}
+      items: '${{ map(1..input.count, ({id: #, email: "customer-" + string(#) + "@shop.example"})) }}'
       concurrency: 40
       steps:
         - {id: send, http: {method: POST, url: "${{ vars.SHOP }}/send", body: "${{ item }}"}}

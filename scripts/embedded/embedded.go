@@ -47,6 +47,8 @@ type Config struct {
 	KeepEnded bool
 	// WholeSeconds ends a task.WaitUntil up to a second early, as Step Functions does.
 	WholeSeconds bool
+	// Concurrency, if set, bounds the handlers at work, as Lambda's quota does. The others wait their turn.
+	Concurrency int
 }
 
 // Engine implements engine.Engine. It never calls a handler or a hook on its caller's goroutine.
@@ -83,6 +85,9 @@ func New(config Config) *Engine {
 	}
 	e.interpreter = interpreter.Interpreter{
 		Clock: config.Clock, Random: config.Random, WholeSeconds: config.WholeSeconds, Invoke: e.invoke, Ended: e.ended,
+	}
+	if config.Concurrency > 0 {
+		e.interpreter.Clock = &pool{Clock: config.Clock, free: config.Concurrency}
 	}
 	return e
 }

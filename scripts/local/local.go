@@ -110,13 +110,14 @@ func Start(config Config) (*Server, error) {
 
 func (s *Server) wire(guard api.Guard) {
 	baseURL := strings.TrimSuffix(cmp.Or(s.config.BaseURL, s.URL), "/")
-	s.engine = embedded.New(embedded.Config{Clock: s.clock, Log: s.log, Plan: s.plan, Invoke: s.invoke, OnEnd: s.reconcile})
+	s.engine = embedded.New(embedded.Config{Clock: s.clock, Log: s.log, Plan: s.plan, Invoke: s.invoke, OnEnd: s.reconcile, Concurrency: mostAtWork})
 	s.system = system.New(system.Config{
 		Store: s.data.store, Engine: s.engine, Catalog: s.project.catalog, Clock: s.clock,
 		Nodes: nodes.Local(s.clock, s.config.Nodes), Secrets: s.config.Secrets,
 		SealKey: func(context.Context) ([]byte, error) { return s.data.sealKey, nil },
 		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log,
 	})
+	s.system.Settle.Pace = s.pace
 	s.bulk = &bulk.Service{Ledger: s.system.Ledger, Clock: s.clock, Replayer: bulk.Singly(s.system.Replay), Kick: s.kick, Log: s.log}
 	s.http = &http.Server{
 		Handler: guard.Wrap(api.New(api.Config{

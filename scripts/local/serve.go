@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"errors"
+	"runtime"
 	"time"
 
 	"github.com/reprise/reprise/functions/schedule"
@@ -13,6 +14,11 @@ const (
 	// drainTime is how long a shutdown waits for attempts in flight. One that takes longer counts
 	// as a crash at the next start.
 	drainTime = 10 * time.Second
+	// mostAtWork bounds the handlers in flight, and so their memory and their sockets.
+	mostAtWork = 2000
+	// From busyAt handlers in flight, runs are resumed at no more than one in each pause.
+	busyAt = 32
+	pause  = 2 * time.Millisecond
 )
 
 // Serve resumes unfinished runs and serves until the context ends. It then lets requests and
@@ -36,6 +42,16 @@ func (s *Server) Serve(ctx context.Context) error {
 
 // resume may fail for some runs: the sweep finds those when they are next due.
 func (s *Server) resume() { s.report("resume every unfinished run", s.system.Settle.Resume(s.life)) }
+
+// pace keeps a backlog from crowding out new work. It slows down and never stops, since the
+// handlers in flight may only be waiting for a slow service.
+func (s *Server) pace(ctx context.Context) error {
+	runtime.Gosched() // So that those just started are counted.
+	if s.engine.InFlight() < busyAt {
+		return nil
+	}
+	return s.clock.Sleep(ctx, pause)
+}
 
 // sweep does what a rule and DynamoDB's time to live do on AWS.
 func (s *Server) sweep() {

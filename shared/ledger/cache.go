@@ -45,8 +45,20 @@ func (c *cache) add(key string, value any, bytes int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.entries.Remove(key)
+	c.evictFor(bytes)
 	c.entries.Add(key, cached{value, bytes})
-	for c.bytes += bytes; c.bytes > cacheBytes && c.entries.Len() > 1; {
+	c.bytes += bytes
+}
+
+// makeRoom goes before a value is decoded, so that it and one that it pushes out are never both in memory.
+func (c *cache) makeRoom(bytes int) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.evictFor(bytes)
+}
+
+func (c *cache) evictFor(bytes int) {
+	for c.bytes+bytes > cacheBytes && c.entries.Len() > 0 {
 		c.entries.RemoveOldest()
 	}
 }
@@ -78,6 +90,7 @@ func decodeValue[T any](ctx context.Context, l *Ledger, form string, value Value
 	if lookUp() {
 		return decoded, nil
 	}
+	l.cache.makeRoom(len(data))
 	if decoded, err = decode(data); err == nil {
 		l.cache.add(key, decoded, len(data))
 	}
