@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/scripts/flowtest"
 )
 
@@ -27,15 +28,29 @@ func (a *app) test() *cobra.Command {
 		Example: `  reprise test
   reprise test checkout_test.yaml --run declined
   reprise test --chaos
-  reprise test --junit report.xml`,
-		RunE: func(command *cobra.Command, args []string) error {
-			return a.runTests(command.Context(), pathArg(args), flags)
-		},
+  reprise test --junit report.xml
+  reprise test --from-run RUN`,
 	}
 	command.Flags().StringVar(&flags.filter, "run", "", "only the tests with this `TEXT` in their workflow/name")
 	command.Flags().BoolVar(&flags.chaos, "chaos", false, "also make each action fail in each way, and show what becomes of the run")
 	command.Flags().BoolVar(&flags.asJSON, "json", false, "print the results as JSON")
 	command.Flags().StringVar(&flags.junit, "junit", "", "also write the results to this `FILE` as JUnit XML")
+	run := command.Flags().String("from-run", "", "write a test from the recorded run with this `ID`")
+	out := command.Flags().String("out", "", "the `FILE` that --from-run writes, or - for stdout (default WORKFLOW-ID_test.yaml)")
+	server := remoteFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		switch recording := command.Flags().Changed("from-run"); {
+		case recording && *run == "":
+			return usage("--from-run needs the id of a run")
+		case recording && flags != testFlags{}:
+			return usage("--from-run writes a test, and takes none of --run, --chaos, --json and --junit")
+		case recording:
+			return a.writeTest(command.Context(), server, *run, pathArg(args), *out)
+		case *out != "":
+			return usage("--out goes with --from-run")
+		}
+		return a.runTests(command.Context(), pathArg(args), flags)
+	}
 	return command
 }
 
@@ -49,6 +64,9 @@ func (a *app) runTests(ctx context.Context, path string, flags testFlags) error 
 			return fmt.Errorf("no test has %q in its name", flags.filter)
 		}
 	}
+	if len(a.nodes.Names()) > 0 {
+		defer flowtest.GoOffline()()
+	}
 	report, err := project.Run(ctx)
 	if err == nil && flags.chaos {
 		err = project.Chaos(ctx, report)
@@ -56,18 +74,25 @@ func (a *app) runTests(ctx context.Context, path string, flags testFlags) error 
 	if err != nil {
 		return err
 	}
-	if flags.asJSON {
-		err = writeJSON(a.stdout, report)
-	} else {
-		err = report.Write(a.stdout, colorful(a.stdout))
-	}
-	if err == nil && flags.junit != "" {
+	if err = a.printTests(report, flags.asJSON); err == nil && flags.junit != "" {
 		err = writeJUnit(flags.junit, report)
 	}
 	if err == nil && !report.OK() {
 		return errReported
 	}
 	return err
+}
+
+func (a *app) printTests(report *flowtest.Report, asJSON bool) error {
+	if asJSON {
+		return writeJSON(a.stdout, report)
+	}
+	screen := terminal.New(a.stdout)
+	if len(report.Problems) > 0 {
+		return report.Problems.Write(a.stdout, screen.Color())
+	}
+	report.Print(screen)
+	return screen.Err()
 }
 
 func writeJUnit(file string, report *flowtest.Report) error {

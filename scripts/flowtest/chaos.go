@@ -2,6 +2,7 @@ package flowtest
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,8 @@ type Trial struct {
 	Fate     Fate   `json:"outcome"`
 	// DependsOnKey is set if the write was sent again, by a retry or the replay, while in doubt.
 	DependsOnKey bool `json:"depends_on_key"`
-	// Replay is the run's status after it, or else "not needed", "needs resolve" or "needs allow_repeats".
+	// Replay is the run's status after it, or else "not needed", "as in the test", "needs resolve"
+	// or "needs allow_repeats".
 	Replay string `json:"replay"`
 }
 
@@ -44,7 +46,11 @@ const (
 	Held     Fate = "held as unknown"
 )
 
-const replayNotNeeded = "not needed"
+const (
+	replayNotNeeded = "not needed"
+	// replayAsInTest is for a replay that gets past the fault, and meets the test's own failure.
+	replayAsInTest = "as in the test"
+)
 
 // faultsOf lists the ways in which an action of this kind fails. Where there is a status, the
 // step's classify and `when` see it.
@@ -124,6 +130,10 @@ func (p *Project) try(ctx context.Context, in injection) (Trial, error) {
 	}
 	y := p.open(ctx, in.test)
 	defer y.box.Close()
+	// A check that the test does not mock finds what the step itself would have been told.
+	if told := in.at.answer; told.fail == "" {
+		y.layers = slices.Insert(y.layers, 0, mocks{{target: target{hops: in.at.hops, check: true}, answers: []answer{told}}})
+	}
 	first := in.test.stages[0]
 	first.mocks = mocks{{target: target{hops: in.at.hops}, answers: []answer{in.fault}}}
 	hit, err := y.stage(ctx, first)
@@ -135,27 +145,46 @@ func (p *Project) try(ctx context.Context, in injection) (Trial, error) {
 	if err != nil {
 		return trial, in.test.broke(err)
 	}
-	trial.Fate, trial.Replay = in.fate(hit), replayWords(after)
-	trial.DependsOnKey = slices.ContainsFunc(after.sent, func(s sent) bool {
+	trial.Fate, trial.Replay = in.fate(hit), in.replayed(after)
+	doubtful := in.fault.inDoubt || in.fault.response.Status >= http.StatusInternalServerError
+	trial.DependsOnKey = doubtful && slices.ContainsFunc(after.sent, func(s sent) bool {
 		return s.name == in.at.name && s.request.Mode == workflow.ModeKey && s.request.EarlierDoubt
 	})
 	return trial, nil
 }
 
 func (in injection) fate(o *outcome) Fate {
-	before, now := in.calm.run.Error, o.run.Error
-	// A test of a failure path fails without any fault. Then it counts what the fault adds.
-	asBefore := before != nil && now != nil && before.Step == now.Step && before.Category == now.Category &&
-		!strings.HasPrefix(in.at.name+"/", string(now.Step)+"/") && (o.handler == nil || o.handler.Status != view.Failed)
 	switch {
-	case slices.ContainsFunc(o.steps, func(step recorded) bool { return step.name == in.at.name && step.Status == view.Unknown }):
+	case in.ended(o, view.Unknown):
 		return Held
-	case o.run.Status != view.Failed || asBefore:
+	case o.run.Status != view.Failed || in.failsAsCalm(o) && in.contained(o):
 		return Absorbed
 	case len(o.letters) > 0 || o.handler != nil && o.handler.Status != view.Failed || o.alerted():
 		return Handled
 	}
 	return Untold
+}
+
+func (in injection) ended(o *outcome, status string) bool {
+	return slices.ContainsFunc(o.steps, func(step recorded) bool { return step.name == in.at.name && step.Status == status })
+}
+
+// failsAsCalm reports whether the run has the failure that the test gives it without any fault.
+func (in injection) failsAsCalm(o *outcome) bool {
+	before, now := in.calm.run.Error, o.run.Error
+	return before != nil && now != nil && before.Step == now.Step && before.Category == now.Category
+}
+
+// contained reports whether the fault was overcome, or stopped at an edge or a `continue`.
+func (in injection) contained(o *outcome) bool {
+	// A call's error names the call, where the site goes on into the called run.
+	caused := func(prefix string, err *view.Error) bool {
+		return err != nil && strings.HasPrefix(in.at.name+"/", prefix+string(err.Step)+"/")
+	}
+	return in.ended(o, view.Succeeded) || slices.ContainsFunc(o.steps, func(step recorded) bool {
+		wentOn := step.Counts != nil && step.Status == view.Succeeded && strings.HasPrefix(in.at.name, step.name+"[")
+		return wentOn || step.Absorbed && caused(strings.TrimSuffix(step.name, step.Path), step.Error)
+	})
 }
 
 // alerted reports whether a failure path got a message out.
@@ -167,8 +196,10 @@ func (o *outcome) alerted() bool {
 	})
 }
 
-func replayWords(o *outcome) string {
+func (in injection) replayed(o *outcome) string {
 	switch {
+	case o.refused == "" && in.failsAsCalm(o):
+		return replayAsInTest
 	case o.refused == "":
 		return o.run.Status
 	case o.preview != nil && len(o.preview.Unresolved) > 0:

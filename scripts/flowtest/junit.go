@@ -3,6 +3,9 @@ package flowtest
 import (
 	"encoding/xml"
 	"io"
+	"strings"
+
+	"github.com/reprise/reprise/scripts/cli/terminal"
 )
 
 type (
@@ -49,8 +52,8 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	for _, result := range r.Tests {
 		c := junitCase{Name: result.Name, Class: result.Workflow, File: result.File, Line: result.Line, Seconds: result.Seconds}
 		if !result.Passed {
-			var details printer
-			details.failure(result, "")
+			var details strings.Builder
+			terminal.New(&details).Print(result.details()...)
 			c.Failure = &junitFault{Message: result.Mismatches[0].Subject + " is not as expected", Text: details.String()}
 		}
 		report.add(c)

@@ -75,12 +75,8 @@ func (r *reader) mocks(n *parse.Node) mocks {
 			continue
 		case m.step.Kind == workflow.Gate:
 			read = r.decision
-		case m.step.Kind == workflow.Call:
-			r.Errorf(entry.Key.Position, "%s is a call, and the workflow %s runs in the test too: mock its steps, as %s/STEP",
-				m.step.ID, m.step.Calls, entry.Key.Text)
-			continue
-		case !m.step.Kind.IsAction():
-			r.Errorf(entry.Key.Position, "%s is a %s step: only actions and gates can be mocked", m.step.ID, m.step.Kind)
+		case !m.step.Kind.IsAction() && m.step.Kind != workflow.Call:
+			r.Errorf(entry.Key.Position, "%s is a %s step: only actions, gates and calls can be mocked", m.step.ID, m.step.Kind)
 			continue
 		}
 		for _, item := range oneOrMany(entry.Value) {

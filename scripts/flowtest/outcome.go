@@ -76,6 +76,9 @@ func (y *play) observeRun(ctx context.Context, o *outcome, id string) (*view.Run
 	if err != nil {
 		return nil, err
 	}
+	if run.Workflow == understudy {
+		return nil, nil
+	}
 	from, err := y.origin(ctx, id)
 	y.note(err)
 	shown, err := y.box.History.Run(ctx, run)

@@ -3,18 +3,13 @@ package flowtest
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/reprise/reprise/functions/refusal"
-	"github.com/reprise/reprise/functions/runs"
 	"github.com/reprise/reprise/scripts/sandbox"
-	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
-	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -28,7 +23,8 @@ type play struct {
 	// run is empty until a start has been accepted.
 	run string
 	// gates holds the approvals that have been given their answer.
-	gates map[string]bool
+	gates  map[string]bool
+	events []event
 	// stuck is set when only a gate that the test does not decide is left to wait for.
 	stuck bool
 	// fault holds the errors of what the clock ran.
@@ -43,13 +39,9 @@ func (p *Project) open(ctx context.Context, test *Test) *play {
 	vars := map[string]any{}
 	maps.Copy(vars, p.vars)
 	maps.Copy(vars, test.vars)
-	y.box = sandbox.New(sandbox.Config{
-		Plans: test.plans, Vars: vars, Nodes: y.nodes(), Secrets: y.world,
-		Around: func(ctx context.Context, _ task.Request, handle func() (task.Reply, error)) (task.Reply, error) {
-			defer func() { y.note(y.answerGates(ctx)) }()
-			return handle()
-		},
-	})
+	plans, err := test.cast()
+	y.note(err)
+	y.box = sandbox.New(sandbox.Config{Plans: plans, Vars: vars, Nodes: y.nodes(), Secrets: y.world})
 	for key, value := range test.memory {
 		record := ledger.MemoryOf(key)
 		record.Value = encode(value)
@@ -104,73 +96,45 @@ func (y *play) begin(ctx context.Context, s stage, o *outcome) error {
 	return err
 }
 
+// drive runs the clock until nothing is left to happen, or only a gate that the test does not decide.
 func (y *play) drive(ctx context.Context, s stage) {
 	if s.cancelAfter != nil {
-		defer y.box.Clock.AfterFunc(*s.cancelAfter, func() {
-			if _, err := y.box.Settle.Cancel(ctx, y.run, tester); refusal.KindOf(err) == 0 {
-				y.note(err)
-			}
-		})()
-	}
-	y.stuck = false
-	y.box.Clock.RunUntil(func() bool { return y.stuck || y.fault != nil || ctx.Err() != nil })
-}
-
-// answerGates gives each gate that has just opened its answer.
-func (y *play) answerGates(ctx context.Context) error {
-	const page = 100
-	for after := ""; ; {
-		gates, err := y.box.Ledger.Approvals(ctx, after, page)
-		for _, gate := range gates {
-			if after = gate.ApprovalCursor(); !y.gates[gate.ApprovalID()] {
-				y.gates[gate.ApprovalID()] = true
-				err = errors.Join(err, y.answerGate(ctx, gate))
-			}
+		running := func() bool {
+			run, err := y.box.Ledger.Run(ctx, y.run)
+			return err == nil && run.Status().Open()
 		}
-		if err != nil || len(gates) < page {
+		y.schedule(*s.cancelAfter, running, func() error {
+			_, err := y.box.Settle.Cancel(ctx, y.run, tester)
 			return err
-		}
+		})
+	}
+	for moved := true; moved && y.fault == nil && ctx.Err() == nil; {
+		y.box.Clock.Advance(0)
+		y.note(y.answerGates(ctx))
+		// An event that no longer matters would move the clock, and age the keys before a replay.
+		y.events = slices.DeleteFunc(y.events, func(e event) bool {
+			moot := !e.matters()
+			if moot {
+				e.stop()
+			}
+			return moot
+		})
+		turns := 0
+		moved = !y.stuck && y.box.Clock.RunUntil(func() bool { turns++; return turns > 1 })
 	}
 }
 
-func (y *play) answerGate(ctx context.Context, gate *ledger.Step) error {
-	from, err := y.origin(ctx, gate.Run)
-	if err != nil {
-		return err
-	}
-	a, mocked := y.next(from.site(gate.Path), false)
-	switch {
-	case !mocked:
-		return y.leaveOpen(ctx, gate)
-	case a.fail == failure.Timeout:
-		return nil
-	}
-	decision := runs.Decision{Approve: a.fail == "", Comment: a.comment, By: cmp.Or(a.by, tester), Anyone: true}
-	y.box.Clock.AfterFunc(a.after, func() {
-		// A decision that comes too late is refused, as a person's would be.
-		if _, err := y.box.Runs.Decide(ctx, gate.ApprovalID(), decision); err != nil && refusal.KindOf(err) == 0 {
-			y.note(fmt.Errorf("decide at %s: %w", gate.Path, err))
-		}
-	})
-	return nil
+// event is something that a person will do.
+type event struct {
+	matters func() bool
+	stop    func()
 }
 
-// leaveOpen stops the clock just before time would close the gate, so that all else has run.
-func (y *play) leaveOpen(ctx context.Context, gate *ledger.Step) error {
-	closes := gate.Gate.ExpiresAt
-	for id := gate.Run; id != ""; {
-		run, err := y.box.Ledger.Run(ctx, id)
-		if err != nil {
-			return err
+// schedule has something done later. If that is too late it is refused, as it would be for a person.
+func (y *play) schedule(after time.Duration, matters func() bool, do func() error) {
+	y.events = append(y.events, event{matters, y.box.Clock.AfterFunc(after, func() {
+		if err := do(); refusal.KindOf(err) == 0 {
+			y.note(err)
 		}
-		if last := run.Last(); last.Status.Open() && !last.Deadline.IsZero() && last.Deadline.Before(closes) {
-			closes = last.Deadline
-		}
-		id = run.Trigger.Run
-	}
-	y.box.Clock.AfterFunc(closes.Sub(y.box.Clock.Now())-time.Millisecond, func() {
-		now, err := y.box.Ledger.Approval(ctx, gate.ApprovalID())
-		y.stuck = y.stuck || err == nil && now.Status == ledger.Waiting && now.ApprovalID() == gate.ApprovalID()
-	})
-	return nil
+	})})
 }

@@ -4,116 +4,82 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
-	"unicode"
+
+	"github.com/reprise/reprise/scripts/cli/terminal"
 )
 
-// The styles of a terminal.
-const (
-	bold   = "1"
-	faint  = "2"
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-	cyan   = "36"
-)
-
-// printer builds text for people.
-type printer struct {
-	strings.Builder
-	color bool
-}
-
-// paint also keeps the control characters in users' text from reaching the terminal.
-func (p *printer) paint(style, text string) string {
-	text = strings.Map(func(c rune) rune {
-		if unicode.IsControl(c) {
-			return ' '
-		}
-		return c
-	}, text)
-	if !p.color || style == "" || text == "" {
-		return text
-	}
-	return "\x1b[" + style + "m" + text + "\x1b[0m"
-}
-
-func (p *printer) line(parts ...string) {
-	p.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
-}
-
-// Write prints the report for people.
-func (r *Report) Write(w io.Writer, color bool) error {
-	if len(r.Problems) > 0 {
-		return r.Problems.Write(w, color)
-	}
-	p := &printer{color: color}
+// Print shows the report's tests to people. Its Problems print themselves.
+func (r *Report) Print(screen *terminal.Screen) {
 	for i, result := range r.Tests {
 		if i == 0 || r.Tests[i-1].File != result.File {
-			p.line(p.paint(bold, result.File))
+			screen.Print(terminal.Bold.Linef("%s", result.File))
 		}
-		if result.Passed {
-			p.line("  ", p.paint(green, "ok  "), "  ", p.paint("", result.Name))
-			continue
+		if name := terminal.Plain.Text(result.Name); result.Passed {
+			screen.Print(terminal.Line{terminal.Green.Text("  ok    "), name})
+		} else {
+			screen.Print(terminal.Line{terminal.Red.Text("  FAIL  "), name})
+			screen.Print(append(terminal.Indent(terminal.Indent(result.details()...)...), nil)...)
 		}
-		p.line("  ", p.paint(bold+";"+red, "FAIL"), "  ", p.paint("", result.Name))
-		p.failure(result, "        ")
-		p.line()
 	}
 	if r.Chaos != nil {
-		p.chaos(r.Chaos)
+		r.Chaos.print(screen)
 	}
 	switch {
 	case len(r.Tests) == 0:
-		p.line("no tests: they go in files named like checkout_test.yaml, beside the workflows")
-	case r.Failed > 0:
-		p.line("\n", p.paint(bold+";"+red, fmt.Sprintf("%d of %s failed", r.Failed, counted(len(r.Tests), "test"))))
-	default:
-		p.line("\n", p.paint(green, counted(r.Passed, "test")+" passed"))
+		screen.Print(terminal.Plain.Linef("no tests: they go in files named like checkout_test.yaml, beside the workflows"))
+		return
+	case r.Chaos != nil || r.Tests[len(r.Tests)-1].Passed:
+		screen.Print(nil)
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	if r.Failed > 0 {
+		screen.Print(terminal.Red.Linef("%d of %s failed", r.Failed, counted(len(r.Tests), "test")))
+	} else {
+		screen.Print(terminal.Green.Linef("%s passed", counted(r.Passed, "test")))
+	}
 }
 
-func (p *printer) failure(result *Result, indent string) {
+// details tells why a test failed.
+func (r *Result) details() (lines []terminal.Line) {
 	const most = 20
 	stage := ""
-	if result.Replay > 0 {
-		stage = fmt.Sprintf("replay %d: ", result.Replay)
+	if r.Replay > 0 {
+		stage = fmt.Sprintf("replay %d: ", r.Replay)
 	}
-	for _, m := range result.Mismatches[:min(len(result.Mismatches), most)] {
-		p.line(indent, p.paint(bold, fmt.Sprintf("%s:%d:%d:", result.File, m.Line, m.Column)), " ", p.paint("", stage+m.Subject))
-		p.side(indent, red, "- want ", m.Want)
-		p.side(indent, green, "+ got  ", m.Got)
+	for _, m := range r.Mismatches[:min(len(r.Mismatches), most)] {
+		lines = append(lines, terminal.Line{terminal.Bold.Textf("%s:%d:%d: ", r.File, m.Line, m.Column), terminal.Plain.Text(stage + m.Subject)})
+		lines = append(lines, side(terminal.Red, "- want ", m.Want)...)
+		lines = append(lines, side(terminal.Green, "+ got  ", m.Got)...)
 	}
-	if left := len(result.Mismatches) - most; left > 0 {
-		p.line(indent, "and ", counted(left, "more difference"))
+	if left := len(r.Mismatches) - most; left > 0 {
+		lines = append(lines, terminal.Plain.Linef("and %s", counted(left, "more difference")))
 	}
-	if len(result.Story) > 0 {
-		p.line(indent, p.paint(faint, "what happened:"))
+	if len(r.Story) > 0 {
+		lines = append(lines, terminal.Dim.Linef("what happened:"))
 	}
-	for _, line := range result.Story {
-		p.line(indent, "  ", p.paint(faint, line))
+	for _, line := range r.Story {
+		lines = append(lines, terminal.Dim.Linef("  %s", line))
 	}
+	return lines
 }
 
-// side prints one side of a difference, and a long value over several lines.
-func (p *printer) side(indent, style, label, value string) {
+// side is one side of a difference, with a long value spread over several lines.
+func side(style terminal.Style, label, value string) (lines []terminal.Line) {
 	const oneLine, mostLines, longest = 80, 40, 1000
 	var spread bytes.Buffer
 	if len(value) > oneLine && json.Indent(&spread, []byte(value), "", "  ") == nil {
 		value = spread.String()
 	}
-	lines := strings.Split(value, "\n")
-	if len(lines) > mostLines {
-		lines = append(lines[:mostLines], "… and "+counted(len(lines)-mostLines, "more line"))
+	texts := strings.Split(value, "\n")
+	if len(texts) > mostLines {
+		texts = append(texts[:mostLines], "… and "+counted(len(texts)-mostLines, "more line"))
 	}
-	for _, line := range lines {
-		if start := fmt.Sprintf("%.*s", longest, line); start != line {
-			line = start + "…"
+	for _, text := range texts {
+		if start := fmt.Sprintf("%.*s", longest, text); start != text {
+			text = start + "…"
 		}
-		p.line(indent, "  ", p.paint(style, label+line))
-		label = label[:1] + strings.Repeat(" ", len(label)-1)
+		lines = append(lines, style.Linef("  %s%s", label, text))
+		label = fmt.Sprintf("%-*s", len(label), label[:1])
 	}
+	return lines
 }

@@ -1,100 +1,104 @@
 package flowtest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/shared/view"
 )
 
 const dependsOnKey = "depends on key"
 
-var fateStyles = map[Fate]string{Absorbed: green, Handled: cyan, Untold: red, Held: yellow}
+var fateStyles = map[Fate]terminal.Style{Absorbed: terminal.Green, Handled: terminal.Cyan, Untold: terminal.Red, Held: terminal.Yellow}
 
-// cell is a piece of a table. Tables hold only ASCII, so its length is its width.
-type cell struct{ text, style string }
+func (c *Chaos) print(screen *terminal.Screen) {
+	for _, trials := range runsOf(c.Trials, func(t Trial) string { return t.Workflow }) {
+		screen.Print(nil, terminal.Bold.Linef("chaos: %s", trials[0].Workflow))
+		screen.Print(terminal.Indent(table(screen, trials)...)...)
+	}
+	screen.Print(nil, terminal.Bold.Linef("%s injected", counted(len(c.Trials), "fault")))
+	screen.Print(terminal.Indent(c.tally()...)...)
+	if len(c.Untaken) == 0 {
+		screen.Print(nil, terminal.Plain.Linef("every failure edge is taken by a test"))
+		return
+	}
+	screen.Print(nil, terminal.Bold.Linef("failure edges that no test takes"))
+	for _, edge := range c.Untaken {
+		screen.Print(terminal.Plain.Linef("  %s:%d: %s, when %s", edge.File, edge.Line, edge.Step, strings.Join(edge.When, ", ")))
+	}
+}
 
-func (p *printer) chaos(chaos *Chaos) {
-	var widths [4]int
-	for _, trials := range runsOf(chaos.Trials, func(t Trial) string { return t.Workflow + "/" + t.Test + "/" + t.Step }) {
-		for _, row := range append(rowsOf(trials), tableHead) {
-			for i := range widths {
-				widths[i] = max(widths[i], len(row[i].text))
-			}
-		}
+// table shows one workflow's trials. Its tests mostly agree, so a step comes up again only where
+// it fares otherwise.
+func table(screen *terminal.Screen, trials []Trial) (lines []terminal.Line) {
+	var head []terminal.Line
+	for _, title := range []string{"STEP", "FAULT", "OUTCOME", "REPLAY", "WRITE"} {
+		head = append(head, terminal.Dim.Linef("%s", title))
 	}
-	printRow := func(row []cell) {
-		line := "    "
-		for i, c := range row {
-			if line += p.paint(c.style, c.text); i < len(widths) {
-				line += strings.Repeat(" ", widths[i]-len(c.text)+2)
-			}
-		}
-		p.line(line)
-	}
-	for _, ofWorkflow := range runsOf(chaos.Trials, func(t Trial) string { return t.Workflow }) {
-		p.line("\n", p.paint(bold, "chaos: "+ofWorkflow[0].Workflow))
-		printRow(tableHead)
-		// Tests of one workflow mostly agree, so a step comes up again only where it fares otherwise.
-		shown := map[string]bool{}
-		for _, ofTest := range runsOf(ofWorkflow, func(t Trial) string { return t.Test }) {
-			var rows [][]cell
-			for _, ofStep := range runsOf(ofTest, func(t Trial) string { return t.Step }) {
-				if own := rowsOf(ofStep); !shown[fmt.Sprint(own)] {
-					shown[fmt.Sprint(own)], rows = true, append(rows, own...)
+	rows, titles, seen := [][]terminal.Line{head}, map[int]string{}, map[Trial]bool{}
+	for _, ofTest := range runsOf(trials, func(t Trial) string { return t.Test }) {
+		first := len(rows)
+		for _, ofStep := range runsOf(ofTest, func(t Trial) string { return t.Step }) {
+			news := false
+			for _, trial := range ofStep {
+				if trial.Test = ""; trial.recovers() {
+					trial.Replay = ""
 				}
+				news, seen[trial] = news || !seen[trial], true
 			}
-			if len(rows) == 0 {
-				p.line("  ", p.paint(faint, ofTest[0].Test+": as above"))
-				continue
+			if news {
+				rows = append(rows, rowsOf(ofStep)...)
 			}
-			p.line("  ", p.paint("", ofTest[0].Test))
-			for _, row := range rows {
-				printRow(row)
-			}
+		}
+		if len(rows) > first {
+			titles[first] = ofTest[0].Test
 		}
 	}
-	p.tally(chaos.Trials)
-	p.untaken(chaos.Untaken)
-}
-
-var tableHead = []cell{{"STEP", faint}, {"FAULT", faint}, {"OUTCOME", faint}, {"REPLAY", faint}, {"WRITE", faint}}
-
-// rowsOf gives one step's trials, with a row for all the faults that end alike.
-func rowsOf(trials []Trial) [][]cell {
-	var rows [][]cell
-	for _, trial := range trials {
-		row := []cell{{}, {text: trial.Fault}, {string(trial.Fate), fateStyles[trial.Fate]}, {text: trial.Replay}, {}}
-		switch trial.Replay {
-		case replayNotNeeded:
-			row[3].style = faint
-		case view.Succeeded, view.Waiting:
-		default:
-			row[3].style = yellow
+	for i, line := range screen.Columns(rows...) {
+		if title, starts := titles[i]; starts {
+			lines = append(lines, terminal.Dim.Linef("%s", title))
 		}
-		if trial.DependsOnKey {
-			row[4] = cell{dependsOnKey, yellow}
-		}
-		if at := slices.IndexFunc(rows, func(other []cell) bool { return slices.Equal(other[2:], row[2:]) }); at >= 0 {
-			rows[at][1].text += " " + trial.Fault
-		} else {
-			rows = append(rows, row)
-		}
+		lines = append(lines, terminal.Indent(line)...)
 	}
-	rows[0][0] = cell{trials[0].Step, bold}
-	return wrapFaults(rows)
+	return lines
 }
 
-// wrapFaults moves the end of a long list of faults to rows of their own.
-func wrapFaults(rows [][]cell) [][]cell {
-	const width = 25
-	for i := 0; i < len(rows); i++ {
-		if faults := rows[i][1].text; len(faults) > width {
-			cut := strings.LastIndex(faults[:width+1], " ")
-			rows[i][1].text = faults[:cut]
-			rows = slices.Insert(rows, i+1, []cell{{}, {text: faults[cut+1:]}, {}, {}, {}})
+// recovers reports whether nothing of the fault is left once the run has been replayed.
+func (t Trial) recovers() bool {
+	return slices.Contains([]string{view.Succeeded, view.Waiting, replayNotNeeded, replayAsInTest}, t.Replay)
+}
+
+// rowsOf gives one step's trials, with the faults that end alike side by side.
+func rowsOf(trials []Trial) (rows [][]terminal.Line) {
+	const faultsWidth = 25
+	step := terminal.Bold.Linef("%s", trials[0].Step)
+	for len(trials) > 0 {
+		first, faults := trials[0], []string{""}
+		var others []Trial
+		for _, trial := range trials {
+			switch last := &faults[len(faults)-1]; {
+			case trial.Fate != first.Fate || trial.Replay != first.Replay || trial.DependsOnKey != first.DependsOnKey:
+				others = append(others, trial)
+			case len(*last)+len(trial.Fault) < faultsWidth:
+				*last = strings.TrimSpace(*last + " " + trial.Fault)
+			default:
+				faults = append(faults, trial.Fault)
+			}
 		}
+		replayStyle := terminal.Yellow
+		if first.recovers() {
+			replayStyle = terminal.Plain
+		}
+		row := []terminal.Line{step, terminal.Plain.Linef("%s", faults[0]), fateStyles[first.Fate].Linef("%s", first.Fate), replayStyle.Linef("%s", first.Replay)}
+		if first.DependsOnKey {
+			row = append(row, terminal.Yellow.Linef(dependsOnKey))
+		}
+		rows = append(rows, row)
+		for _, more := range faults[1:] {
+			rows = append(rows, []terminal.Line{nil, terminal.Plain.Linef("%s", more)})
+		}
+		trials, step = others, nil
 	}
 	return rows
 }
@@ -111,34 +115,23 @@ func runsOf(trials []Trial, key func(Trial) string) [][]Trial {
 	return runs
 }
 
-func (p *printer) tally(trials []Trial) {
-	counts := map[string]int{}
-	for _, trial := range trials {
-		if counts[string(trial.Fate)]++; trial.DependsOnKey {
-			counts[dependsOnKey]++
+func (c *Chaos) tally() (lines []terminal.Line) {
+	counts, keyed := map[Fate]int{}, 0
+	for _, trial := range c.Trials {
+		if counts[trial.Fate]++; trial.DependsOnKey {
+			keyed++
 		}
 	}
-	p.line("\n", p.paint(bold, counted(len(trials), "fault")+" injected"))
-	for _, entry := range []struct{ name, style, meaning string }{
-		{string(Absorbed), green, "the run went on"},
-		{string(Handled), cyan, "it failed, and a handler, an alert or a dead letter says so"},
-		{string(Untold), red, "only the history shows it: name an on_error handler"},
-		{string(Held), yellow, "someone must find out whether the write happened"},
-		{dependsOnKey, yellow, "sent again in doubt: safe only if the service honours its key"},
-	} {
-		if count := counts[entry.name]; count > 0 {
-			p.line(fmt.Sprintf("  %5d  ", count), p.paint(entry.style, fmt.Sprintf("%-21s", entry.name)), p.paint(faint, entry.meaning))
+	add := func(count int, style terminal.Style, name, meaning string) {
+		if count > 0 {
+			lines = append(lines, terminal.Line{terminal.Plain.Textf("%5d  ", count), style.Textf("%-21s", name), terminal.Dim.Text(meaning)})
 		}
 	}
-}
-
-func (p *printer) untaken(edges []Edge) {
-	if len(edges) == 0 {
-		p.line("\nEvery failure edge is taken by a test.")
-		return
-	}
-	p.line("\n", p.paint(bold, "failure edges that no test takes"))
-	for _, edge := range edges {
-		p.line("  ", p.paint("", fmt.Sprintf("%s:%d: %s, when %s", edge.File, edge.Line, edge.Step, strings.Join(edge.When, ", "))))
-	}
+	fate := func(fate Fate, meaning string) { add(counts[fate], fateStyles[fate], string(fate), meaning) }
+	fate(Absorbed, "the run went on")
+	fate(Handled, "it failed, and a handler, an alert or a dead letter says so")
+	fate(Untold, "only the history shows it: name an on_error handler")
+	fate(Held, "someone must find out whether the write happened")
+	add(keyed, terminal.Yellow, dependsOnKey, "sent again in doubt: safe only if the service honours its key")
+	return lines
 }

@@ -18,11 +18,11 @@ import (
 
 // Project is a folder's workflows and the tests that were asked for.
 type Project struct {
+	Dir   string
 	Tests []*Test
 	// Problems are the errors of the workflows and the test files. With any, nothing can run.
 	Problems parse.Problems
 
-	dir   string
 	plans []*workflow.Plan
 	files map[string]string
 	vars  map[string]any
@@ -53,7 +53,7 @@ func Load(path string, nodes node.Registry) (*Project, error) {
 	for i, file := range files {
 		documents[i] = parse.ReadDocument(file)
 	}
-	p := &Project{dir: dir, nodes: nodes, partial: !info.IsDir()}
+	p := &Project{Dir: dir, nodes: nodes, partial: !info.IsDir()}
 	if err := p.readWorkflows(documents); err != nil {
 		return nil, err
 	}
@@ -83,12 +83,12 @@ func testFiles(dir string) ([]string, error) {
 
 func (p *Project) readWorkflows(tests []*parse.Document) error {
 	options := parse.Options{Nodes: p.nodes.Names()}
-	result, err := parse.Project(p.dir, options)
+	result, err := parse.Project(p.Dir, options)
 	if err != nil {
 		return err
 	}
 	if len(result.Files) == 0 {
-		return fmt.Errorf("%s holds no workflow files (*.yaml or *.yml)", p.dir)
+		return fmt.Errorf("%s holds no workflow files (*.yaml or *.yml)", p.Dir)
 	}
 	p.vars = result.Vars
 	// A var that is otherwise left to the environment may come from the tests.
@@ -97,7 +97,7 @@ func (p *Project) readWorkflows(tests []*parse.Document) error {
 			value, found := os.LookupEnv(name)
 			return value, found || given[strings.TrimPrefix(name, "REPRISE_VAR_")]
 		}
-		if result, err = parse.Project(p.dir, options); err != nil {
+		if result, err = parse.Project(p.Dir, options); err != nil {
 			return err
 		}
 	}

@@ -42,6 +42,9 @@ type origin struct {
 }
 
 func (o origin) site(path string) site {
+	if o.workflow == understudy {
+		return site{name: strings.TrimSuffix(o.prefix, "/"), hops: o.calls}
+	}
 	return site{name: o.prefix + path, hops: append(slices.Clip(o.calls), hopOf(o.workflow, path))}
 }
 

@@ -3,12 +3,9 @@ package flowtest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/reprise/reprise/functions/nodes/deadletter"
 	"github.com/reprise/reprise/functions/nodes/email"
@@ -47,6 +44,7 @@ type turn struct {
 type sent struct {
 	site
 	request action.Request
+	answer  answer
 	mocked  bool
 }
 
@@ -115,12 +113,16 @@ func (w *world) attempt(ctx context.Context, kind workflow.Kind, request action.
 	}
 	a, mocked := w.next(at, request.Check)
 	local := w.local(kind)
-	w.sent = append(w.sent, sent{site: at, request: request, mocked: mocked || local != nil})
+	if request.Workflow == understudy {
+		local = nil
+	} else {
+		w.sent = append(w.sent, sent{site: at, request: request, answer: a, mocked: mocked || local != nil})
+	}
 
 	if a.after > request.Timeout {
 		a = answer{fail: failure.Timeout, inDoubt: true}
 	}
-	if a.fail == failure.Timeout && a.after == 0 && a.response.Status == 0 {
+	if a.fail == failure.Timeout && a.after == 0 && a.response.Status == 0 && request.Workflow != understudy {
 		a.after, a.message = request.Timeout, cmp.Or(a.message, "no answer within "+request.Timeout.String())
 	}
 	if a.after > 0 && w.box.Clock.Sleep(ctx, a.after) != nil {
@@ -137,7 +139,7 @@ func (w *world) attempt(ctx context.Context, kind workflow.Kind, request action.
 	case speaksHTTP(kind):
 		request.Timeout = 0
 		return w.web(kind, a.response).Attempt(ctx, request)
-	case local != nil:
+	case local != nil && (kind != workflow.Uses || !mocked):
 		return local.Attempt(ctx, request)
 	case kind == workflow.Email:
 		return map[string]any{"message_id": "mocked"}, nil
@@ -182,20 +184,4 @@ func (w *world) unbuildable(ctx context.Context, kind workflow.Kind, request act
 		return failed
 	}
 	return nil
-}
-
-// ErrOffline is what anything gets that tries to reach the network from a test.
-var ErrOffline = errors.New("a test does not reach the network: mock this step")
-
-// cutWire notes that a node was about to send, and stops it.
-type cutWire struct{ reached bool }
-
-func (c *cutWire) RoundTrip(*http.Request) (*http.Response, error) {
-	c.reached = true
-	return nil, ErrOffline
-}
-
-func (c *cutWire) awsConfig(context.Context) (aws.Config, error) {
-	c.reached = true
-	return aws.Config{}, ErrOffline
 }

@@ -1,0 +1,3 @@
+steps:
+  - id: page
+    slack: {webhook: "${{ secrets.HOOK }}", text: "${{ input.error.step }} failed"}

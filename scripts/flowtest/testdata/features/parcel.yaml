@@ -1,0 +1,4 @@
+steps:
+  - id: send
+    http: {method: POST, url: "${{ vars.API }}/parcels", body: "${{ input }}"}
+output: ${{ steps.send.output.body }}

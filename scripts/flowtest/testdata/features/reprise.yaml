@@ -1,0 +1,1 @@
+vars: {API: "https://api.example"}

@@ -1,0 +1,2 @@
+workflow: mian
+tests: [{name: a}]
