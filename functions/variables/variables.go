@@ -63,7 +63,7 @@ func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expre
 		var err error
 		switch run := site.Run; root {
 		case "input":
-			env[root], err = site.Ledger.Tree(ctx, run.Input)
+			env[root], err = site.Ledger.Parts(ctx, run.Input, refs.Input)
 		case "steps":
 			env[root], err = site.steps(ctx, refs.Steps)
 		case "item", "index":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -96,7 +95,7 @@ func (l loop) run(t testing.TB, items int) *rig {
 		most = max(most, inFlight)
 		must(t, r.Clock.Sleep(ctx, time.Duration(100+len(attempts)%7*130)*time.Millisecond))
 		if inFlight--; request.Attempt < l.attempts {
-			return nil, &action.Failure{Category: failure.RateLimited, Message: strings.Repeat("slow down ", 50), Refused: true, RetryAfter: l.retryAfter}
+			return nil, &action.Failure{Category: failure.RateLimited, Message: "slow down", Refused: true, RetryAfter: l.retryAfter}
 		}
 		return "sent", nil
 	}, map[string]string{"main": settings + "output: done\nsteps: " + l.steps(items)})

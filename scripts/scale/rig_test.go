@@ -2,6 +2,7 @@ package scale
 
 import (
 	"context"
+	"net/http"
 	"testing"
 	"testing/fstest"
 
@@ -42,6 +43,7 @@ type rig struct {
 	*sandbox.Sandbox
 	t      testing.TB
 	counts []interpreter.Counts
+	api    http.Handler
 }
 
 func newRig(t testing.TB, config sandbox.Config, answer action.Func, workflows map[string]string) *rig {

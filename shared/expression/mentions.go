@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
 // Mention is one use of a variable: `steps.charge.output.body` has the Root "steps", the Name
@@ -79,6 +81,9 @@ func (p *program) record(u *use, offset int) error {
 		refs.Secrets = []string{name}
 	case root == "vars" && name != "":
 		refs.Vars = []string{name}
+	case root == "input":
+		refs.Input = make([]jsonvalue.Path, 1)
+		copy(refs.Input[0][:], u.names)
 	}
 	p.refs = p.refs.With(refs)
 	p.mentions = append(p.mentions, Mention{Offset: offset, Root: root, Name: name, Part: u.name(1)})

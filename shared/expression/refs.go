@@ -1,6 +1,10 @@
 package expression
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/reprise/reprise/shared/jsonvalue"
+)
 
 // Env holds the variables in scope, by name. Its values are JSON trees as jsonvalue.Decode
 // gives them; a Go int may stand for a number. Evaluation never changes them.
@@ -25,6 +29,8 @@ type Refs struct {
 	Steps   []StepRef
 	Secrets []string
 	Vars    []string
+	// Input holds the parts of `input` that can be reached.
+	Input []jsonvalue.Path
 }
 
 // Uses reports whether the variable is named.
@@ -34,7 +40,7 @@ func (r Refs) Uses(root string) bool { return slices.Contains(r.Roots, root) }
 func (r Refs) With(other Refs) Refs {
 	return Refs{
 		Roots: union(r.Roots, other.Roots), Steps: union(r.Steps, other.Steps),
-		Secrets: union(r.Secrets, other.Secrets), Vars: union(r.Vars, other.Vars),
+		Secrets: union(r.Secrets, other.Secrets), Vars: union(r.Vars, other.Vars), Input: union(r.Input, other.Input),
 	}
 }
 

@@ -128,6 +128,15 @@ func (l *Ledger) Tree(ctx context.Context, value Value) (any, error) {
 	return decodeValue(ctx, l, "tree", value, jsonvalue.Decode)
 }
 
+// Parts is Tree for a value of which only the paths will be read. It matters for the input of an
+// error handler, which can hold several of the largest outputs.
+func (l *Ledger) Parts(ctx context.Context, value Value, paths []jsonvalue.Path) (any, error) {
+	if value.Size() <= limits.RunInputBytes {
+		return l.Tree(ctx, value)
+	}
+	return decodeValue(ctx, l, fmt.Sprintf("%q", paths), value, func(data []byte) (any, error) { return jsonvalue.DecodeParts(data, paths) })
+}
+
 // Link returns an address from which a client can fetch the run's value for a short time, or ""
 // if the store gives none.
 func (l *Ledger) Link(ctx context.Context, run string, value Value) (string, error) {

@@ -22,7 +22,7 @@ func (s *Store) GetBlob(ctx context.Context, name string) (data []byte, err erro
 	err = s.withFile(ctx, "read a blob", func(f *file) error {
 		return f.each(func(rows *sql.Rows) error {
 			found = true
-			return rows.Scan(&data)
+			return rows.Scan((*ownBytes)(&data))
 		}, `SELECT data FROM blobs WHERE name = ?`, name)
 	})
 	if err == nil && !found {

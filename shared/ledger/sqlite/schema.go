@@ -70,6 +70,14 @@ type record struct {
 
 func absent(key table.Key) *record { return &record{Row: table.Row{Key: key}} }
 
+// ownBytes keeps the copy that the driver has made, where database/sql would make another.
+type ownBytes []byte
+
+func (b *ownBytes) Scan(column any) error {
+	*b, _ = column.([]byte) // Or else it is NULL.
+	return nil
+}
+
 const selectRecords = `SELECT id, part, sort, part0, sort0, part1, sort1, part2, sort2, expires, version, data FROM records `
 
 // records runs a statement that starts with selectRecords.
@@ -82,7 +90,7 @@ func (f *file) records(text string, args ...any) ([]*record, error) {
 			expires      sql.NullInt64
 		)
 		err := rows.Scan(&next.id, &next.Key.Partition, &next.Key.Sort,
-			&parts[0], &sorts[0], &parts[1], &sorts[1], &parts[2], &sorts[2], &expires, &next.Version, &next.Data)
+			&parts[0], &sorts[0], &parts[1], &sorts[1], &parts[2], &sorts[2], &expires, &next.Version, (*ownBytes)(&next.Data))
 		for index := range next.Entries {
 			next.Entries[index] = table.Key{Partition: parts[index].String, Sort: sorts[index].String}
 		}

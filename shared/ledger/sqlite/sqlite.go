@@ -38,6 +38,8 @@ var _ table.Store = (*Store)(nil)
 
 // Open opens the file, and creates it if it is missing. Its folder must exist.
 func Open(path string) (*Store, error) {
+	// It is as durable as fsync, and spares the file system a journal commit for the file's times.
+	_, _ = driver.Fdatasync(true) // Where there is none, fsync stays.
 	opened, err := openFile(path)
 	var failure *driver.Error
 	if errors.As(err, &failure) && failure.Code()&0xff == codes.SQLITE_BUSY {
