@@ -116,7 +116,7 @@ func (d *deployment) webhook(c client) {
 // stopInStepFunctions ends a machine before its last Task, so that only the status event tells.
 func (d *deployment) stopInStepFunctions(c client) {
 	run, _ := c.startAtGate("A-3")
-	// moto can lose a stop that comes while it is entering a state.
+	// moto garbles a Task that is stopped while it is being entered.
 	eventually(c.T, "the machine waits for its token", func() bool {
 		_, history := d.machines.serve("GetExecutionHistory", d.machines.of(run))
 		return gjson.GetBytes(history, `events.#(type=="TaskSubmitted")`).Exists()

@@ -32,6 +32,8 @@ type machines struct {
 	mu sync.Mutex
 	// executions holds ARNs. An execution's position is its account's number.
 	executions []string
+	// stopped holds those that were stopped. moto goes on calling one that waits for a token RUNNING.
+	stopped []string
 }
 
 func accountOf(position int) string { return fmt.Sprintf("%012d", position+1) }
@@ -82,10 +84,18 @@ func (m *machines) serve(operation string, body []byte) (int, []byte) {
 		}
 		return refusal("TaskTimedOut")
 	}
-	if position := slices.Index(m.executions, gjson.GetBytes(body, "executionArn").Str); position >= 0 {
-		return m.call(position, operation, body)
+	execution := gjson.GetBytes(body, "executionArn").Str
+	position := slices.Index(m.executions, execution)
+	if position < 0 {
+		return refusal("ExecutionDoesNotExist")
 	}
-	return refusal("ExecutionDoesNotExist")
+	status, answer := m.call(position, operation, body)
+	if operation == "StopExecution" {
+		m.stopped = append(m.stopped, execution)
+	} else if slices.Contains(m.stopped, execution) {
+		answer = bytes.Replace(answer, []byte(`"RUNNING"`), []byte(`"ABORTED"`), 1)
+	}
+	return status, answer
 }
 
 func (m *machines) start(request gjson.Result) (int, []byte) {
@@ -106,16 +116,16 @@ func (m *machines) start(request gjson.Result) (int, []byte) {
 	}))
 	if status == http.StatusOK {
 		status, answer = m.call(position, "StartExecution", encode(fields{"stateMachineArn": machine, "name": name, "input": request.Get("input").Str}))
-		go m.watch(position, execution, name)
+		go m.watch(execution, name)
 	}
 	return status, answer
 }
 
 // watch does EventBridge's part. It ends with the execution, or with moto.
-func (m *machines) watch(position int, execution, name string) {
+func (m *machines) watch(execution, name string) {
 	status := "RUNNING"
 	for ; status == "RUNNING"; time.Sleep(200 * time.Millisecond) {
-		_, answer := m.call(position, "DescribeExecution", encode(fields{"executionArn": execution}))
+		_, answer := m.serve("DescribeExecution", encode(fields{"executionArn": execution}))
 		status = gjson.GetBytes(answer, "status").Str
 	}
 	if status != "SUCCEEDED" && status != "" {
