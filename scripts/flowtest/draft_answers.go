@@ -132,4 +132,3 @@ func (d *draft) failure(err *view.Error, planned *workflow.Step) object {
 	}
 	return answer.with("message", message)
 }
-
