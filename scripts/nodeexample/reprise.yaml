@@ -1,0 +1,2 @@
+vars:
+  BANK: https://bank.example
