@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/functions/bulk"
+	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
@@ -77,7 +78,7 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 		release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
 	}
 	catalog, log := func(context.Context) (*workflow.Release, error) { return release, nil }, slog.New(slog.DiscardHandler)
-	r.core = system.Config{Store: r.store, Engine: idleEngine{}, Catalog: catalog, Clock: now, Log: log}
+	r.core = system.Config{Schemas: &inputschema.Checker{}, Store: r.store, Engine: idleEngine{}, Catalog: catalog, Clock: now, Log: log}
 	core := system.New(r.core)
 	r.config = Config{
 		System: core, Catalog: catalog, Clock: now, Log: log, Secrets: secret.Static{"HOOK": "s3cret"},

@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/reprise/reprise/functions/refusal"
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -16,7 +13,10 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-const faultsShown = 10
+// Schemas checks inputs against the schemas of plans. See package inputschema.
+type Schemas interface {
+	Check(plan *workflow.Plan, input []byte) error
+}
 
 // CheckInput returns a run's input as compact JSON, or the refusal that it earns.
 func (s *Service) CheckInput(plan *workflow.Plan, text []byte) ([]byte, error) {
@@ -39,7 +39,10 @@ func (s *Service) CheckInput(plan *workflow.Plan, text []byte) ([]byte, error) {
 	if plan.Input == nil {
 		return compact.Bytes(), nil
 	}
-	return compact.Bytes(), s.validate(plan, compact.Bytes())
+	if s.Schemas == nil {
+		return nil, fmt.Errorf("workflow %s has an input schema, which this function cannot check", plan.Name)
+	}
+	return compact.Bytes(), s.Schemas.Check(plan, compact.Bytes())
 }
 
 func notJSON(text []byte) error {
@@ -48,61 +51,4 @@ func notJSON(text []byte) error {
 		return refusal.New(refusal.Malformed, "the input is not JSON: %w, at byte %d", err, syntax.Offset)
 	}
 	return refusal.New(refusal.Malformed, "the input is not JSON: %w", err)
-}
-
-func (s *Service) validate(plan *workflow.Plan, text []byte) error {
-	schema, err := s.schema(plan)
-	if err != nil {
-		return fmt.Errorf("the input schema of %s: %w", plan.Name, err)
-	}
-	input, err := jsonvalue.Decode(text)
-	if err != nil {
-		return err
-	}
-	if number, found := jsonvalue.FindOutOfRange(input); found {
-		return refusal.New(refusal.Invalid, "the input cannot be checked against the schema of %s: the number %.40s is past the limit of %d digits",
-			plan.Name, number, limits.NumberDigits)
-	}
-	err = schema.Validate(input)
-	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return err
-	}
-	prune(invalid)
-	// The library's first line names the schema's address; one line for each fault follows.
-	faults := strings.Split(invalid.Error(), "\n")[1:]
-	faults = faults[:min(len(faults), faultsShown)]
-	for i, fault := range faults {
-		faults[i] = strings.TrimPrefix(strings.TrimLeft(fault, " -"), "at '': ")
-	}
-	return refusal.New(refusal.Invalid, "the input does not fit the schema of %s: %.2000s", plan.Name, strings.Join(faults, "; "))
-}
-
-// prune drops faults that will not be shown: a long list can have a million.
-func prune(fault *jsonschema.ValidationError) {
-	fault.Causes = fault.Causes[:min(len(fault.Causes), faultsShown)]
-	for _, cause := range fault.Causes {
-		prune(cause)
-	}
-}
-
-func (s *Service) schema(plan *workflow.Plan) (*jsonschema.Schema, error) {
-	if known, found := s.schemas.Load(plan.Version()); found {
-		return known.(*jsonschema.Schema), nil
-	}
-	document, err := jsonvalue.Decode(plan.Input)
-	if err != nil {
-		return nil, err
-	}
-	const address = "reprise:///input"
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	if err := compiler.AddResource(address, document); err != nil {
-		return nil, err
-	}
-	schema, err := compiler.Compile(address)
-	if err == nil {
-		s.schemas.Store(plan.Version(), schema)
-	}
-	return schema, err
 }

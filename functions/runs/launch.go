@@ -49,7 +49,7 @@ func (s *Service) prepare(ctx context.Context, run *ledger.Run) (entry string, e
 	}
 	for _, amendment := range amendments {
 		if place := view.At(amendment.In(view.Plan), amendment.Scope); place.Amend(amendment.Changes) {
-			if err := view.Save(place.Record()); err != nil {
+			if err := view.Save(append(place.UndoAsResolved(s.Clock.Now()), place.Record())...); err != nil {
 				return "", err
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/oklog/ulid/v2"
@@ -31,8 +30,7 @@ type Service struct {
 	Clock   clock.Clock
 	Log     *slog.Logger
 	Metrics metrics.Recorder
-
-	schemas sync.Map
+	Schemas Schemas
 }
 
 // Request asks for a run.

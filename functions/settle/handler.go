@@ -60,7 +60,7 @@ func (s *Service) handlerInput(ctx context.Context, view *progress.View) ([]byte
 	cause["input"], cause["attempts"] = nil, 0
 	var scope ledger.Scope
 	if failed := view.Find(view.Execution.Error.Step); failed != nil {
-		cause["input"], cause["attempts"], scope = text(failed.Input), failed.AttemptsIn(view.Execution.Number), failed.Scope
+		cause["input"], cause["attempts"], scope = text(failed.Input), failed.AttemptsIn(failed.Execution), failed.Scope
 	}
 	steps, lists := map[string]any{}, [][]*workflow.Step{view.Plan.Steps}
 	for _, item := range scope {

@@ -37,6 +37,8 @@ type Service struct {
 	Metrics   metrics.Recorder
 	// Retention is how long an ended run is kept.
 	Retention time.Duration
+	// Deleters is how many expired runs the sweep deletes at once; one if it is 0.
+	Deleters int
 	// Redrive replays the run from its failure, if the execution is still its last.
 	Redrive func(ctx context.Context, run string, execution int) error
 	// Pace, if set, is called before a run whose machine is missing is launched, and may wait.

@@ -15,8 +15,6 @@ import (
 
 const (
 	sweepPage = 100
-	// expiredAtOnce bounds one sweep's deletions, so that they never hold up its other work for long.
-	expiredAtOnce = 5000
 	// longestLook bounds the time between two looks at an open run. It grows with the run's age,
 	// because Step Functions describes only a few executions a second.
 	longestLook = 6 * time.Hour
@@ -119,40 +117,4 @@ func (s *Service) examine(ctx context.Context, run *ledger.Run) error {
 		return s.Runs.Launch(ctx, run)
 	}
 	return s.Runs.Wake(ctx, run)
-}
-
-// expire deletes ended runs past their retention. One that is still needed gets another.
-func (s *Service) expire(ctx context.Context) error {
-	now := s.Clock.Now()
-	for after, seen := "", 0; seen < expiredAtOnce; seen += sweepPage {
-		old, err := s.Ledger.EndedRuns(ctx, now.Add(-s.Retention), after, sweepPage)
-		if err != nil || len(old) == 0 {
-			return err
-		}
-		after = old[len(old)-1].DueCursor()
-		for _, run := range old {
-			needed, err := s.needed(ctx, run)
-			if err == nil && needed {
-				run.Due = now.Add(min(24*time.Hour, s.Retention) - s.Retention)
-				err = s.Ledger.Save(ctx, run)
-			} else if err == nil {
-				err = s.Ledger.DeleteRun(ctx, run)
-			}
-			if err != nil && !errors.Is(err, table.ErrConflict) {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// needed reports whether the run has an open dead letter, or a caller that could replay into it.
-func (s *Service) needed(ctx context.Context, run *ledger.Run) (bool, error) {
-	letters, err := s.Ledger.Letters(ctx, run.ID, "", 1)
-	if err != nil || len(letters) > 0 || run.Trigger.Kind != ledger.ByCall {
-		return len(letters) > 0, err
-	}
-	caller := &ledger.Run{ID: run.Trigger.Run}
-	err = s.Ledger.Load(ctx, caller)
-	return caller.Exists(), err
 }

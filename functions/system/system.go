@@ -32,8 +32,9 @@ const DefaultRetention = 90 * 24 * time.Hour
 // Config is what differs from place to place.
 type Config struct {
 	Store table.Store
-	// Engine may be nil where only actions run.
+	// Engine and Schemas may be nil where only actions run.
 	Engine  engine.Engine
+	Schemas runs.Schemas
 	Catalog workflow.Catalog
 	// Clock is the real one if nil.
 	Clock clock.Clock
@@ -49,6 +50,8 @@ type Config struct {
 	// Epoch differs for each start of a laptop's process, and is empty on AWS.
 	Epoch     string
 	Retention time.Duration
+	// Deleters is how many expired runs the sweep deletes at once. Leave it 0 on a virtual clock.
+	Deleters int
 	// Log drops everything if nil.
 	Log     *slog.Logger
 	Metrics metrics.Recorder
@@ -76,10 +79,10 @@ func New(config Config) *System {
 	maps.Copy(nodes, config.Nodes)
 
 	s := &System{Ledger: records}
-	s.Runs = &runs.Service{Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Clock: now, Log: log, Metrics: config.Metrics}
+	s.Runs = &runs.Service{Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Clock: now, Log: log, Metrics: config.Metrics}
 	s.Settle = &settle.Service{
 		Ledger: records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
-		Retention: cmp.Or(config.Retention, DefaultRetention), Redrive: s.redrive,
+		Retention: cmp.Or(config.Retention, DefaultRetention), Deleters: config.Deleters, Redrive: s.redrive,
 	}
 	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
 	s.Step = &step.Handler{

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/functions/console"
 	"github.com/reprise/reprise/functions/gateway"
+	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/nodes"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/scripts/embedded"
@@ -142,7 +143,7 @@ func (s *server) lambdaHandler(settings console.Config) http.Handler {
 	})
 	s.t.Cleanup(machines.Close)
 	core = system.New(system.Config{
-		Store: inmemory.New(), Engine: machines, Catalog: catalog, Clock: now, Nodes: nodes.Local(now, node.Registry{}),
+		Schemas: &inputschema.Checker{}, Store: inmemory.New(), Engine: machines, Catalog: catalog, Clock: now, Nodes: nodes.Local(now, node.Registry{}),
 		Secrets: secret.Static(nil), BaseURL: s.url, Retention: time.Hour, Log: log,
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	})

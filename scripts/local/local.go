@@ -19,6 +19,7 @@ import (
 	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/functions/bulk"
 	"github.com/reprise/reprise/functions/console"
+	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/nodes"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/scripts/embedded"
@@ -112,7 +113,7 @@ func (s *Server) wire(guard api.Guard) {
 	baseURL := strings.TrimSuffix(cmp.Or(s.config.BaseURL, s.URL), "/")
 	s.engine = embedded.New(embedded.Config{Clock: s.clock, Log: s.log, Plan: s.plan, Invoke: s.invoke, OnEnd: s.reconcile, Concurrency: mostAtWork})
 	s.system = system.New(system.Config{
-		Store: s.data.store, Engine: s.engine, Catalog: s.project.catalog, Clock: s.clock,
+		Schemas: &inputschema.Checker{}, Store: s.data.store, Engine: s.engine, Catalog: s.project.catalog, Clock: s.clock,
 		Nodes: nodes.Local(s.clock, s.config.Nodes), Secrets: s.config.Secrets,
 		SealKey: func(context.Context) ([]byte, error) { return s.data.sealKey, nil },
 		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/history"
+	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/runs"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/scripts/embedded"
@@ -82,7 +83,7 @@ func New(config Config) *Sandbox {
 	}
 	s.Engine = embedded.New(options)
 	s.System = system.New(system.Config{
-		Store: cmp.Or[table.Store](config.Store, inmemory.New()), Engine: s.Engine, Clock: s.Clock, BaseURL: BaseURL,
+		Schemas: &inputschema.Checker{}, Store: cmp.Or[table.Store](config.Store, inmemory.New()), Engine: s.Engine, Clock: s.Clock, BaseURL: BaseURL,
 		Catalog: func(context.Context) (*workflow.Release, error) { return s.release, nil },
 		Nodes:   config.Nodes, Secrets: config.Secrets,
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },

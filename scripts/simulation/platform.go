@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/scripts/embedded"
 	"github.com/reprise/reprise/shared/engine"
@@ -39,7 +40,7 @@ func (w *world) boot() {
 		Plan: func(_ context.Context, version string) (*workflow.Plan, error) { return w.plans[version], nil },
 	})
 	config := system.Config{
-		Store: faultyStore{w.store}, Engine: faultyEngine{w.engine}, Clock: w.clock, Nodes: w.nodes(),
+		Schemas: &inputschema.Checker{}, Store: faultyStore{w.store}, Engine: faultyEngine{w.engine}, Clock: w.clock, Nodes: w.nodes(),
 		Catalog: func(context.Context) (*workflow.Release, error) { return w.release, nil },
 	}
 	if !w.onAWS {

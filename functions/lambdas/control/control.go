@@ -12,12 +12,16 @@ import (
 	states "github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"github.com/reprise/reprise/functions/bulk"
+	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/lambdas"
 	"github.com/reprise/reprise/functions/schedule"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/shared/engine/sfn"
 	"github.com/reprise/reprise/shared/workflow"
 )
+
+// deleters stays within the idle connections that the AWS SDK keeps to one host.
+const deleters = 10
 
 // Core is the system on Step Functions, with no nodes and no secrets.
 type Core struct {
@@ -29,6 +33,7 @@ type Core struct {
 func New(host lambdas.Host) Core {
 	config := host.Core()
 	config.Engine = sfn.New(states.NewFromConfig(host.AWS))
+	config.Schemas, config.Deleters = &inputschema.Checker{}, deleters
 	return Core{system.New(config), config.Catalog}
 }
 
