@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base32"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"time"
+
+	// It reads as encoding/json does, in half the time; reading records is much of a handler's work.
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger/table"
