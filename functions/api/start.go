@@ -82,7 +82,7 @@ func (s *server) deliverWebhook(c *call) error {
 		request.Key = "key " + key
 	}
 	if hook.Dedupe != nil {
-		if err := s.dedupe(&request, plan, release.Vars); err != nil {
+		if request.Key, err = s.dedupe(c, request, plan, release.Vars); err != nil {
 			return err
 		}
 	}
@@ -129,25 +129,31 @@ func payload(hook *workflow.Webhook, body []byte) ([]byte, error) {
 	return asUTF8(body)
 }
 
-// dedupe keys the request by the webhook's `dedupe`. A delivery without that value keeps the key
-// that it has: sharing one would lose all such deliveries but the first.
-func (s *server) dedupe(request *runs.Request, plan *workflow.Plan, vars map[string]any) error {
+// dedupe gives the key for a webhook with `dedupe`: a delivery is a repeat by that value, and also
+// by the key that it came with. Without a value it keeps that key, since sharing one would lose all
+// such deliveries but the first.
+func (s *server) dedupe(c *call, request runs.Request, plan *workflow.Plan, vars map[string]any) (string, error) {
 	text, err := s.System.Runs.CheckInput(plan, request.Input)
 	if err != nil {
-		return err
+		return "", err
 	}
 	input, err := jsonvalue.Decode(text)
 	if err != nil {
-		return err
+		return "", err
 	}
 	value, err := webhookOf(plan).Dedupe.Eval(expression.Env{"input": input, "vars": vars}, expression.Options{})
 	if err != nil {
-		return invalid("the webhook's dedupe cannot be evaluated for this body: %v", err)
+		return "", invalid("the webhook's dedupe cannot be evaluated for this body: %v", err)
 	}
-	if value == nil || value == "" {
-		return nil
+	key := request.Key
+	if value != nil && value != "" {
+		if text, err = jsonvalue.Marshal(value); err != nil {
+			return "", err
+		}
+		key = "dedupe " + ledger.Derive(string(text))
 	}
-	key, err := jsonvalue.Marshal(value)
-	request.Key = "dedupe " + string(key)
-	return err
+	if request.Key == "" {
+		return key, nil
+	}
+	return s.System.Ledger.FirstKey(c.ctx, request.ID(), key, s.System.Settle.Retention)
 }
