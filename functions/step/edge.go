@@ -67,7 +67,7 @@ func (t turn) standIn(edge *workflow.Edge) error {
 	if record.Ends = edge.Then == workflow.ThenEnd; edge.Output == nil && !record.Ends {
 		return nil
 	}
-	site := variables.Site{View: t.View, Scope: t.Scope, Error: record.Error}
+	site := variables.Site{View: t.View, Scope: t.Scope, Step: t.Step, Error: record.Error}
 	value, err := t.h.Variables.Eval(t.ctx, site, edge.Output, expression.Plain)
 	if err != nil {
 		return err

@@ -89,7 +89,7 @@ func (a *doing) prepare(refs expression.Refs, rules []workflow.Rule) (action.Req
 	if err != nil {
 		return request, nil, nil, err
 	}
-	env["secrets"], env["step"] = secrets, map[string]any{"key": effect.Key}
+	env["secrets"] = secrets
 	if len(rules) > 0 {
 		request.Classify = func(response map[string]any) string { return classify(rules, env, response) }
 	}

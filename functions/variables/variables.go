@@ -28,6 +28,8 @@ type Source struct {
 type Site struct {
 	*progress.View
 	Scope ledger.Scope
+	// Step is nil for the workflow's output.
+	Step *workflow.Step
 	// Error is the failure in scope, on a failure path.
 	Error *failure.Error
 	// Unseal opens sensitive outputs. Without it they are masked.
@@ -36,7 +38,7 @@ type Site struct {
 
 // At returns the site of a step's own expressions.
 func At(place progress.Place) Site {
-	site := Site{View: place.View, Scope: place.Scope}
+	site := Site{View: place.View, Scope: place.Scope, Step: place.Step}
 	if owner := place.Step.PathOwner(); owner != nil {
 		site.Error = place.To(owner).Record().Error
 	}
@@ -46,7 +48,7 @@ func At(place progress.Place) Site {
 // RunURL is the address of a run's page.
 func (s Source) RunURL(id string) string { return s.BaseURL + "/runs/" + id }
 
-// Eval evaluates a value that mentions no secret and no key.
+// Eval evaluates a value that mentions no secret.
 func (s Source) Eval(ctx context.Context, site Site, value *expression.Value, style expression.Style) (any, error) {
 	env, err := s.Env(ctx, site, value.Refs())
 	if err != nil {
@@ -55,7 +57,7 @@ func (s Source) Eval(ctx context.Context, site Site, value *expression.Value, st
 	return value.Eval(env, expression.Options{Style: style})
 }
 
-// Env loads what the mentions need, but for `secrets` and `step`. An error that is a
+// Env loads what the mentions need, but for `secrets`. An error that is a
 // *failure.Error is the step's; any other is the store's.
 func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expression.Env, error) {
 	env := expression.Env{expression.ClockKey: s.Clock}
@@ -68,6 +70,8 @@ func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expre
 			env[root], err = site.steps(ctx, refs.Steps)
 		case "item", "index":
 			err = site.item(env)
+		case "step":
+			env[root] = map[string]any{"key": site.key()}
 		case "error":
 			env[root] = site.Error.Value()
 		case "run":
@@ -85,6 +89,15 @@ func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expre
 		}
 	}
 	return env, site.Err()
+}
+
+// key is an action's current key. Any other step has one that never changes.
+func (site Site) key() string {
+	address := site.Scope.Of(site.Step)
+	if site.Step.Kind.IsAction() {
+		return site.Record(address).Effect.Key
+	}
+	return ledger.Derive("key", site.Run.ID, address.String())
 }
 
 func (site Site) item(env expression.Env) (err error) {

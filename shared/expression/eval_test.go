@@ -236,6 +236,7 @@ func TestStyles(t *testing.T) {
 		text, want string
 	}{
 		{Plain, " ${{ input.numbers }}\n", `[10,2.50,1]`},
+		{Plain, "${{ input.n }} ", `"3 "`},
 		{Plain, "${{ input.n }}${{ input.yes }} ${{ [input.html] }}\n", `"3true [\"<b>&</b>\"]\n"`},
 		{Plain, "no expression }}", `"no expression }}"`},
 		{Text, "${{ input.price }}", `"19.90"`},

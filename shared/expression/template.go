@@ -119,9 +119,10 @@ func (t *Template) Source() string { return t.source }
 // Refs is what its expressions mention.
 func (t *Template) Refs() Refs { return t.refs }
 
-// IsSingle reports whether the text is one expression, with at most white space around it.
+// IsSingle reports whether the text is one expression. The line breaks that a YAML block puts around
+// it do not count; a space that was typed between quotes is text.
 func (t *Template) IsSingle() bool {
-	return len(t.programs) == 1 && isBlank(t.literals[0]) && isBlank(t.literals[1])
+	return len(t.programs) == 1 && isLayout(t.literals[0]+t.literals[1])
 }
 
 // Mentions lists each use of a variable, in the order written.
@@ -132,5 +133,7 @@ func (t *Template) Mentions() []Mention {
 	}
 	return all
 }
+
+func isLayout(text string) bool { return text == "" || isBlank(text) && strings.Contains(text, "\n") }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -155,9 +155,9 @@ func (r *reader) checkMemory(n *Node, f fields) {
 		return
 	}
 	switch op, _ := r.word(e, memoryOps); op {
-	case "set", "add":
+	case "set":
 		if f.lacks("value") {
-			r.Errorf(n.Position, `"memory" needs "value" to %s`, op)
+			r.Errorf(n.Position, `"memory" needs "value" to set`)
 		}
 	case "get", "delete":
 		for _, name := range []string{"value", "ttl"} {

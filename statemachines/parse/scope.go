@@ -31,6 +31,11 @@ const (
 // inAttempt reports whether the value is evaluated where it need not be recorded.
 func (s site) inAttempt() bool { return s.role == setting || s.role == classifyRule }
 
+// hasKey reports whether the step's key is settled by the time that the value is evaluated.
+func (s site) hasKey() bool {
+	return s.step != nil && (!s.step.Kind.IsAction() || s.inAttempt() || s.edge != nil)
+}
+
 func (s site) inLoop() bool { return s.role == itemKey || s.step != nil && len(s.step.Loops()) > 0 }
 
 func (s site) afterFailure() bool { return s.edge != nil || s.step != nil && s.step.PathOwner() != nil }
@@ -54,6 +59,8 @@ func (r *reader) checkScopes() {
 			}
 			if fault := r.scopeFault(mention, u.site); fault != "" {
 				r.Errorf(r.within(u.node, mention.Offset), "%s", fault)
+			} else if mention.Root == "vars" {
+				r.checkVar(mention, u.node)
 			}
 		}
 	}
@@ -73,8 +80,6 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 		return fmt.Sprintf(`"dedupe" sees only input and vars, not %s`, m.Root)
 	case m.Root == "steps":
 		return r.stepFault(m, at)
-	case m.Root == "vars":
-		return r.varFault(m.Name)
 	case (m.Root == "item" || m.Root == "index") && !at.inLoop():
 		return fmt.Sprintf(`%q exists only in the steps and the "key" of a foreach`, m.Root)
 	case m.Root == "error" && !at.afterFailure():
@@ -83,8 +88,8 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 		return `"response" exists only in "classify"; later steps read steps.<id>.output`
 	case m.Root == "step" && m.Name != "" && r.plan.Step(m.Name) != nil && m.Name != "key":
 		return fmt.Sprintf(`step has no field %q; did you mean "steps.%[1]s"?`, m.Name)
-	case m.Root == "step" && !at.inAttempt():
-		return "step.key can be used " + attemptsOnly
+	case m.Root == "step" && !at.hasKey():
+		return `step.key exists only within a step, and an action has none yet in its "if" and its idempotency "key"`
 	case m.Root == "secrets" && !at.inAttempt():
 		return "secrets can be used " + attemptsOnly + ": anywhere else the value would be recorded"
 	}
@@ -107,13 +112,15 @@ func (r *reader) stepFault(m expression.Mention, at site) string {
 	return ""
 }
 
-func (r *reader) varFault(name string) string {
+// checkVar only warns, since the environment that runs the project may define what this one lacks.
+func (r *reader) checkVar(m expression.Mention, in *Node) {
+	name := m.Name
 	if name == "" || r.project.defineVar(name) {
-		return ""
+		return
 	}
 	hint := DidYouMean(name, slices.Sorted(maps.Keys(r.project.vars)))
 	if hint == "" {
 		hint = fmt.Sprintf(`: add it under "vars" in reprise.yaml, or set %s`, varPrefix+shorten(name))
 	}
-	return fmt.Sprintf("the var %s is not defined%s", quote(name), hint)
+	r.Warnf(r.within(in, m.Offset), "the var %s is not defined, and reads as null%s", quote(name), hint)
 }

@@ -113,6 +113,9 @@ func (r *reader) single(e Entry, want string) *Node {
 		r.Expected(n, e.what(), want+" or one ${{ expression }}")
 		return &Node{Position: n.Position}
 	}
+	if text := strings.TrimRight(n.Text, " "); text != n.Text {
+		n = n.withText(text) // Text is of no use here, so the space is a slip.
+	}
 	if template := r.template(n); template != nil && !template.IsSingle() {
 		r.Errorf(n.Position, "%s must be %s or one ${{ expression }}, but this gives text: put all of it inside one ${{ }}", e.what(), want)
 	}

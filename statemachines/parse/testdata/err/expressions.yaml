@@ -6,9 +6,10 @@ steps:
   - {id: b, set: "${{ $env }}"} #!
   - {id: c, set: "caf\u00e9 ${{ inputs.x }} and ${{ token.output }}"} #!
   - {id: d, set: ["${{ item }}", "${{ index }}", "${{ error }}", "${{ response }}"]} #!
-  - {id: e, set: ["${{ run.ID }}", "${{ step.key }}", "${{ step.a.output }}", "${{ steps.a.body }}"]} #!
+  - {id: e, set: ["${{ run.ID }}", "${{ step.a.output }}", "${{ steps.a.body }}"]} #!
   - {id: f, set: "${{ vars.SHOP }}"} #!
   - {id: g, log: "${{ secrets.PAY }}"} #!
+  - {id: early, if: "${{ step.key != '' }} ", http: {url: "https://a.example"}} #!
   - {id: h, set: ["${{ steps.token.output }}", "${{ steps.token }}"]} #!
   - id: i
     if: ${{ secrets.PAY != "" }} #!
