@@ -27,15 +27,15 @@ func Edit(input any, deferred []ledger.Deferred, patchText []byte) (any, []ledge
 	}
 	edited := jsonvalue.MergePatch(input, patch)
 	kept := slices.DeleteFunc(slices.Clone(deferred), func(field ledger.Deferred) bool {
-		return !sameJSON(ValueAt(input, field.Path), ValueAt(edited, field.Path))
+		return !SameJSON(ValueAt(input, field.Path), ValueAt(edited, field.Path))
 	})
 	if slices.ContainsFunc(kept, func(field ledger.Deferred) bool { return field.Secret }) {
 		for _, name := range destinations {
-			if !sameJSON(origin(name, input), origin(name, edited)) {
+			if !SameJSON(origin(name, input), origin(name, edited)) {
 				return nil, nil, ErrSecretElsewhere
 			}
 		}
-		if !sameJSON(hostHeader(input), hostHeader(edited)) {
+		if !SameJSON(hostHeader(input), hostHeader(edited)) {
 			return nil, nil, ErrSecretElsewhere
 		}
 	}
@@ -83,7 +83,8 @@ func ValueAt(tree any, path []string) any {
 	return tree
 }
 
-func sameJSON(a, b any) bool {
+// SameJSON reports whether two trees are written the same.
+func SameJSON(a, b any) bool {
 	first, firstErr := jsonvalue.Marshal(a)
 	second, secondErr := jsonvalue.Marshal(b)
 	return firstErr == nil && secondErr == nil && slices.Equal(first, second)

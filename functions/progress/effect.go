@@ -26,9 +26,12 @@ func (p Place) Outlook(mode workflow.Mode, now time.Time) Outlook {
 	effect.Doubt = effect.Doubt || record.Lease != nil
 	if resolution != nil && resolution.Applied {
 		effect.Doubt, effect.Applied = false, true
-		if !p.rewound() || p.Step.PathOwner() != nil {
+		if (!p.rewound() || p.Step.PathOwner() != nil) && !p.targetRanAgain() {
 			return Outlook{Effect: effect, Settled: resolution}
 		}
+	}
+	if effect.Mode == workflow.ModeSafe && mode != workflow.ModeSafe { // What was safe leaves the write no past.
+		return Outlook{Effect: ledger.Effect{Generation: effect.Generation + 1}}
 	}
 	refused := !effect.Since.IsZero() && !effect.Doubt && !effect.Applied
 	spent := effect.Applied && p.targetRanAgain()
@@ -49,10 +52,13 @@ func (p Place) protected(effect ledger.Effect, mode workflow.Mode, now time.Time
 	if (effect.Claim != "") != (settings.Key != nil) {
 		return false
 	}
-	if effect.Claim != "" && effect.Applied {
+	if effect.Claim != "" {
 		claim := &ledger.Claim{ID: effect.Claim}
 		p.Read(nil, claim)
-		return now.Before(claim.AppliedUntil) || p.Changes()[""].Resolve != nil
+		// Another run's success under the business key settles this one's doubt too.
+		if reused := now.Before(claim.AppliedUntil); reused || effect.Applied {
+			return reused || p.Changes()[""].Resolve != nil
+		}
 	}
 	return mode == workflow.ModeKey && effect.Mode == workflow.ModeKey && now.Before(effect.Since.Add(settings.Window))
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -71,6 +72,28 @@ func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change l
 		return refusal.New(refusal.Invalid, "edit of %q: %w", path, err)
 	} else if err != nil {
 		return refusal.New(refusal.Invalid, "edit of %q is not JSON: %w", path, err)
+	}
+	kind := record.Kind
+	if step := record.In(s.view.Plan); step != nil {
+		kind = step.Kind
+	}
+	return checkSettings(kind, path, change.Edit)
+}
+
+// checkSettings refuses a patch that no attempt could send. It would stay in the recorded input,
+// and fail later replays too.
+func checkSettings(kind workflow.Kind, path string, patch []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(patch, &fields); err != nil || kind.Settings() == nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		switch removes := string(fields[name]) == "null"; {
+		case removes && kind.Requires(name):
+			return refusal.New(refusal.Invalid, "edit of %q: it removes %s, which %s needs", path, name, kind)
+		case !removes && !slices.Contains(kind.Settings(), name):
+			return refusal.New(refusal.Invalid, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(kind.Settings(), ", "))
+		}
 	}
 	return nil
 }

@@ -55,6 +55,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		if d.input, err = s.Runs.CheckInput(d.deployed.Plan, request.Input); err != nil {
 			return nil, err
 		}
+		top.suppose(d.input)
 	}
 	if err := checkFrom(top.view); err != nil {
 		return nil, err
@@ -62,6 +63,9 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 	changes := maps.Clone(asked)
 	maps.Copy(changes, request.Inherited)
 	if d.amendments, err = top.walk(changes); err != nil {
+		return nil, err
+	}
+	if err := checkNothingUndone(top.view); err != nil { // Again, since a resolution may have undone a step.
 		return nil, err
 	}
 	for _, path := range slices.Sorted(maps.Keys(asked)) {
@@ -83,15 +87,15 @@ func checkFrom(view *progress.View) error {
 		return refusal.New(refusal.Invalid, "from is %q, and must be failure, start or the id of a top-level step of %s", from, view.Plan.Name)
 	}
 	before, asIs := view.Plan.Steps[:step.Position()], view.Following()
-	for _, earlier := range workflow.Beside(before) {
-		if undo := view.At(earlier, nil).Record().Undone; undo != nil {
-			if by := undo.By.In(view.Plan); by == nil || by.Top().Position() >= step.Position() {
-				return refusal.New(refusal.Invalid, "cannot replay from %s: %s, before it, was undone", from, earlier.ID)
-			}
-		}
+	if err := checkNothingUndone(view); err != nil {
+		return err
 	}
 	for {
-		at := asIs.Follow(before, nil).At
+		outcome := asIs.Follow(before, nil)
+		at := outcome.At
+		if outcome.Ended {
+			at = unreached(view, before)
+		}
 		if at == nil {
 			return view.Err()
 		}
@@ -101,4 +105,26 @@ func checkFrom(view *progress.View) error {
 		}
 		before = view.Plan.Steps[at.Position()+1 : step.Position()]
 	}
+}
+
+// unreached is the first of the steps that has no record, or nil.
+func unreached(view *progress.View, steps []*workflow.Step) *workflow.Step {
+	for _, step := range steps {
+		if !view.At(step, nil).Record().Exists() {
+			return step
+		}
+	}
+	return nil
+}
+
+// checkNothingUndone refuses to begin after a step that one of those to run again has undone.
+func checkNothingUndone(view *progress.View) error {
+	for _, earlier := range workflow.Beside(view.Plan.Steps[:view.From()]) {
+		if undo := view.At(earlier, nil).Record().Undone; undo != nil {
+			if by := undo.By.In(view.Plan); by == nil || by.Top().Position() >= view.From() {
+				return refusal.New(refusal.Invalid, "cannot replay from %s: %s, before it, was undone", view.Execution.Terms.From, earlier.ID)
+			}
+		}
+	}
+	return nil
 }

@@ -54,6 +54,7 @@ func (s *survey) call(place progress.Place, verdict progress.Verdict) {
 	inner := *s
 	inner.prefix += place.Path() + "/"
 	if _, err = inner.open(child, terms); err == nil {
+		s.supposeCalled(&inner, place)
 		_, err = inner.walk(changes)
 	}
 	s.view.Check(err)

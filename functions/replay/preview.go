@@ -23,11 +23,15 @@ type Preview struct {
 	allowRepeats bool
 	// work is set if the replay has anything to do, on record or not.
 	work bool
+	// inFlight is set if an attempt of an earlier execution has not ended.
+	inFlight bool
 }
 
 // Refusal returns the conflict that the replay would get for what the preview shows, or nil.
 func (p *Preview) Refusal() error {
 	switch {
+	case p.inFlight:
+		return refusal.New(refusal.Conflict, "run %s %w: replay it once that has ended", p.run, ErrInFlight)
 	case len(p.Unresolved) > 0:
 		return refusal.New(refusal.Conflict, "it is not known whether %s took effect: find out, and say so with resolve", some(p.Unresolved))
 	case len(p.Repeats) > 0 && !p.allowRepeats:

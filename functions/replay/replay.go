@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/reprise/reprise/functions/refusal"
 	"github.com/reprise/reprise/functions/runs"
 	"github.com/reprise/reprise/functions/settle"
 	"github.com/reprise/reprise/shared/clock"
@@ -59,9 +58,7 @@ func (s *Service) Start(ctx context.Context, id string, request Request, with ..
 		if err != nil {
 			return nil, err
 		}
-		if report.Busy() {
-			return nil, refusal.New(refusal.Conflict, "run %s %w: replay it once that has ended", id, ErrInFlight)
-		}
+		draft.preview.inFlight = report.Busy()
 		if err := draft.preview.Refusal(); err != nil {
 			return nil, err
 		}

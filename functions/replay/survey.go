@@ -26,6 +26,10 @@ type survey struct {
 	amended  map[string]map[string]ledger.Change
 	// aside is set within a branch or a failure path that the replay may or may not take.
 	aside bool
+	// inputUnknown is set in a called run whose input rests on a step that is yet to run again.
+	inputUnknown bool
+	// relisted is set within a foreach whose list may come out differently.
+	relisted bool
 }
 
 // open makes the view of the execution that the replay would be.
@@ -66,7 +70,9 @@ func (s *survey) list(steps []*workflow.Step, scope ledger.Scope) (ended bool) {
 	// A failure path's changes count before its owner's verdict, as they do once they are stored.
 	for _, step := range workflow.Beside(steps) {
 		if changes := s.amended[scope.Of(step).String()]; changes != nil {
-			s.view.At(step, scope).Amend(changes)
+			if place := s.view.At(step, scope); place.Amend(changes) {
+				place.UndoAsResolved(s.service.Clock.Now())
+			}
 		}
 	}
 	for i := 0; i < len(steps) && !ended && s.view.Err() == nil; i++ {
@@ -96,6 +102,7 @@ func (s *survey) handled(place progress.Place) (ended bool) {
 	record, edge := place.Record(), place.Edge()
 	if record.Handling.Absorbed {
 		s.note(&s.preview.Reuse, place)
+		s.reuseInside(place)
 	}
 	ended = s.list(edge.Steps, place.Scope)
 	if path := place.Follow(edge.Steps, place.Scope); path.Status != ledger.Succeeded || !place.Absorbed(path) {
@@ -113,9 +120,16 @@ func (s *survey) reuse(place progress.Place) {
 	}
 	s.note(&s.preview.Reuse, place)
 	s.warnOfReads(place)
-	switch edge := place.Edge(); {
-	case edge != nil:
+	s.reuseInside(place)
+	if edge := place.Edge(); edge != nil {
 		s.reuseAll(edge.Steps, place.Scope)
+	}
+}
+
+// reuseInside lists the steps in the branches or the items of a container that stays as it is.
+func (s *survey) reuseInside(place progress.Place) {
+	switch {
+	case s.aside:
 	case place.Step.Kind == workflow.Each:
 		s.items(place, func(ledger.Mark) bool { return false })
 	default:
@@ -147,7 +161,9 @@ func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool
 	case workflow.Call:
 		s.call(place, verdict)
 	case workflow.Each:
-		s.items(place, func(mark ledger.Mark) bool { return verdict == progress.Start || mark != ledger.ItemSucceeded })
+		inner := *s
+		inner.relisted = verdict == progress.Start && record.Loop != nil && s.requestChanges(place)
+		inner.items(place, func(mark ledger.Mark) bool { return verdict == progress.Start || mark != ledger.ItemSucceeded })
 	case workflow.Switch, workflow.Parallel:
 		chosen, _, _ := place.Case()
 		for _, branch := range step.Branches {
@@ -194,6 +210,7 @@ func (s *survey) action(place progress.Place) {
 	if !record.Exists() {
 		return
 	}
+	s.preview.inFlight = s.preview.inFlight || place.Ledger.Holds(record.Lease)
 	if mode == workflow.ModeByMethod {
 		mode = record.Effect.Mode
 	}

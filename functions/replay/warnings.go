@@ -1,10 +1,7 @@
 package replay
 
 import (
-	"reflect"
-
 	"github.com/reprise/reprise/functions/progress"
-	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -25,23 +22,6 @@ func (s *survey) warnOfReads(reused progress.Place) {
 	if read := s.rerunRead(reused); read != nil {
 		s.preview.warn("%s is reused, but it read %s, which will run again.", s.prefix+reused.Path(), s.prefix+read.Path())
 	}
-}
-
-// requestChanges reports whether an action's input would, or well might, differ from the recorded one.
-func (s *survey) requestChanges(place progress.Place) bool {
-	if place.Changes()[""].Edit != nil {
-		return true
-	}
-	if place.KeepsInput() {
-		return false
-	}
-	var before *expression.Value
-	if step := s.recorded.Step(place.Step.ID); step != nil {
-		before = step.Settings
-	}
-	settings := place.Step.Settings
-	return s.rerunRead(place) != nil || s.view.Execution.Terms.NewInput && settings.Refs().Uses("input") ||
-		!reflect.DeepEqual(before.Source(), settings.Source())
 }
 
 // warnOfPath names the writes that a step's failure path made, which stand although the step runs again.

@@ -172,27 +172,5 @@ func (a *doing) succeed(output ledger.Value) error {
 	if err != nil {
 		return err
 	}
-	return a.turn.succeed(output, append(with, a.undo()...)...)
-}
-
-// undo marks the step that this one undoes, and frees that step's business key.
-func (a *doing) undo() []ledger.Record {
-	if a.Step.Action.Undoes == "" {
-		return nil
-	}
-	target := a.To(a.Plan.Step(a.Step.Action.Undoes)).Record()
-	if target.Effect.Key == "" || target.Status == ledger.Skipped && !target.InDoubt() {
-		return nil
-	}
-	target.Undone = &ledger.Undo{By: a.record.Address, In: a.Execution.Number}
-	target.Note(a.now(), "info", "undone by "+a.record.Path)
-	writes := []ledger.Record{target}
-	if target.Effect.Claim != "" {
-		claim := &ledger.Claim{ID: target.Effect.Claim}
-		if a.Read(nil, claim); claim.Exists() && claim.Key() == target.Effect.Key && !a.Ledger.Holds(claim.Lease) {
-			claim.Forget()
-			writes = append(writes, claim)
-		}
-	}
-	return writes
+	return a.turn.succeed(output, append(with, a.Undo(a.Execution.Number, a.now())...)...)
 }

@@ -84,12 +84,14 @@ func (t turn) startCall(verdict progress.Verdict) error {
 		category = failure.NotFound
 	case refusal.TooLarge:
 		category = failure.TooLarge
-	case refusal.Conflict:
-		category = failure.Failed
+	case refusal.Conflict: // A write of the child has lost its protection since the preview.
+		category = failure.UnknownOutcome
 	default:
 	}
 	*record = before
-	return failure.New(category, "the call of %s: %v", t.Step.Calls, err)
+	cause := failure.New(category, "the call of %s: %v", t.Step.Calls, err)
+	cause.InDoubt = category == failure.UnknownOutcome
+	return cause
 }
 
 func (t turn) callInput() ([]byte, error) {

@@ -12,28 +12,10 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // keyToCome holds the place of a field that mentions step.key, until the first attempt.
 const keyToCome = "[key]"
-
-// styleOf says how values are written into a field of a step's settings.
-func styleOf(kind workflow.Kind, field *expression.Field) expression.Style {
-	if len(field.Path) != 1 {
-		return expression.Plain
-	}
-	switch name := field.Path[0]; {
-	case kind == workflow.HTTP && name == "url", kind == workflow.Slack && name == "webhook":
-		return expression.URL
-	case kind == workflow.Slack && name == "text":
-		return expression.Slack
-	case kind == workflow.Gate && name == "prompt", kind == workflow.DeadLetter && name == "reason",
-		kind == workflow.Email && (name == "subject" || name == "text"):
-		return expression.Text
-	}
-	return expression.Plain
-}
 
 // isSecret reports whether the mentions reach a secret or a sensitive output.
 func (t turn) isSecret(refs expression.Refs) bool {
@@ -53,13 +35,13 @@ func (t turn) evalFields(settings *expression.Value) (any, error) {
 	record := t.Record()
 	return settings.Render(func(field *expression.Field) (any, error) {
 		refs := field.Template.Refs()
-		if isSecret := t.isSecret(refs); isSecret || refs.Uses("step") {
+		if isSecret := t.isSecret(refs); isSecret || refs.Uses("step") && t.Step.Kind.IsAction() {
 			if record.Deferred = append(record.Deferred, ledger.Deferred{Path: field.Path, Secret: isSecret}); isSecret {
 				return secret.Mask, nil
 			}
 			return keyToCome, nil
 		}
-		return field.Template.Eval(env, expression.Options{Style: styleOf(t.Step.Kind, field)})
+		return field.Template.Eval(env, expression.Options{Style: variables.StyleOf(t.Step.Kind, field)})
 	})
 }
 

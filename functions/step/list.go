@@ -1,11 +1,13 @@
 package step
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
 )
@@ -33,9 +35,13 @@ func (t turn) list() error {
 	}
 	record := t.Record()
 	if record.Loop != nil {
-		entries = reseat(t.List(record).BySlot, entries)
+		known, err := t.knownEntries()
+		if err != nil {
+			return err
+		}
+		entries = reseat(known, entries)
 	}
-	loop := &ledger.Loop{Listing: t.Execution.Number, Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
+	loop := &ledger.Loop{Listing: t.Execution.Number, KeyedBy: t.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
 	for slot, entry := range entries {
 		loop.Reordered = loop.Reordered || entry.Index != slot
 	}
@@ -45,6 +51,40 @@ func (t turn) list() error {
 	record.Loop, record.Entered = loop, true
 	t.List(record) // Decoded once here, rather than by every item of the first batch.
 	return nil
+}
+
+func (t turn) keyedBy() string {
+	if key := t.Step.Foreach.Key; key != nil {
+		return ledger.Derive(fmt.Sprint(key.Source()))
+	}
+	return ""
+}
+
+// knownEntries is the list of an earlier execution. If the definition has changed the foreach's
+// `key` since, it names the entries anew: they would all pass for new items, and get new keys.
+func (t turn) knownEntries() ([]ledger.Entry, error) {
+	list := t.List(t.Record())
+	if t.Record().Loop.KeyedBy == t.keyedBy() {
+		return list.BySlot, nil
+	}
+	items := make([]any, len(list.BySlot))
+	for _, entry := range list.BySlot {
+		var err error
+		if items[entry.Index], err = jsonvalue.Decode(entry.Value); err != nil {
+			return nil, err
+		}
+	}
+	renamed, err := t.identify(items)
+	if variables.Fault(err, "") != nil {
+		return list.BySlot, nil // The new key is for items of another shape.
+	} else if err != nil {
+		return nil, err
+	}
+	known := make([]ledger.Entry, len(renamed))
+	for index, entry := range renamed {
+		known[list.SlotOf[index]] = entry
+	}
+	return known, nil
 }
 
 // identify names each item by the foreach's key, or else by its value, and equal ones by their turn.

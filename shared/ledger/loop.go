@@ -11,6 +11,8 @@ type Loop struct {
 	// List holds the entries, by slot; Listing is the execution that evaluated it.
 	List    Value `json:"list"`
 	Listing int   `json:"listing"`
+	// KeyedBy is a digest of the `key` expression that named the entries, if one did.
+	KeyedBy string `json:"keyed_by,omitempty"`
 	// Slots is above Total once items have left the list. Reordered is set if any slot is not its index.
 	Slots     int  `json:"slots"`
 	Reordered bool `json:"reordered,omitempty"`

@@ -37,6 +37,27 @@ func (k Kind) IsAction() bool {
 	return slices.Contains([]Kind{HTTP, Memory, Slack, Email, Lambda, DeadLetter, Uses}, k)
 }
 
+// settingNames holds the settings of each built-in action, of which the first few are required.
+var settingNames = map[Kind]struct {
+	all      []string
+	required int
+}{
+	HTTP:       {[]string{"url", "method", "query", "headers", "body", "form"}, 1},
+	Memory:     {[]string{"op", "key", "value", "ttl"}, 2},
+	Slack:      {[]string{"webhook", "text"}, 2},
+	Email:      {[]string{"from", "to", "subject", "text"}, 4},
+	Lambda:     {[]string{"function", "payload"}, 1},
+	DeadLetter: {[]string{"reason", "data"}, 1},
+}
+
+// Settings names all that the input of a built-in action may hold. It is nil for other kinds.
+func (k Kind) Settings() []string { return settingNames[k].all }
+
+// Requires reports whether a built-in action cannot do without the setting.
+func (k Kind) Requires(setting string) bool {
+	return slices.Contains(k.Settings()[:settingNames[k].required], setting)
+}
+
 // IsInline reports whether steps of this kind only evaluate an expression.
 func (k Kind) IsInline() bool { return k == Set || k == Log || k == Fail }
 

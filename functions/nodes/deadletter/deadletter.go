@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // longestReason counts characters. A reason is shown in lists; what is long belongs in `data`.
@@ -26,7 +27,7 @@ type Node struct {
 // Attempt implements action.Node. The letter's name follows from the step's key, so that a retry
 // files no second one.
 func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
-	fields, err := settings.Read(request.Settings, "reason", "data")
+	fields, err := settings.Read(request.Settings, workflow.DeadLetter.Settings()...)
 	if err != nil {
 		return nil, verdict.Unbuildable(err)
 	}
@@ -52,7 +53,8 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	return map[string]any{"id": letter.ID()}, nil
 }
 
-// address begins the letter. A handler's goes to the run that failed, and is about that failure.
+// address begins the letter. That of a handler, or of a run that a handler called, goes to the run
+// that failed, and is about that failure.
 func (n Node) address(ctx context.Context, request action.Request) (*ledger.Letter, error) {
 	run, err := n.Ledger.Run(ctx, request.Run)
 	if err != nil {
@@ -61,6 +63,12 @@ func (n Node) address(ctx context.Context, request action.Request) (*ledger.Lett
 	letter := ledger.LetterOf(run.ID, "node", request.Key)
 	letter.Round, letter.Workflow, letter.Source = run.Last().Number, run.Workflow, ledger.FromNode
 	letter.Step, letter.Error = request.Path, request.Cause
+	for run.Trigger.Kind == ledger.ByCall {
+		run = &ledger.Run{ID: run.Trigger.Run}
+		if err := n.Ledger.Load(ctx, run); err != nil {
+			return nil, err
+		}
+	}
 	if run.Trigger.Kind != ledger.ByError {
 		return letter, nil
 	}

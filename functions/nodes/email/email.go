@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/reprise/reprise/functions/nodes/internal/settings"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // maxRecipients is SES's limit. It holds for SMTP too, so that a laptop shows what AWS will do.
@@ -22,7 +23,7 @@ type message struct {
 }
 
 func read(value any) (*message, error) {
-	fields, err := settings.Read(value, "from", "to", "subject", "text")
+	fields, err := settings.Read(value, workflow.Email.Settings()...)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ type outgoing struct {
 }
 
 func build(request action.Request) (*outgoing, error) {
-	fields, err := settings.Read(request.Settings, "url", "method", "query", "headers", "body", "form")
+	fields, err := settings.Read(request.Settings, workflow.HTTP.Settings()...)
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func (n *Node) Attempt(ctx context.Context, request action.Request) (any, *actio
 }
 
 func invocation(request action.Request) (*lambda.InvokeInput, error) {
-	fields, err := settings.Read(request.Settings, "function", "payload")
+	fields, err := settings.Read(request.Settings, workflow.Lambda.Settings()...)
 	if err != nil {
 		return nil, err
 	}

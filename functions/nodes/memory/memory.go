@@ -84,7 +84,7 @@ func (n Node) do(ctx context.Context, asked operation, stepKey string) (map[stri
 }
 
 func read(request action.Request) (asked operation, err error) {
-	fields, err := settings.Read(request.Settings, "op", "key", "value", "ttl")
+	fields, err := settings.Read(request.Settings, workflow.Memory.Settings()...)
 	if err != nil {
 		return asked, err
 	}

@@ -52,7 +52,7 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 }
 
 func read(value any) (webhook *url.URL, text string, err error) {
-	fields, err := settings.Read(value, "webhook", "text")
+	fields, err := settings.Read(value, workflow.Slack.Settings()...)
 	if err != nil {
 		return nil, "", err
 	}
