@@ -53,7 +53,9 @@ func (p Place) replayed(record *ledger.Step) Verdict {
 		// Whatever the replay asks, a failure path does not repeat what it has done in the world.
 		// A write that was undone since has had its turn: it was reused, and undone after that.
 		kept := record.IsWrite() || kind == workflow.Call || kind == workflow.Gate && !p.rewound()
-		return choose(stands && kept && p.Step.PathOwner() != nil, Done, Start)
+		// Nor does an undo whose target has not run again, since there is nothing new to undo.
+		isUndo := p.Step.Action != nil && p.Step.Action.Undoes != ""
+		return choose(stands && kept && (p.Step.PathOwner() != nil || isUndo), Done, Start)
 	case record.Undone != nil && !p.staysUndone():
 		return Start
 	case record.HasFailed() && p.failureStands():
@@ -136,7 +138,13 @@ func (p Place) targetRanAgain() bool {
 		return false
 	}
 	target := p.To(p.Plan.Step(p.Step.Action.Undoes)).Record()
-	return target.Execution > p.Record().Execution && target.Status != ledger.Skipped
+	ran := target.Execution
+	if target.Status == ledger.Skipped { // It may have run in an execution before the one that skipped it.
+		if ran = 0; len(target.Attempts) > 0 {
+			ran = target.Attempts[len(target.Attempts)-1].Execution
+		}
+	}
+	return ran > p.Record().Execution
 }
 
 // complete reports whether a step that succeeded holds nothing to replay.
