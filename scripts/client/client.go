@@ -118,22 +118,18 @@ func post[T any](ctx context.Context, c *Client, route string, fields any) (*T, 
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
-	response, err := c.send(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	body, err := c.read(response)
+	body, err := c.send(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	answer := new(T)
-	if response.StatusCode != http.StatusNoContent && json.Unmarshal(body, answer) != nil {
+	if r.method != http.MethodDelete && json.Unmarshal(body, answer) != nil {
 		return nil, fmt.Errorf("%s is not Reprise: its answer to %s %s is not the API's JSON", c.base, r.method, r.route)
 	}
 	return answer, nil
 }
 
-func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
+func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	address := c.base + r.route
 	if query := r.query.Encode(); query != "" {
 		address += "?" + query
@@ -156,17 +152,16 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	return c.do(out)
 }
 
-func (c *Client) do(out *http.Request) (*http.Response, error) {
+// do gives the body of a 2xx, and the problem of any other answer.
+func (c *Client) do(out *http.Request) ([]byte, error) {
 	response, err := c.http.Do(out)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return nil, &Unreachable{URL: out.URL.Scheme + "://" + out.URL.Host, Err: failed.Err}
+	if err != nil {
+		return nil, &Unreachable{URL: out.URL.Scheme + "://" + out.URL.Host, Err: cmp.Or(errors.Unwrap(err), err)}
 	}
-	return response, err
-}
-
-// read gives the body of a 2xx, and the problem of any other answer.
-func (c *Client) read(response *http.Response) ([]byte, error) {
 	defer func() { _ = response.Body.Close() }()
+	if link, err := response.Location(); err == nil && response.StatusCode/100 == 3 {
+		return nil, &redirect{link}
+	}
 	if response.StatusCode/100 != 2 {
 		return nil, c.problemOf(response)
 	}
@@ -175,6 +170,13 @@ func (c *Client) read(response *http.Response) ([]byte, error) {
 		return nil, &Unreachable{URL: c.base, Err: err}
 	}
 	return body, nil
+}
+
+// redirect is an error for every request but that of a large value.
+type redirect struct{ link *url.URL }
+
+func (r *redirect) Error() string {
+	return "the server redirects to " + r.link.Scheme + "://" + r.link.Host + r.link.Path + ": check its address"
 }
 
 // problemOf also reads API Gateway's own refusals, which have only a message.
@@ -187,8 +189,8 @@ func (c *Client) problemOf(response *http.Response) *view.Problem {
 	answer.Status = response.StatusCode
 	if answer.Detail == "" {
 		answer.Detail = fmt.Sprintf("%s answered %s", c.base, response.Status)
-		if more := cmp.Or(response.Header.Get("Location"), answer.Message); more != "" && more != http.StatusText(answer.Status) {
-			answer.Detail += ": " + more
+		if answer.Message != "" && answer.Message != http.StatusText(answer.Status) {
+			answer.Detail += ": " + answer.Message
 		}
 	}
 	return &answer.Problem

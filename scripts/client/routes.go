@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"path"
@@ -90,21 +91,16 @@ func (c *Client) Value(ctx context.Context, value json.RawMessage) (json.RawMess
 		return value, nil
 	}
 	// Cleaning roots the route, so that it cannot change the host that gets the credentials.
-	response, err := c.send(ctx, request{method: http.MethodGet, route: path.Clean("/" + ref.Route)})
+	body, err := c.send(ctx, request{method: http.MethodGet, route: path.Clean("/" + ref.Route)})
+	moved, isMoved := errors.AsType[*redirect](err)
+	if !isMoved {
+		return body, err
+	}
+	out, err := http.NewRequestWithContext(ctx, http.MethodGet, moved.link.String(), nil)
 	if err != nil {
 		return nil, err
 	}
-	if link, err := response.Location(); err == nil && response.StatusCode/100 == 3 {
-		_ = response.Body.Close()
-		out, err := http.NewRequestWithContext(ctx, http.MethodGet, link.String(), nil)
-		if err != nil {
-			return nil, err
-		}
-		if response, err = c.do(out); err != nil {
-			return nil, err
-		}
-	}
-	return c.read(response)
+	return c.do(out)
 }
 
 // query takes names and values by turns, and leaves out the empty values.

@@ -75,7 +75,10 @@ func TestTheDemoPlaysAndLeavesWorkThatCanBeMended(t *testing.T) {
 		}
 	}
 	response, err := http.Get(told[1])
-	books := string(must(io.ReadAll(must(response, err).Body)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	books := string(must(io.ReadAll(response.Body)))
 	_ = response.Body.Close()
 	for kind, want := range map[string]int{charge: 2, shipment: 2, payout: 1, refund: 1} {
 		if len(left) != 3 || strings.Count(books, `"kind":"`+kind) != want {

@@ -135,9 +135,9 @@ func (p *play) leaveWork(ctx context.Context) (err error) {
 	p.shop.suffer(faults{})
 	for _, c := range chores {
 		p.Screen.Print(terminal.Plain.Linef("%s", c.about), terminal.Plain.Linef("  %s", c.run.URL),
-			terminal.Cyan.Linef("  %s", p.Command(slices.Insert(c.command, 1, c.run.ID)...)))
+			terminal.Cyan.Linef("  %s", p.Command(slices.Insert(c.command, 1, c.run.ID)...)), nil)
 	}
-	p.Screen.Print(nil, terminal.Plain.Linef("The shop works again. Open the console; Ctrl-C ends the demo and removes its data."),
+	p.Screen.Print(terminal.Plain.Linef("The shop works again. Open the console; Ctrl-C ends the demo and removes its data."),
 		terminal.Bold.Linef("listening on %s", p.API.URL()))
 	return nil
 }
