@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/statemachines/asl"
 )
@@ -135,9 +136,11 @@ func TestLongLoopsStayWithinTheLimitsOfStepFunctions(t *testing.T) {
 	}
 }
 
-// BenchmarkLongestLoops makes the same checks at the limit of a foreach. Give it -benchtime 1x.
+// BenchmarkLongestLoops makes the same checks at the limit of a foreach, with the default number
+// of attempts. Give it -benchtime 1x.
 func BenchmarkLongestLoops(b *testing.B) {
 	for _, l := range loops {
+		l.attempts = min(l.attempts, retry.Default().Attempts)
 		b.Run(l.name, func(b *testing.B) {
 			for b.Loop() {
 				r := l.run(b, limits.ForeachItems)

@@ -56,7 +56,7 @@ func BenchmarkFiveCalls(b *testing.B) {
 			for range callers {
 				calling.Go(func() {
 					for started.Add(1) <= int64(b.N) && !b.Failed() {
-						answer, err := textOf(client.Post(url, "application/json", strings.NewReader(`{"order":"A-1"}`)))
+						answer, err := post(client, url, `{"order":"A-1"}`)
 						if !strings.Contains(answer, `"output":{"id":"receipt-1"}`) {
 							b.Errorf("got %s and %v", answer, err)
 						}
@@ -68,7 +68,8 @@ func BenchmarkFiveCalls(b *testing.B) {
 	}
 }
 
-func textOf(response *http.Response, err error) (string, error) {
+func post(client *http.Client, url, body string) (string, error) {
+	response, err := client.Post(url, "application/json", strings.NewReader(body))
 	if err != nil {
 		return "", err
 	}
