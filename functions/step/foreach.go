@@ -149,7 +149,9 @@ func (t turn) sharers() int {
 	}
 	for _, inner := range workflow.Beside(t.Step.Branches[0].Steps) {
 		if inner.Kind == workflow.Each {
-			return task.EventBudget // Leave the room to the loops inside.
+			// Most of the room goes to the loops inside. The rest keeps a batch larger than the
+			// concurrency, so that one slow item does not leave the other places idle.
+			return count * 8
 		}
 	}
 	return count
