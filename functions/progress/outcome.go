@@ -23,7 +23,13 @@ type Outcome struct {
 }
 
 // Outcome follows the whole workflow.
-func (v *View) Outcome() Outcome { return v.Follow(v.Plan.Steps[v.From():], nil) }
+func (v *View) Outcome() Outcome {
+	outcome := v.Follow(v.Plan.Steps[v.From():], nil)
+	if outcome.Status == ledger.Succeeded && !outcome.Ran {
+		outcome.Output = v.Follow(v.Plan.Steps[:v.From()], nil).Output
+	}
+	return outcome
+}
 
 // Follow goes through a list of steps as the machine does, as far as the records lead.
 func (v *View) Follow(steps []*workflow.Step, scope ledger.Scope) Outcome {

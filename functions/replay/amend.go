@@ -34,6 +34,11 @@ func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendmen
 		if record.In(s.view.Plan) == nil {
 			continue
 		}
+		if isDeeper && changes[path].Edit == nil {
+			if err := s.checkInChild(record, s.prefix+own, inChild, changes[path]); err != nil {
+				return nil, err
+			}
+		}
 		at := slices.IndexFunc(amendments, func(a ledger.Amendment) bool { return a.String() == record.String() })
 		if at < 0 {
 			at, amendments = len(amendments), append(amendments, ledger.Amendment{Address: record.Address, Changes: map[string]ledger.Change{}})
@@ -41,6 +46,20 @@ func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendmen
 		amendments[at].Changes[inChild] = changes[path]
 	}
 	return amendments, nil
+}
+
+// checkInChild checks a resolution within a called run, which the replay may not go into.
+func (s *survey) checkInChild(call *ledger.Step, callPath, path string, change ledger.Change) error {
+	child, err := s.view.Ledger.Run(s.ctx, call.Call.Run)
+	if err != nil {
+		return err
+	}
+	inner := *s
+	inner.prefix = callPath + "/"
+	if _, err = inner.open(child, ledger.Terms{From: ledger.FromFailure}); err == nil {
+		_, err = inner.amendments(map[string]ledger.Change{path: change})
+	}
+	return err
 }
 
 func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change ledger.Change) error {

@@ -68,7 +68,7 @@ func (s *survey) foresee(place progress.Place) (input any, changes bool) {
 
 func (s *survey) restsOnWhatIsToCome(place progress.Place) bool {
 	refs, loops := place.Step.Settings.Refs(), place.Step.Loops()
-	if s.rerunRead(place) != nil || refs.Uses("input") && s.inputUnknown {
+	if s.rerunRead(place, refs) != nil || refs.Uses("input") && s.inputUnknown {
 		return true
 	}
 	if len(loops) == 0 {

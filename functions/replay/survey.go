@@ -161,6 +161,9 @@ func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool
 	case workflow.Call:
 		s.call(place, verdict)
 	case workflow.Each:
+		if verdict == progress.Reenter && !s.aside {
+			s.warnOfReads(place)
+		}
 		inner := *s
 		inner.relisted = verdict == progress.Start && record.Loop != nil && s.requestChanges(place)
 		inner.items(place, func(mark ledger.Mark) bool { return verdict == progress.Start || mark != ledger.ItemSucceeded })

@@ -2,12 +2,13 @@ package replay
 
 import (
 	"github.com/reprise/reprise/functions/progress"
+	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// rerunRead returns a step that the settings read and that the replay runs again, or nil.
-func (s *survey) rerunRead(place progress.Place) *progress.Place {
-	for _, ref := range place.Step.Settings.Refs().Steps {
+// rerunRead returns a step among the mentions that the replay runs again, or nil.
+func (s *survey) rerunRead(place progress.Place, refs expression.Refs) *progress.Place {
+	for _, ref := range refs.Steps {
 		if read := place.To(s.view.Plan.Step(ref.ID)); read.Record().Changed == s.view.Execution.Number {
 			return &read
 		}
@@ -16,11 +17,18 @@ func (s *survey) rerunRead(place progress.Place) *progress.Place {
 }
 
 func (s *survey) warnOfReads(reused progress.Place) {
-	if !reused.Step.Kind.IsAction() && reused.Step.Kind != workflow.Call {
+	step, what := reused.Step, s.prefix+reused.Path()
+	refs := step.Settings.Refs()
+	switch {
+	case step.Kind == workflow.Each: // Its actions read that step through `item`.
+		what = "The list of " + what
+	case step.Kind.IsAction() || step.Kind == workflow.Call:
+		refs = refs.With(step.If.Refs())
+	default:
 		return
 	}
-	if read := s.rerunRead(reused); read != nil {
-		s.preview.warn("%s is reused, but it read %s, which will run again.", s.prefix+reused.Path(), s.prefix+read.Path())
+	if read := s.rerunRead(reused, refs); read != nil {
+		s.preview.warn("%s is reused, but it read %s, which will run again.", what, s.prefix+read.Path())
 	}
 }
 
@@ -30,13 +38,22 @@ func (s *survey) warnOfPath(owner progress.Place) {
 	if edge == nil || s.aside {
 		return
 	}
-	for _, step := range workflow.Beside(edge.Steps) {
-		place := owner.To(step)
-		record := place.Record()
-		stands := record.IsWrite() && record.Undone == nil && (record.Effect.Applied || record.Effect.Doubt)
-		if stands && step.Action != nil && step.Action.Undoes == "" {
-			s.preview.warn("%s is a write on the failure path of %s, and undoes nothing. Its effect stays when %s runs again.",
-				s.prefix+place.Path(), s.prefix+owner.Path(), s.prefix+owner.Path())
+	s.warnOfWrites(owner, edge.Steps)
+}
+
+func (s *survey) warnOfWrites(owner progress.Place, steps []*workflow.Step) {
+	for _, step := range workflow.Beside(steps) {
+		if step.Kind == workflow.Each {
+			s.warnOfWrites(owner, step.Branches[0].Steps)
 		}
+		if step.Action == nil || step.Action.Undoes != "" {
+			continue
+		}
+		everywhere(s.view, step, owner.Scope, func(place progress.Place) {
+			if record := place.Record(); record.IsWrite() && record.Undone == nil && (record.Effect.Applied || record.Effect.Doubt) {
+				s.preview.warn("%s is a write on the failure path of %s, and undoes nothing. Its effect stays when %s runs again.",
+					s.prefix+place.Path(), s.prefix+owner.Path(), s.prefix+owner.Path())
+			}
+		})
 	}
 }

@@ -131,3 +131,48 @@ func TestACalledWriteWhoseKeyLapsesOnTheWayTakesNoFallback(t *testing.T) {
 	cause := w.replay(w.run("succeeded", "").ID, "failed", fromStart).Error
 	w.same(list(cause.Category, cause.InDoubt, w.counts("a", "other")), `["unknown_outcome", true, [1, 0]]`)
 }
+
+func TestWarningsReachConditionsListsAndLoopsOnAPath(t *testing.T) {
+	w := open(t, `
+steps:
+  - {id: reserve, POST(reserve)}
+  - {id: each, foreach: {items: "${{ steps.reserve.output.body }}", steps: [{id: a, POST(a, body: "${{ item }}")}]}}
+  - {id: audit, if: "${{ steps.reserve.output.status == 200 }}", POST(audit)}
+  - id: charge
+    POST(charge)
+    on_failure:
+      steps: [{id: release, POST(release), undoes: reserve}, {id: all, foreach: {items: [1], steps: [{id: sorry, POST(sorry)}]}}]
+      then: fail`)
+	w.script("reserve", body([]any{1}))
+	w.script("charge", 402)
+	w.same(w.preview(w.run("failed", "").ID, fromFailure).Warnings, `[
+		"The list of each is reused, but it read reserve, which will run again.",
+		"audit is reused, but it read reserve, which will run again.",
+		"all[0].sorry is a write on the failure path of charge, and undoes nothing. Its effect stays when charge runs again."]`)
+}
+
+func TestADoubtInAnAbsorbedCallCanBeResolved(t *testing.T) {
+	w := open(t, `steps: [{id: sub, call: {workflow: child}, on_failure: {when: [in_doubt], output: 0}}, {id: z, POST(z)}]`,
+		"child", `steps: [{id: wire, POST(wire), idempotency: none}]`)
+	w.script("wire", lost, 200)
+	w.script("z", 400, 200)
+	id := w.run("failed", "").ID
+	w.refused(id, resolve("sub/nowhere", false, ""), refusal.Invalid, "no step")
+	w.replay(id, "succeeded", resolve("sub/wire", false, ""))
+	w.same(w.counts("wire"), `[1]`)
+	w.replay(id, "succeeded", fromStart)
+	w.same(w.counts("wire"), `[2]`)
+}
+
+func TestAReplayFromASkippedStepKeepsTheOutput(t *testing.T) {
+	w := open(t, `steps: [{id: a, set: 1}, {id: b, if: "${{ false }}", set: 2}]`)
+	w.same(w.replay(w.run("succeeded", "").ID, "succeeded", from("b", fromFailure)).Output, "1")
+}
+
+func TestAHandlerThatAReplayOvertakesLeavesNoLetter(t *testing.T) {
+	w := open(t, `{on_error: alert, steps: [{id: a, POST(a)}]}`, "alert", `steps: [{id: nap, wait: 1m}, {id: keep, dead_letter: {reason: look}}]`)
+	w.script("a", 400, 200)
+	w.replay(w.run("failed", "").ID, "succeeded", fromFailure)
+	w.pass(time.Hour)
+	w.same(list(w.runsOf("alert")[0].Status(), w.letters()), `["succeeded", []]`)
+}

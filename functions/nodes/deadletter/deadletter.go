@@ -47,6 +47,9 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	if err == nil {
 		err = n.Ledger.File(ctx, letter, n.Metrics)
 	}
+	if err == nil && letter.Source == ledger.FromHandler {
+		err = n.closeIfMended(ctx, letter.Run, letter.ID())
+	}
 	if err != nil {
 		return nil, &action.Failure{Category: failure.Unavailable, Message: "file the dead letter: " + err.Error()}
 	}
@@ -80,4 +83,14 @@ func (n Node) address(ctx context.Context, request action.Request) (*ledger.Lett
 	letter.Error = failed.Executions[run.Trigger.Execution-1].Error
 	letter.Step = letter.Error.Step
 	return letter, nil
+}
+
+// closeIfMended closes the letter of a handler that a replay has overtaken. It looks after the
+// letter is filed, so that either it or the end of that replay sees the other.
+func (n Node) closeIfMended(ctx context.Context, runID, letterID string) error {
+	run, err := n.Ledger.Run(ctx, runID)
+	if err != nil || run.Status() != ledger.Succeeded {
+		return err
+	}
+	return n.Ledger.Dismiss(ctx, letterID, ledger.ClosedByReplay)
 }
