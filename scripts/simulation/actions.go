@@ -49,14 +49,14 @@ func (a *author) action(id string, at *site) object {
 }
 
 func (a *author) write(step object, subject string, at *site) {
-	settings, undoing := object{"mode": "key"}, 0.08
+	settings, undoing := object{"mode": "key"}, a.undoes
 	if at.onPath {
 		undoing = 0.6
 	}
 	switch {
 	case len(at.writes) > 0 && a.chance(undoing):
 		step["undoes"] = pick(a.dice, at.writes...)
-	case a.name != handlerWorkflow && a.chance(0.25):
+	case a.name != handlerWorkflow && a.chance(a.businessKeys):
 		subject = "${{ input.order }} " + subject
 		settings["key"], settings["ttl"] = subject, pick(a.dice, "30d", "30d", "1h")
 	}
@@ -80,7 +80,7 @@ func (a *author) write(step object, subject string, at *site) {
 		if settings["mode"] = "none"; a.chance(0.5) {
 			settings["check"] = object{"url": service + "${{ step.key }}"}
 		}
-	case a.chance(0.05):
+	case a.chance(a.changes):
 		settings["mode"] = byVersion{"key", "none"}
 	case a.chance(0.4):
 		settings["window"] = "5m"

@@ -40,7 +40,10 @@ func TestStepThatBeginsBehindACancelIsClosed(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			s := newStage(t, " ["+step+"]")
-			s.once(func(step *ledger.Step) bool { return step.ID == "late" }, func(*process) { s.cancel(s.runList[0]) })
+			s.once(func(step *ledger.Step) bool { return step.ID == "late" }, func(*process) {
+				s.cancel(s.runList[0])
+				s.sleep(time.Second)
+			})
 			run := s.run()
 			s.expect(run, ledger.Cancelled, 0)
 			if status := s.find(run.ID, "late").Status; status != ledger.Cancelled {
@@ -122,4 +125,15 @@ func TestPreviewDoesNotSupposeThatAFailurePathIsTaken(t *testing.T) {
 		t.Errorf("the preview is %+v, %v; want release to be reused", preview, err)
 	}
 	s.again(run, ledger.FromFailure)
+}
+
+func TestUndoIsReusedWhenItsTargetIsSkipped(t *testing.T) {
+	s := newStage(t, `
+  - {id: first, memory: {op: get, key: seen}}
+  - {id: hold, if: "${{ steps.first.output.value == null }}", http: *post}
+  - {id: release, http: *post, undoes: hold, idempotency: none}
+  - {id: note, memory: {op: set, key: seen, value: 1}}`)
+	run := s.run()
+	s.again(run, ledger.FromStart)
+	s.expect(run, ledger.Succeeded, 2)
 }

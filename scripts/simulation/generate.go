@@ -30,6 +30,17 @@ type author struct {
 	room int
 	// long has each action reserve as much of the machine's history as it can.
 	long bool
+	taste
+}
+
+// taste holds the odds of the features whose meetings are rare unless a project is full of them.
+type taste struct{ businessKeys, undoes, edges, calls, changes float64 }
+
+func someTaste(d dice) taste {
+	often := func(usual, keen float64) float64 { return pick(d, usual, usual, keen) }
+	return taste{
+		businessKeys: often(0.2, 0.9), undoes: often(0.05, 0.4), edges: often(0.3, 0.8), calls: often(0.05, 0.3), changes: often(0.04, 0.25),
+	}
 }
 
 // site is what a step may use where it stands.
@@ -79,7 +90,7 @@ func (a *author) list(at *site, length int) []any {
 	}
 	var steps []any
 	for i, id := range ids {
-		if a.chance(0.08) {
+		if a.chance(a.changes) {
 			steps = append(steps, byVersion{}.with(a.IntN(versions), a.action(a.id(), &site{inItem: at.inItem})))
 		}
 		steps = append(steps, a.step(id, at, ids[i+1:]))
@@ -95,7 +106,7 @@ func (a *author) step(id string, at *site, later []string) object {
 	}
 	at.earlier = append(slices.Clip(at.earlier), id)
 	_, alwaysFails := step[string(workflow.Fail)]
-	if alwaysFails || at.depth < deepest && a.chance(0.4/float64(1+at.depth)) {
+	if alwaysFails || at.depth < deepest && a.chance(a.edges/float64(1+at.depth)) {
 		from, edges := *at, []any{}
 		for range pick(a.dice, 1, 1, 1, 2) {
 			path := from.inside()
@@ -107,6 +118,8 @@ func (a *author) step(id string, at *site, later []string) object {
 	return step
 }
 
+var whens = [][]any{{"in_doubt"}, {"refused"}, {"permanent"}, {"retriable", "unknown_outcome"}, {"in_doubt", "refused"}, {"in_doubt", "refused"}}
+
 func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 	edge, ends := object{}, []string{"continue", "continue", "end"}
 	if len(later) > 0 {
@@ -114,8 +127,10 @@ func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 	}
 	if !mustAbsorb {
 		ends = append(ends, "fail", "fail", "fail")
-		if a.chance(0.7) {
-			edge["when"] = pick(a.dice, []any{"in_doubt"}, []any{"in_doubt", "refused"}, []any{"refused"}, []any{"permanent"}, []any{"retriable", "unknown_outcome"}, []any{"in_doubt", "refused"})
+		if a.chance(a.changes) {
+			edge["when"] = byVersion{pick(a.dice, whens...), pick(a.dice, whens...)}
+		} else if a.chance(0.7) {
+			edge["when"] = pick(a.dice, whens...)
 		}
 	}
 	edge["then"], path.onPath = pick(a.dice, ends...), true
@@ -128,6 +143,9 @@ func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 	}
 	if edge["then"] != "fail" && a.chance(0.3) {
 		edge["output"] = "${{ error.category }}"
+	}
+	if _, hasOutput := edge["output"]; !hasOutput && a.chance(a.changes) {
+		edge["then"] = byVersion{edge["then"], pick(a.dice, ends...)}
 	}
 	return edge
 }
@@ -144,6 +162,9 @@ func (a *author) condition(at site) string {
 }
 
 func (a *author) node(id string, at *site) object {
+	if a.long && id == "s1" {
+		return object{"id": id, "foreach": a.foreach(at.inside())}
+	}
 	if a.room > 0 && at.depth < deepest && a.chance(0.4) {
 		a.room--
 		return a.container(id, at)
@@ -159,7 +180,7 @@ func (a *author) node(id string, at *site) object {
 		return object{"id": id, "wait": pick(a.dice, "1s", "10s")}
 	case draw < 24:
 		return object{"id": id, "gate": object{"timeout": pick(a.dice, "2m", "1h")}}
-	case draw < 33 && a.name == mainWorkflow:
+	case a.name == mainWorkflow && a.chance(a.calls):
 		return object{"id": id, "call": object{"workflow": calledWorkflow, "input": object{"order": "${{ input.order }}", "flag": "${{ input.flag }}", "items": "${{ take(input.items, 3) }}"}}}
 	}
 	return a.action(id, at)

@@ -27,7 +27,7 @@ func (w *world) schedulePeople() {
 		w.later(w.between(time.Millisecond, 10*time.Minute), func() { w.submit(request) })
 	}
 	if w.chance(0.35) {
-		w.later(w.between(time.Second, 20*time.Minute), func() { w.deploy(1) })
+		w.later(w.between(time.Second, 10*time.Minute), func() { w.deploy(1) })
 	}
 }
 

@@ -30,9 +30,9 @@ type project struct {
 
 func generate(seed uint64) project {
 	d := newDice(seed, workflowStream)
-	long := d.chance(0.01)
+	long, taste := d.chance(0.003), someTaste(d)
 	write := func(name string, room, steps int) object {
-		return (&author{dice: d, name: name, room: room, long: long && name == mainWorkflow}).workflow(steps)
+		return (&author{dice: d, name: name, room: room, long: long && name == mainWorkflow, taste: taste}).workflow(steps)
 	}
 	return project{long: long, workflows: map[string]object{
 		mainWorkflow:    write(mainWorkflow, d.IntN(5), 2+d.IntN(2)),
