@@ -71,7 +71,7 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 		report.busy(record.Attempts[len(record.Attempts)-1].StartedAt)
 		return nil
 	case record.Lease != nil:
-		record.Crash(now)
+		_ = record.Crash(now) // The attempt holds it.
 	case record.Status == ledger.Waiting && place.Run.OpenGates > 0:
 		place.Run.OpenGates--
 		writes = append(writes, place.Run)

@@ -133,7 +133,7 @@ func (r *records) ForgetItems(each ledger.Address) {
 func (r *records) add(steps []*ledger.Step, err error) []*ledger.Step {
 	r.Check(err)
 	for i, step := range steps {
-		if name := step.Address.String(); r.read[name] == nil {
+		if name := step.String(); r.read[name] == nil {
 			r.read[name] = step
 		} else {
 			steps[i] = r.read[name]

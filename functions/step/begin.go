@@ -32,7 +32,7 @@ func (t turn) begin(goesOn bool) error {
 func (t turn) claimRecord(goesOn bool) {
 	record := t.Record()
 	if record.Lease != nil {
-		record.Crash(t.now())
+		_ = record.Crash(t.now()) // The attempt holds it.
 	}
 	next := ledger.Step{
 		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: t.Path(), Kind: t.Step.Kind,

@@ -86,7 +86,7 @@ func (w *world) deploy(version int) {
 	result, err := parse.ProjectFS(files, "", parse.Options{Nodes: []string{goNode}, Getenv: func(string) (string, bool) { return "", false }})
 	if err == nil && result.Problems.HasErrors() {
 		var text strings.Builder
-		result.Problems.Write(&text, false)
+		_ = result.Problems.Write(&text, false) // A Builder never fails.
 		err = fmt.Errorf("the generated project is invalid:\n%s", text.String())
 	}
 	if err != nil {

@@ -40,7 +40,7 @@ func (c *Claim) Key() string { return Derive("business", c.ID, strconv.Itoa(c.Ge
 
 // HolderName is how a step, in the execution in which it last began, appears as a Holder.
 func (s *Step) HolderName() string {
-	return Derive(s.Run, s.Address.String(), strconv.Itoa(s.Execution))
+	return Derive(s.Run, s.String(), strconv.Itoa(s.Execution))
 }
 
 // Forget moves to a new key, once the old one surely has no standing effect or has lapsed.

@@ -73,12 +73,12 @@ func ParseAddress(text string) (Address, bool) {
 
 // ApprovalID names one opening of a gate, so that a late answer cannot decide a replay's.
 func (s *Step) ApprovalID() string {
-	return fmt.Sprintf("%s-%d-%s", s.Run, s.Execution, base64.RawURLEncoding.EncodeToString([]byte(s.Address.String())))
+	return fmt.Sprintf("%s-%d-%s", s.Run, s.Execution, base64.RawURLEncoding.EncodeToString([]byte(s.String())))
 }
 
 // ApprovalCursor is an open gate's place in the list of Approvals.
 func (s *Step) ApprovalCursor() string {
-	return timeKey(s.StartedAt) + "/" + Derive(s.Run, s.Address.String())
+	return timeKey(s.StartedAt) + "/" + Derive(s.Run, s.String())
 }
 
 // Approval reads the gate that an approval's id names. Its ApprovalID differs from that id if
