@@ -98,7 +98,7 @@ func parseTime(name, text string) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if at, err := time.Parse(layout, text); err == nil {
+		if at, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
 			return at.UTC(), nil
 		}
 	}

@@ -75,7 +75,7 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 		plan.Steps = []*workflow.Step{{ID: "ship", Kind: workflow.HTTP, Action: &workflow.Action{Retry: retry.Default()},
 			OnFailure: []*workflow.Edge{{Then: workflow.ThenContinue}}}}
 		r.must(plan.Seal())
-		release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
+		release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: "arn:aws:states:us-east-1:123456789012:stateMachine:" + plan.Name + ":1"}
 	}
 	catalog, log := func(context.Context) (*workflow.Release, error) { return release, nil }, slog.New(slog.DiscardHandler)
 	r.core = system.Config{Schemas: &inputschema.Checker{}, Store: r.store, Engine: idleEngine{}, Catalog: catalog, Clock: now, Log: log}

@@ -54,7 +54,8 @@ func (s *server) deliverWebhook(c *call) error {
 	if err != nil {
 		return err
 	}
-	name, q := c.r.PathValue("name"), queryOf(c.r)
+	// The rest of the query is the sender's own, and need not be readable.
+	name, q := c.r.PathValue("name"), &query{values: c.r.URL.Query()}
 	plan := release.Workflows[name].Plan
 	hook := webhookOf(plan)
 	if hook == nil {
@@ -68,15 +69,14 @@ func (s *server) deliverWebhook(c *call) error {
 	if err != nil {
 		return err
 	}
-	delivery := signature.Delivery{Header: c.r.Header, Body: body}
-	if err := s.verify(c, hook, delivery); err != nil {
+	if err := s.verify(c, hook, signature.Delivery{Header: c.r.Header, Body: body}); err != nil {
 		return err
 	}
 	request := runs.Request{Workflow: name, Trigger: ledger.Trigger{Kind: ledger.ByWebhook}, By: "webhook"}
 	if request.Input, err = payload(hook, body); err != nil {
 		return err
 	}
-	if id := delivery.ID(hook.Scheme); id != "" {
+	if id := (signature.Delivery{Header: c.r.Header, Body: request.Input}).ID(hook.Scheme); id != "" {
 		request.Key = "delivery " + id
 	} else if key := c.r.Header.Get("Idempotency-Key"); key != "" && hook.Public {
 		request.Key = "key " + key

@@ -1,11 +1,16 @@
 package api
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/view"
@@ -56,5 +61,42 @@ func TestDedupe(t *testing.T) {
 		if got := r.send("POST /hooks/open", c.body, "Webhook-Id: "+c.id).Code; got != c.status {
 			t.Errorf("%+v: got %d", c, got)
 		}
+	}
+}
+
+func TestAWebhooksQueryIsItsSendersOwn(t *testing.T) {
+	r := newRig(t, clock.Real{})
+	decode[view.Run](r, 202, r.send("POST /hooks/open?a=b;c&off=100%", "{}"))
+	decode[view.Problem](r, 422, r.send("POST /hooks/open?a=b;c&wait=soon", "{}"))
+}
+
+func TestAWebhooksSenderDoesNotLearnTheAccount(t *testing.T) {
+	const account = "123456789012"
+	r := newRig(t, clock.Real{})
+	if link := r.start("").Executions[0].AWSURL; !strings.Contains(string(link), account) {
+		t.Errorf("a caller of the API gets the link %q", link)
+	}
+	r.caller = Caller{}
+	if answer := r.send("POST /hooks/open", "{}"); answer.Code != 202 || strings.Contains(answer.Body.String(), account) {
+		t.Errorf("got %d %s", answer.Code, answer.Body)
+	}
+}
+
+func TestAWaitingStartAnswersBeforeLambdasDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, clock.Real{})
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		defer cancel()
+		began := time.Now()
+		run := decode[view.Run](r, 202, r.serve(httptest.NewRequestWithContext(ctx, "POST", "/v1/workflows/main/runs?wait=25s", nil)))
+		if took := time.Since(began); run.Status != view.Running || took != 20*time.Second-timeToAnswer {
+			t.Errorf("%s after %s", run.Status, took)
+		}
+	})
+}
+
+func TestATimeMayBeInLowerCase(t *testing.T) {
+	if at, err := parseTime("since", "2027-01-08t06:00:00z"); err != nil || at.Hour() != 6 {
+		t.Errorf("got %s, %v", at, err)
 	}
 }

@@ -6,17 +6,30 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 )
 
-// firstPoll is short, and doubles up to Config.Poll, since most runs end soon.
-const firstPoll = 50 * time.Millisecond
+const (
+	// firstPoll is short, and doubles up to Config.Poll, since most runs end soon.
+	firstPoll = 50 * time.Millisecond
+	// timeToAnswer is kept back from a request's deadline, at which Lambda ends the function.
+	timeToAnswer = 2 * time.Second
+)
 
 // answerRun sends the run, once it is no longer running or the wait is over.
 func (s *server) answerRun(c *call, status int, run *ledger.Run, wait time.Duration) error {
+	if deadline, bounded := c.r.Context().Deadline(); bounded {
+		wait = min(wait, time.Until(deadline)-timeToAnswer)
+	}
 	if wait > 0 && run.Status() == ledger.Running {
 		run = s.await(c, run, wait)
 	}
 	shown, err := c.history.Run(c.ctx, run)
 	if err != nil {
 		return err
+	}
+	if c.caller.Name == "" {
+		// The link names the AWS account, which a webhook's sender need not learn.
+		for i := range shown.Executions {
+			shown.Executions[i].AWSURL = ""
+		}
 	}
 	return c.answer(status, shown)
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
 // The schemes besides Standard Webhooks, which is the default.
@@ -36,7 +38,8 @@ type Delivery struct {
 
 // Verify returns an error, fit to show to the sender, unless the delivery was signed with the secret.
 func (d Delivery) Verify(scheme, secret string, now time.Time) error {
-	if secret == "" {
+	// A secret that was stored from a file ends in a line end, which its sender never saw.
+	if secret = strings.TrimRight(secret, "\r\n"); secret == "" {
 		return errMismatch
 	}
 	switch scheme {
@@ -54,13 +57,23 @@ func (d Delivery) ID(scheme string) string {
 	case GitHub:
 		return d.Header.Get("X-GitHub-Delivery")
 	case Stripe:
-		var event struct {
-			ID string `json:"id"`
-		}
-		_ = json.Unmarshal(d.Body, &event) // Whatever is not an event has no id.
-		return event.ID
+		return eventID(d.Body)
 	}
 	return d.Header.Get(standard.HeaderWebhookID)
+}
+
+// eventID is the text or the number under `id`. It reads a map, since a struct would take `ID` too.
+func eventID(body []byte) string {
+	var event map[string]json.RawMessage
+	var id any
+	if json.Unmarshal(body, &event) != nil || jsonvalue.Unmarshal(event["id"], &id) != nil {
+		return ""
+	}
+	switch id.(type) {
+	case string, json.Number:
+		return fmt.Sprint(id)
+	}
+	return ""
 }
 
 func (d Delivery) require(headers ...string) error {

@@ -50,6 +50,7 @@ func TestVerify(t *testing.T) {
 			header                   http.Header
 		}{
 			{"sound", body, secret, "", signed(scheme, now)},
+			{"secret from a file", body, secret + "\r\n", "", signed(scheme, now)},
 			{"five minutes old", body, secret, "", signed(scheme, now.Add(-signature.Tolerance))},
 			{"older", body, secret, "old", signed(scheme, now.Add(-signature.Tolerance-time.Second))},
 			{"early", body, secret, "future", signed(scheme, now.Add(time.Hour))},
@@ -75,5 +76,20 @@ func TestVerify(t *testing.T) {
 func TestAStandardSecretMayBePlainText(t *testing.T) {
 	if err := (signature.Delivery{Header: signed("standard", now), Body: []byte(body)}).Verify("standard", "secret-key", now); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAnEventIsKnownByItsOwnID(t *testing.T) {
+	for event, want := range map[string]string{
+		`{"id": "evt_1", "ID": "shared", "data": {"id": "inner"}}`: "evt_1",
+		`{"id": 9007199254740993}`:                                 "9007199254740993",
+		`{"id": null}`:                                             "",
+		`{"id": {}}`:                                               "",
+		`{"Id": "shared"}`:                                         "",
+		`[1]`:                                                      "",
+	} {
+		if id := (signature.Delivery{Body: []byte(event)}).ID(signature.Stripe); id != want {
+			t.Errorf("%s has the id %q, want %q", event, id, want)
+		}
 	}
 }
