@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/awslabs/aws-lambda-go-api-proxy/core"
@@ -32,6 +33,7 @@ type Adapter struct {
 // Handle answers one event. API Gateway has checked the signature or the token by then. A request
 // for the API that no authorizer vouches for is still refused, in case a route is ever left open.
 func (a Adapter) Handle(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
+	event.RawPath = escaped(event.RawPath)
 	request, err := new(core.RequestAccessorV2).EventToRequest(event)
 	if err != nil {
 		return problem(http.StatusBadRequest, "cannot read the request: "+err.Error())
@@ -52,6 +54,15 @@ func (a Adapter) Handle(ctx context.Context, event events.APIGatewayV2HTTPReques
 		return response, fmt.Errorf("answer %s %s: %w", request.Method, request.URL.Path, err)
 	}
 	return fit(response)
+}
+
+// escaped makes a path fit for a URL. An HTTP API sends it decoded, whatever the field's name
+// says, and nothing documents that, so a path that is still encoded is taken too.
+func escaped(path string) string {
+	if decoded, err := url.PathUnescape(path); err == nil {
+		path = decoded
+	}
+	return (&url.URL{Path: path}).EscapedPath()
 }
 
 func fit(response events.APIGatewayV2HTTPResponse) (events.APIGatewayV2HTTPResponse, error) {

@@ -92,3 +92,16 @@ func TestAnswersFitLambdasLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathMayArriveDecoded(t *testing.T) {
+	for path, want := range map[string]string{
+		"/notify[3].send": "/notify[3].send", "/notify%5B3%5D.send": "/notify[3].send", "/50% off": "/50% off", "/#41": "/#41", "/why?": "/why?",
+	} {
+		response := send(t, func(w http.ResponseWriter, r *http.Request) {
+			_, _ = fmt.Fprint(w, r.URL.Path, " ", r.URL.RawQuery)
+		}, fmt.Sprintf(`{"rawPath": %q, "rawQueryString": "wait=1s"}`, path))
+		if response.Body != want+" wait=1s" {
+			t.Errorf("%s arrived as %s", path, response.Body)
+		}
+	}
+}

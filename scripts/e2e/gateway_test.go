@@ -41,10 +41,11 @@ func (c *cloud) gateway() http.Handler {
 	return mux
 }
 
+// eventOf decodes the path, as an HTTP API does.
 func eventOf(r *http.Request) events.APIGatewayV2HTTPRequest {
 	body, _ := io.ReadAll(r.Body)
 	event := events.APIGatewayV2HTTPRequest{
-		Version: "2.0", RawPath: r.URL.EscapedPath(), RawQueryString: r.URL.RawQuery, Headers: map[string]string{},
+		Version: "2.0", RawPath: r.URL.Path, RawQueryString: r.URL.RawQuery, Headers: map[string]string{},
 		Body: base64.StdEncoding.EncodeToString(body), IsBase64Encoded: true,
 	}
 	event.RequestContext.DomainName, event.RequestContext.HTTP.Method = r.Host, r.Method
