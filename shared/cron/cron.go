@@ -6,6 +6,7 @@ package cron
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // Lambda's provided runtime and many laptops have no zone files.
@@ -50,13 +51,21 @@ func Parse(line, timezone string) (*Schedule, error) {
 	if s.weekdays.has(7) {
 		s.weekdays = s.weekdays&^(1<<7) | 1
 	}
-	if s.zone, err = time.LoadLocation(timezone); err != nil || timezone == "Local" {
+	if s.zone, err = time.LoadLocation(timezone); err != nil || !isIANA(timezone) {
 		return nil, fmt.Errorf("%w %q: write an IANA name such as Europe/Berlin or UTC", ErrTimezone, timezone)
 	}
 	if _, fires := s.Next(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)); !fires {
 		return nil, fmt.Errorf("the cron line %q never fires: the calendar has no such time", line)
 	}
 	return s, nil
+}
+
+var zoneName = regexp.MustCompile(`^([A-Z][\w+-]*(/[A-Z][\w+-]*)*)?$`)
+
+// isIANA rules out what only a laptop's zone folder gives, and AWS would refuse: `localtime`,
+// `posix/Europe/Berlin`, or `europe/berlin` on a file system that ignores case.
+func isIANA(zone string) bool {
+	return zoneName.MatchString(zone) && zone != "Local" && zone != "Factory"
 }
 
 // Next is the first tick after the given time, in UTC. A local time that a clock change skips

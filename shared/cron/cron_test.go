@@ -63,8 +63,13 @@ func TestBadLinesNameTheirFault(t *testing.T) {
 			t.Errorf("%q: got %v, want %q in it", line, err, want)
 		}
 	}
-	for _, zone := range []string{"Mars/Olympus", "Local", "../etc"} {
+	for _, zone := range []string{"Mars/Olympus", "Local", "../etc", "localtime", "Factory", "posix/Europe/Berlin", "Europe//Berlin", "europe/berlin"} {
 		if _, err := cron.Parse("* * * * *", zone); !errors.Is(err, cron.ErrTimezone) {
+			t.Errorf("%q: got %v", zone, err)
+		}
+	}
+	for _, zone := range []string{"", "UTC", "Etc/GMT+5", "America/Port-au-Prince", "America/Argentina/Buenos_Aires", "EST5EDT"} {
+		if _, err := cron.Parse("* * * * *", zone); err != nil {
 			t.Errorf("%q: got %v", zone, err)
 		}
 	}
