@@ -20,6 +20,15 @@ var epoch = time.Date(2027, 1, 8, 0, 0, 0, 0, time.UTC)
 type countingStore struct {
 	table.Store
 	rows int
+	// onBlob, if set, is called before each read of a blob.
+	onBlob func()
+}
+
+func (s *countingStore) GetBlob(ctx context.Context, name string) ([]byte, error) {
+	if s.onBlob != nil {
+		s.onBlob()
+	}
+	return s.Store.GetBlob(ctx, name)
 }
 
 func (s *countingStore) Query(ctx context.Context, within table.Range) ([]table.Row, error) {

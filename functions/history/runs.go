@@ -95,6 +95,11 @@ func (r Reader) Runs(ctx context.Context, filter RunFilter, paging Paging) (view
 		runs = slices.CompactFunc(runs, func(a, b *ledger.Run) bool { return a.ID == b.ID })
 	}
 	values := &values{reader: r}
+	var held []ledger.Value
+	for _, run := range runs[:min(len(runs), paging.Limit)] {
+		held = append(held, run.Input, run.Output)
+	}
+	values.prefetch(ctx, held)
 	return pageOf(list, runs, paging.Limit, values, (*ledger.Run).Cursor, func(run *ledger.Run) (view.Run, bool, error) {
 		shown := values.run(ctx, run)
 		return shown, true, values.err

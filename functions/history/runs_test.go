@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/reprise/reprise/functions/history"
@@ -63,6 +64,29 @@ func TestAPageOfLargeRunsFitsALambdasReply(t *testing.T) {
 	if len(runs) != 30 || len(runs[0].Input) != limits.InlineBytes {
 		t.Errorf("%d runs, the first with %d bytes", len(runs), len(runs[0].Input))
 	}
+}
+
+func TestAPageOfRunsFetchesItsValuesSideBySide(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		input := func(minute int) string { return fmt.Sprintf(`"%04096d"`, minute) }
+		for minute := 1; minute <= 48; minute++ {
+			r.addRun(minute, "hooked", ledger.Failed, input(minute))
+		}
+		const latency = 30 * time.Millisecond
+		r.store.onBlob = func() { <-time.After(latency) }
+		began := time.Now()
+		page, err := r.Runs(t.Context(), history.RunFilter{Workflow: "hooked"}, history.Paging{Limit: 100})
+		r.must(err)
+		if took := time.Since(began); len(page.Items) != 48 || took > 3*latency {
+			t.Errorf("%d runs took %s", len(page.Items), took)
+		}
+		for i, run := range page.Items {
+			if string(run.Input) != input(48-i) {
+				t.Errorf("run %s has another's input", run.ID)
+			}
+		}
+	})
 }
 
 func TestWhichValuesBecomeReferences(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
@@ -17,6 +19,8 @@ const (
 	fetchBytes = 16 << 10
 	// fieldsBytes is about what the fixed fields of a run, a step or an attempt take.
 	fieldsBytes = 400
+	// fetchesAtOnce bounds the calls to S3 that one page has under way.
+	fetchesAtOnce = 16
 )
 
 // values shows the users' values and the errors of one answer, and adds up their size.
@@ -25,6 +29,31 @@ type values struct {
 	reader Reader
 	spent  int
 	err    error
+	// fetched holds, by blob, the values that prefetch has read.
+	fetched map[string][]byte
+}
+
+// prefetch reads side by side as many of the values as fit a page. A run keeps all but small
+// values in S3, so a list of runs would otherwise wait for a hundred calls in a row.
+func (v *values) prefetch(ctx context.Context, wanted []ledger.Value) {
+	var fetches errgroup.Group
+	fetches.SetLimit(fetchesAtOnce)
+	texts := make([][]byte, len(wanted))
+	for i, room := 0, pageBytes; i < len(wanted) && room > 0; i++ {
+		if value := wanted[i].Public(); value.Blob != "" && value.Size() <= limits.InlineBytes {
+			room -= max(value.Size(), fetchBytes)
+			fetches.Go(func() (err error) {
+				texts[i], err = v.reader.Ledger.Bytes(ctx, value)
+				return err
+			})
+		}
+	}
+	v.err, v.fetched = fetches.Wait(), map[string][]byte{}
+	for i, text := range texts {
+		if text != nil {
+			v.fetched[wanted[i].Blob] = text
+		}
+	}
 }
 
 func (v *values) full() bool { return v.spent >= pageBytes }
@@ -36,9 +65,11 @@ func (v *values) show(ctx context.Context, value ledger.Value, route string) jso
 		return nil
 	}
 	if value.Size() <= limits.InlineBytes {
-		text, err := v.reader.Ledger.Bytes(ctx, value)
-		if v.err = err; err != nil {
-			return nil
+		text, found := v.fetched[value.Blob]
+		if !found {
+			if text, v.err = v.reader.Ledger.Bytes(ctx, value); v.err != nil {
+				return nil
+			}
 		}
 		if value.JSON == nil {
 			v.spent += max(len(text), fetchBytes)
