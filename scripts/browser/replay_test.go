@@ -112,6 +112,10 @@ func TestResolveAnUnknownOutcome(t *testing.T) {
 	b.count("dialog .primary:disabled", 1)
 
 	b.click("It happened")
+	b.see(".resolver", "is not sent again")
+	b.choose("Start from", "The start")
+	b.see(".resolver", "may happen twice")
+	b.choose("Start from", "The failure")
 	b.fill("Output of transfer, for later steps (JSON, optional)", `{"reference": "T-77"}`)
 	b.click("Replay")
 	b.see("#run-status", "Succeeded")

@@ -43,6 +43,14 @@ func serve(t *testing.T) *server { return serveWithToken(t, "") }
 func serveWithToken(t *testing.T, token string) *server {
 	t.Helper()
 	s := newProject(t)
+	s.listen(token)
+	return s
+}
+
+// listen serves the project until the test ends.
+func (s *server) listen(token string) {
+	t := s.t
+	t.Helper()
 	dev, err := local.Start(local.Config{
 		Dir: s.dir, Data: t.TempDir(), Listen: "127.0.0.1:0", Token: token,
 		Secrets: secret.Static(map[string]string{"SHOP_HOOK": "unused"}),
@@ -61,7 +69,6 @@ func serveWithToken(t *testing.T, token string) *server {
 		}
 	})
 	t.Cleanup(s.stop)
-	return s
 }
 
 func (s *server) write(file, content string) {

@@ -37,7 +37,7 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 func TestNextTicks(t *testing.T) {
 	t.Parallel()
 	b := openTab(t, serve(t).url+"/workflows/notify")
-	b.see("#triggers", "0 7 29 2 *", "Europe/Berlin")
+	b.see("#triggers", "0 7 29 2 *", "Europe/Berlin", "Feb 29, 20", ", 07:00")
 	b.count(`#triggers .facts time[datetime$="-02-29T06:00:00.000Z"]`, 5)
 }
 

@@ -9,6 +9,8 @@ const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 applyTheme();
 followLinks();
 try {
+  // Without it an edit would send a long number back with other digits.
+  if (!("rawJSON" in JSON)) throw new Error("This browser is too old: it lacks JSON.rawJSON, which keeps numbers exact. Update it, or use the reprise command.");
   if (await begin()) render(html`<${App} />`, root);
 } catch (error) {
   render(html`<${Locked} reason="failed" error=${error} />`, root);

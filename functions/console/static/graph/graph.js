@@ -7,6 +7,8 @@ import { layout } from "./layout.js";
 
 const MARGIN = 20;
 const SMALLEST_ZOOM = 0.72;
+/** A wider graph does not fit beside the step's panel, even at the smallest zoom. */
+const BROAD = 880;
 
 /** @param {import("./layout.js").Box} box */
 const placed = ({ x, y, width, height }) => ({ left: x, top: y, width, height });
@@ -84,7 +86,7 @@ export function Graph({ steps, records, items, selected, onSelect }) {
   }, [selected, room > 0]);
 
   return html`
-    <div class="graph" ref=${viewport}>
+    <div class="graph ${shape.width > BROAD ? "broad" : ""}" ref=${viewport}>
       <div class="canvas" style=${{ width: shape.width, height: shape.height, zoom: String(zoom), borderWidth: MARGIN }}>
         ${shape.frames.map((frame) => html`
           <div class="frame" key=${frame.node.id} style=${placed(frame)}>

@@ -1,6 +1,6 @@
 // What the Inspector reads of a run. It costs a few requests, however many items the run has.
-import { get, list, route } from "../lib/api.js";
-import { definitionOf, indexSteps, pathOf } from "../lib/plan.js";
+import { get, list, post, route } from "../lib/api.js";
+import { bodyOf, definitionOf, indexSteps, pathOf } from "../lib/plan.js";
 import { isOpen } from "../parts/status.js";
 
 /**
@@ -9,6 +9,7 @@ import { isOpen } from "../parts/status.js";
  * @property {string} run
  * @property {Step} step
  * @property {StepNode | undefined} node missing if the definition no longer has the step
+ * @property {Workflow} [called] the definition of the run that a call started
  *
  * @typedef {{calls: number, partial: boolean}} Budget
  *
@@ -17,6 +18,7 @@ import { isOpen } from "../parts/status.js";
  * @property {Map<string, import("../lib/plan.js").Placed>} plan
  * @property {Entry[]} entries the steps outside foreach items, and those of the first items that went wrong
  * @property {boolean} partial whether there are more failed steps or called runs than were read
+ * @property {boolean} unfinished whether a replay from the failure has anything to run
  * @property {Map<string, Step>} records by path: those, and the steps of the items shown
  * @property {Map<string, number>} items the item shown of each foreach
  */
@@ -35,8 +37,8 @@ const steps = (run, query, count) => list(route`/runs/${run}/steps`, query, coun
  * @param {string} run @param {Step} loop @param {Counts} counts @param {StepNode | undefined} node @param {Budget} budget
  */
 async function troubleIn(run, loop, counts, node, budget) {
-  const body = [...indexSteps(node?.branches[0]?.steps ?? []).values()];
-  const mayHide = body.some((inner) => inner.node.on_failure.length > 0 || inner.node.foreach);
+  const body = bodyOf(node);
+  const mayHide = body.some((inner) => inner.on_failure.length > 0 || inner.foreach);
   if (counts.failed + counts.cancelled === 0 && !mayHide) return [];
   if (isLongAndRunning(loop)) {
     budget.partial ||= counts.failed > 0;
@@ -61,12 +63,13 @@ async function entriesOf(run, prefix, budget) {
 
   /** @param {Step} step @returns {Promise<Entry[]>} */
   async function expand(step) {
-    const entries = [{ path: prefix + step.path, run: run.id, step, node: plan.get(step.id)?.node }];
-    if (!step.called_run) return entries;
+    const entry = { path: prefix + step.path, run: run.id, step, node: plan.get(step.id)?.node };
+    if (!step.called_run) return [entry];
     /** @type {Run | null} A called run may have passed its retention. */
     const called = budget.calls-- > 0 ? await get(route`/runs/${step.called_run}`).catch(() => null) : null;
     budget.partial ||= !called;
-    return called ? [...entries, ...(await entriesOf(called, `${prefix}${step.path}/`, budget))] : entries;
+    if (!called) return [entry];
+    return [{ ...entry, called: await definitionOf(called) }, ...(await entriesOf(called, `${entry.path}/`, budget))];
   }
 
   const groups = await Promise.all(top.items.map(async (step) => {
@@ -74,6 +77,16 @@ async function entriesOf(run, prefix, budget) {
     return (await Promise.all([step, ...within].map(expand))).flat();
   }));
   return groups.flat();
+}
+
+/** A run that succeeded may still hold failed items. @param {Run} run @param {Entry[]} entries @param {boolean} partial */
+async function isUnfinished(run, entries, partial) {
+  if (run.status !== "succeeded") return true;
+  const hides = (/** @type {Entry} */ { step, node }) => step.counts && (step.counts.failed > 0 || bodyOf(node).some((inner) => inner.calls));
+  if (!partial && !entries.some(hides)) return false;
+  /** @type {Preview | null} Refused if the run has been replayed meanwhile. */
+  const preview = await post(route`/runs/${run.id}/replay`, { preview: true }).catch(() => null);
+  return !preview || preview.run.length > 0;
 }
 
 /** @param {Run} run @param {Map<string, number>} wanted the items that the reader has chosen @returns {Promise<Detail>} */
@@ -95,12 +108,19 @@ export async function loadDetail(run, wanted) {
     items.set(id, index);
     for (const step of (await steps(run.id, { foreach: `${path}[${index}]`, scope: "top" }, MOST_STEPS)).items) records.set(step.path, step);
   }
-  return { workflow, plan, entries, partial: budget.partial, records, items };
+  return { workflow, plan, entries, partial: budget.partial, unfinished: await isUnfinished(run, entries, budget.partial), records, items };
 }
 
 /** Whether a write may have happened although its step did not succeed. @param {Step} step */
 export function isInDoubt(step) {
   if (step.status === "unknown") return true;
   if (step.status === "failed") return Boolean(step.error?.in_doubt);
-  return step.status !== "succeeded" && step.status !== "undone" && step.attempts.some((attempt) => attempt.error?.in_doubt);
+  if (step.status === "succeeded" || step.status === "undone" || lastSentSucceeded(step)) return false;
+  return step.attempts.some((attempt) => attempt.error?.in_doubt || hasSucceeded(attempt));
 }
+
+/** @param {Attempt} attempt */
+export const hasSucceeded = (attempt) => attempt.ended_at !== null && !attempt.error;
+
+/** It holds also of a step that a later execution skipped, or was stopped before sending. @param {Step} step */
+export const lastSentSucceeded = (step) => step.attempts.slice(-1).some(hasSucceeded);

@@ -7,6 +7,7 @@ import { runPage } from "../lib/router.js";
 import { Icon } from "../parts/icon.js";
 import { loaded, Problem } from "../parts/states.js";
 import { isOpen } from "../parts/status.js";
+import { Ago } from "../parts/time.js";
 import { PreviewLists, previewReplay } from "../replay/preview.js";
 
 /** @typedef {{run: Run, detail: import("./load.js").Detail, busy: boolean, onOptions: () => void}} Props */
@@ -23,7 +24,7 @@ function QuickReplay({ run, detail, busy, onOptions }) {
       ${loaded(preview, (found) => {
         const decide = found.unresolved.length > 0 ? "Resolve and replay" : found.repeats.length > 0 && "Review the repeats";
         return html`
-          <${PreviewLists} preview=${found} detail=${detail} steps=${run.status === "succeeded" ? [] : detail.workflow.steps} most=${5} />
+          <${PreviewLists} preview=${found} detail=${detail} steps=${detail.workflow.steps} most=${5} />
           ${busy && html`<p class="muted">A step is still in flight. A replay can start once it has ended.</p>`}
           <${Problem} error=${action.error} />
           <div class="row last">
@@ -36,24 +37,33 @@ function QuickReplay({ run, detail, busy, onOptions }) {
     </section>`;
 }
 
-/** @param {Props} props */
-function OpenApprovals({ run }) {
+/** The oldest open gate of a run. @param {{run: string}} props */
+function OpenApproval({ run }) {
   /** @type {import("../lib/hooks.js").Resource<Page<Approval>>} */
-  const approvals = useResource(() => list("/approvals", { run: run.id }, 1), run.id, () => 2000);
+  const approvals = useResource(() => list("/approvals", { run }, 1), run, () => 2000);
   return html`
     <section class="card answer accent" id="next">
       <h2>What it needs from you</h2>
-      ${loaded(approvals, ({ items }) => items.length === 0
-        ? html`<p><a href="/approvals">See the open approvals</a></p>`
-        : items.map((approval) => html`<div class="stack" key=${approval.id}><p class="lead text">${approval.prompt}</p><${Decide} approval=${approval} /></div>`))}
+      ${loaded(approvals, ({ items }) => items.map((approval) => html`
+        <div class="stack" key=${approval.id}>
+          <p class="lead text">${approval.prompt}</p>
+          <p class="facts">
+            <span>${approval.workflow} › ${approval.step}</span><span>Expires <${Ago} time=${approval.expires_at} /></span>
+            ${approval.approvers.length > 0 && html`<span>For ${approval.approvers.join(", ")}</span>`}
+          </p>
+          <${Decide} approval=${approval} />
+        </div>`))}
+      <p class="muted"><a href="/approvals">See all open approvals</a></p>
     </section>`;
 }
 
 /** @param {Props} props */
 export function NextMove(props) {
   const { run, detail } = props;
-  if (run.status === "waiting") return html`<${OpenApprovals} ...${props} />`;
-  if (isOpen(run) || (run.status === "succeeded" && !detail.entries.some(({ step }) => step.counts?.failed && !step.absorbed))) return null;
+  // A run is not `waiting` itself while one that it called is.
+  const atGate = run.status === "waiting" ? run.id : isOpen(run) && detail.entries.find(({ step }) => step.approval)?.run;
+  if (atGate) return html`<${OpenApproval} key=${atGate} run=${atGate} />`;
+  if (isOpen(run) || !detail.unfinished) return null;
   if (run.trigger.kind !== "call" || !run.trigger.run) return html`<${QuickReplay} ...${props} />`;
   return html`
     <section class="card answer accent" id="next">

@@ -1,24 +1,43 @@
 // The first of the Inspector's three answers: what broke, or how the run stands.
 import { html } from "../vendor/htm-preact.mjs";
-import { advice } from "../lib/advice.js";
+import { advice, isRunTimeout } from "../lib/advice.js";
 import { number, plural } from "../lib/format.js";
+import { idOf, indexSteps } from "../lib/plan.js";
 import { runPage } from "../lib/router.js";
 import { Badge, Cause, isOpen, lookOf } from "../parts/status.js";
 import { Ago } from "../parts/time.js";
 import { EntryLink, StepLink } from "./link.js";
+import { showLetters } from "./record.js";
 
-/** @typedef {{run: Run, detail: import("./load.js").Detail}} Props */
+/** @typedef {{run: Run, detail: import("./load.js").Detail, letters?: Page<DeadLetter>}} Props */
+
+const MOST_NAMED = 4;
+
+/** The failed step whose failure path holds the one at `path`. @param {import("./load.js").Detail} detail @param {string} path */
+function ownerOf({ entries }, path) {
+  return entries.findLast(({ path: other, step, node }) => other === step.path && step.edge !== null
+    && path.startsWith(other.slice(0, -step.id.length)) && indexSteps(node?.on_failure[step.edge]?.steps ?? []).has(idOf(path)))?.step;
+}
+
+/** @param {{letters?: Page<DeadLetter>}} props */
+function OpenLetters({ letters }) {
+  const count = letters?.items.length ?? 0;
+  return count > 0 && html`<p><button class="link step-name" onClick=${showLetters}>${letters?.next && "Over "}${plural(count, "open dead letter")}</button></p>`;
+}
 
 /** @param {Props & {error: Failure}} props */
 function Broke({ run, detail, error }) {
   const last = run.executions[run.executions.length - 1];
   const tries = detail.records.get(error.step ?? "")?.attempts.filter((attempt) => attempt.execution === last.number).length ?? 0;
   const { label, tone, icon, text } = advice(error);
+  const link = error.step && html`<${StepLink} path=${error.step} />`;
+  const owner = ownerOf(detail, error.step ?? "");
   return html`
     <p class="lead">
-      ${error.step ? html`<${StepLink} path=${error.step} />` : "The run"} ${error.category === "unknown_outcome" ? "has no known outcome" : "failed"}
-      ${tries > 1 && ` after ${tries} attempts`}
+      ${isRunTimeout(error) ? html`The run timed out${link && html` at ${link}`}`
+        : html`${link || "The run"} ${error.category === "unknown_outcome" ? "has no known outcome" : "failed"}${tries > 1 && ` after ${tries} attempts`}`}
     </p>
+    ${owner?.error && html`<p>It is on the failure path of <${StepLink} path=${owner.path} />, which failed as <${Cause} failure=${owner.error} /></p>`}
     <p class="row"><${Cause} failure=${error} /><${Badge} tone=${tone} icon=${icon}>${label}<//></p>
     <p class="message clamped">${error.message}</p>
     <p class="muted">${text} ${last.handler_run && html`<a href=${runPage(last.handler_run)}>See the error handler's run</a>`}</p>`;
@@ -36,31 +55,35 @@ export function Doing({ step }) {
 function Now({ detail }) {
   const open = detail.entries.filter(({ step }) => isOpen(step) && step.kind !== "switch" && step.kind !== "parallel");
   if (open.length === 0) return html`<p class="lead">Moving to the next step</p>`;
-  return open.slice(0, 4).map((entry) => html`<p class="lead" key=${entry.path}><${EntryLink} entry=${entry} /> <${Doing} step=${entry.step} /></p>`);
+  return open.slice(0, MOST_NAMED).map((entry) => html`<p class="lead" key=${entry.path}><${EntryLink} entry=${entry} /> <${Doing} step=${entry.step} /></p>`);
 }
 
 /** @param {Props} props */
-function Ended({ run, detail }) {
+function Ended({ run, detail, letters }) {
   const by = run.executions.at(-1)?.cancelled_by;
   if (run.status === "cancelled") return html`<p class="lead">Cancelled${by && ` by ${by}`}</p><p class="muted">No step has started since, and nothing was undone.</p>`;
-  const handled = detail.entries.filter(({ path, step }) => !path.includes("[") && (step.absorbed || step.counts?.failed));
+  const handled = detail.entries.filter(({ step }) => step.absorbed || step.counts?.failed);
+  const flawed = handled.length > 0 || detail.unfinished;
   const replays = run.executions.length - 1;
   return html`
-    <p class="lead">Succeeded${replays > 0 && ` after ${plural(replays, "replay")}`}${handled.length > 0 && ", but not in every part"}</p>
-    ${handled.length === 0 && html`<p class="muted">No failure is outstanding.</p>`}
-    ${handled.map((entry) => html`
+    <p class="lead">Succeeded${replays > 0 && ` after ${plural(replays, "replay")}`}${flawed && ", but not in every part"}</p>
+    ${!flawed && !detail.partial && letters?.items.length === 0 && html`<p class="muted">No failure is outstanding.</p>`}
+    ${flawed && handled.length === 0 && html`<p>Some items failed further in. The preview of a replay names them.</p>`}
+    ${handled.slice(0, MOST_NAMED).map((entry) => html`
       <p key=${entry.path}>
         <${EntryLink} entry=${entry} /> ${entry.step.counts?.failed ? `has ${plural(entry.step.counts.failed, "failed item")}.` : "failed, and its failure edge carried on."}
-      </p>`)}`;
+      </p>`)}
+    ${handled.length > MOST_NAMED && html`<p class="muted">There are more.</p>`}`;
 }
 
 /** @param {Props} props */
-export function Outcome({ run, detail }) {
+export function Outcome({ run, detail, letters }) {
   const error = run.status === "failed" && run.error;
   const Body = error ? Broke : isOpen(run) ? Now : Ended;
   return html`
     <section class="card answer ${lookOf(run.status).tone}" id="outcome">
       <h2>${error ? "What broke" : isOpen(run) ? "What is happening" : "How it ended"}</h2>
-      <${Body} run=${run} detail=${detail} error=${error} />
+      <${Body} run=${run} detail=${detail} error=${error} letters=${letters} />
+      <${OpenLetters} letters=${letters} />
     </section>`;
 }

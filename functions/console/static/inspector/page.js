@@ -15,6 +15,8 @@ import { RunRecord } from "./record.js";
 import { StepPanel } from "./step.js";
 import { Writes } from "./writes.js";
 
+const MOST_LETTERS = 20;
+
 /** How often to look again. @param {Run} run */
 const paceOf = ({ status }) => (status === "running" ? 1000 : 3000);
 
@@ -24,7 +26,7 @@ const lastFailed = (run) => run.executions.findLast((execution) => execution.err
 /** The step that is open until the reader picks one. @param {Run} run @param {import("./load.js").Detail} detail */
 function telling(run, detail) {
   const steps = detail.entries.filter((entry) => entry.run === run.id).map((entry) => entry.step);
-  const step = steps.findLast(isOpen) ?? steps.find((other) => other.counts?.failed) ?? steps.at(-1);
+  const step = steps.findLast(isOpen) ?? steps.find((other) => other.counts?.failed) ?? steps.find((other) => other.absorbed) ?? steps.at(-1);
   return (run.status === "waiting" ? undefined : lastFailed(run)) ?? step?.path ?? detail.workflow.steps[0].id;
 }
 
@@ -37,6 +39,8 @@ function Inspected({ run }) {
   // Steps in flight still finish after a run has been cancelled.
   const busy = (/** @type {import("./load.js").Detail} */ { entries }) => isOpen(run) || entries.some(({ step }) => step.status === "running");
   const resource = useResource(() => loadDetail(run, wanted), `${version} ${[...wanted]}`, (detail) => (busy(detail) ? paceOf(run) : 0));
+  /** @type {import("../lib/hooks.js").Resource<Page<DeadLetter>>} */
+  const { data: letters } = useResource(() => get("/dead-letters", { run: run.id, limit: MOST_LETTERS }), version, () => 10000);
 
   return html`
     <${Heading} run=${run} onReplay=${resource.data && (() => setReplaying(true))} />
@@ -48,7 +52,7 @@ function Inspected({ run }) {
       const keep = () => chosen || setParams({ step: path });
       return html`
         <div class="verdict">
-          <${Outcome} run=${run} detail=${detail} />
+          <${Outcome} run=${run} detail=${detail} letters=${letters} />
           <${Writes} run=${run} detail=${detail} />
           <${NextMove} run=${run} detail=${detail} busy=${busy(detail)} onOptions=${() => setReplaying(true)} />
         </div>
@@ -62,7 +66,7 @@ function Inspected({ run }) {
               loading=${!resource.fresh} />
           </section>
         </div>
-        <${RunRecord} run=${run} detail=${detail} version=${`${version} ${busy(detail)}`} />
+        <${RunRecord} run=${run} detail=${detail} letters=${letters} version=${`${version} ${busy(detail)}`} />
         ${replaying && html`<${ReplayDialog} run=${run} detail=${detail} onClose=${() => setReplaying(false)} />`}`;
     })}`;
 }

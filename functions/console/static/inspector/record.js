@@ -2,7 +2,7 @@
 import { html, useState } from "../vendor/htm-preact.mjs";
 import { LetterList } from "../inbox/letters.js";
 import { route } from "../lib/api.js";
-import { clock, dateTime, shortVersion, took } from "../lib/format.js";
+import { clock, dateTime, day, shortVersion, took } from "../lib/format.js";
 import { runPage } from "../lib/router.js";
 import { Check } from "../parts/fields.js";
 import { usePages } from "../parts/pager.js";
@@ -12,18 +12,21 @@ import { Value } from "../parts/value.js";
 import { AwsLink } from "./heading.js";
 import { StepLink } from "./link.js";
 
-/** @typedef {{run: Run, detail: import("./load.js").Detail, version: string}} Props */
+/** @typedef {{run: Run, detail: import("./load.js").Detail, version: string, letters?: Page<DeadLetter>}} Props */
+
+const FEW_ITEMS = 100;
 
 /** @param {Props} props */
 function Log({ run, detail, version }) {
-  const [withItems, setWithItems] = useState(false);
+  const [withItems, setWithItems] = useState(!isOpen(run) && detail.entries.every(({ step }) => (step.counts?.total ?? 0) <= FEW_ITEMS));
   /** @type {ReturnType<typeof usePages<LogLine>>} */
   const { page, pager } = usePages(route`/runs/${run.id}/log`, { scope: withItems ? "" : "top" }, { size: 200, every: isOpen(run) ? 2000 : 0, version });
   return html`
     ${detail.items.size > 0 && html`<${Check} checked=${withItems} onChange=${setWithItems}>Include the lines of items<//>`}
     ${loaded(page, ({ items }) => items.length === 0 ? html`<${Empty} icon="list" title="Nothing logged">Log steps and failed attempts write here.<//>` : html`
       <ol class="log">
-        ${items.map((line) => html`
+        ${items.map((line, at) => html`
+          ${day(line.time) !== day(items[at - 1]?.time ?? Date.now()) && html`<li class="day">${day(line.time)}</li>`}
           <li class="level-${line.level}">
             <time class="muted" dateTime=${line.time} title=${line.time}>${clock(line.time)}</time><b>${line.level}</b>
             <span>${line.step && html`<${StepLink} path=${line.step} />`}</span><span class="text">${line.message}</span>
@@ -63,6 +66,12 @@ const Letters = ({ run }) => html`<${LetterList} run=${run.id} />`;
 
 const TABS = [{ name: "Log", Body: Log }, { name: "Executions", Body: Executions }, { name: "Input and output", Body: Values }, { name: "Dead letters", Body: Letters }];
 
+export function showLetters() {
+  const tab = document.getElementById(`tab-${TABS.findIndex(({ Body }) => Body === Letters)}`);
+  tab?.click();
+  tab?.focus();
+}
+
 /** @param {Props} props */
 export function RunRecord(props) {
   const [open, setOpen] = useState(0);
@@ -80,6 +89,7 @@ export function RunRecord(props) {
         ${TABS.map(({ name, Body }, at) => html`
           <button role="tab" id="tab-${at}" aria-controls="record" aria-selected=${at === open} tabindex=${at === open ? "0" : "-1"} onClick=${() => setOpen(at)}>
             ${name}${Body === Executions && html`<span class="count">${props.run.executions.length}</span>`}
+            ${Body === Letters && props.letters?.items.length ? html`<span class="count">${props.letters.items.length}${props.letters.next && "+"}</span>` : null}
           </button>`)}
       </div>
       <div class="panel" id="record" role="tabpanel" aria-labelledby="tab-${open}"><${TABS[open].Body} ...${props} /></div>

@@ -1,10 +1,10 @@
 // The second answer: what the run has changed in the world.
 import { html } from "../vendor/htm-preact.mjs";
 import { number } from "../lib/format.js";
-import { indexSteps, isWrite, summary } from "../lib/plan.js";
+import { bodyOf, isRead, isWrite, methodOf, summary } from "../lib/plan.js";
 import { Badge } from "../parts/status.js";
 import { EntryLink } from "./link.js";
-import { isInDoubt } from "./load.js";
+import { hasSucceeded, isInDoubt, lastSentSucceeded } from "./load.js";
 
 /** @typedef {{label: string, tone: string, icon: string}} Effect */
 
@@ -17,23 +17,33 @@ const REFUSED = { label: "Not applied", tone: "plain", icon: "stop" };
 /** What matters most comes first. */
 const EFFECTS = [DOUBT, FLYING, APPLIED, PER_ITEM, UNDONE, REFUSED];
 
+/** For a step that the definition no longer has, so that its mode is not known. @param {Step} step */
+const mayBeKeyless = ({ kind, input }) => ["email", "lambda", "uses"].includes(kind) || (kind === "http" && !isRead(methodOf(input)));
+
 /** @param {import("./load.js").Entry} entry @returns {Effect | undefined} */
 function effectOf({ step, node }) {
-  if (step.counts) {
-    const inside = [...indexSteps(node?.branches[0]?.steps ?? []).values()];
-    return step.counts.total > 0 && inside.some((placed) => isWrite(placed.node) || placed.node.calls) ? PER_ITEM : undefined;
-  }
-  // A step that the definition no longer has is taken for a write if it was sent with a key.
-  if (step.status === "skipped" || !(node ? isWrite(node, step) : step.key || step.status === "unknown")) return undefined;
+  if (step.counts) return step.counts.total > 0 && bodyOf(node).some((inner) => isWrite(inner) || inner.calls) ? PER_ITEM : undefined;
+  if (!(node ? isWrite(node, step) : step.key || step.status === "unknown" || mayBeKeyless(step))) return undefined;
   if (step.status === "succeeded") return APPLIED;
   if (step.status === "undone") return UNDONE;
+  if (step.attempts.at(-1)?.ended_at === null && !step.attempts.some((attempt) => attempt.error?.in_doubt)) return FLYING;
   if (isInDoubt(step)) return DOUBT;
+  if (lastSentSucceeded(step)) return APPLIED;
+  if (step.status === "skipped") return undefined;
   return step.status === "running" && !step.retry_at ? FLYING : REFUSED;
+}
+
+/** What earlier executions did, where the step's status does not tell it. @param {Step} step */
+function earlier({ status, attempts, key }) {
+  const successes = attempts.filter(hasSucceeded);
+  if (successes.length > 1) return `succeeded ${successes.length} times${key ? "" : ", with no key"}`;
+  return successes.length > 0 && status !== "succeeded" && status !== "undone" && `succeeded in execution ${successes[0].execution}`;
 }
 
 /** @param {import("./load.js").Entry} entry */
 function detailOf({ step, node }) {
-  return step.counts ? `${number(step.counts.succeeded)} of ${number(step.counts.total)} items done` : node && summary(node);
+  if (step.counts) return `${number(step.counts.succeeded)} of ${number(step.counts.total)} items done`;
+  return [node ? summary(node) : "no longer in the workflow", earlier(step)].filter(Boolean).join(" · ");
 }
 
 /** @param {{detail: import("./load.js").Detail}} props */

@@ -36,13 +36,27 @@ export function relative(time) {
 /** @type {Intl.DateTimeFormatOptions} */
 const HOURS = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
 const clockFormat = new Intl.DateTimeFormat(undefined, { ...HOURS, fractionalSecondDigits: 3 });
-const dateFormat = new Intl.DateTimeFormat(undefined, { ...HOURS, month: "short", day: "numeric" });
+const dateFormat = new Intl.DateTimeFormat(undefined, { ...HOURS, month: "short", day: "numeric", timeZoneName: "short" });
+const yearFormat = new Intl.DateTimeFormat(undefined, { ...HOURS, year: "numeric", month: "short", day: "numeric", timeZoneName: "short" });
+const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
 
 /** @param {string} time */
 export const clock = (time) => clockFormat.format(new Date(time));
 
 /** @param {string | number} time */
-export const dateTime = (time) => dateFormat.format(new Date(time));
+export const dateTime = (time) => (new Date(time).getFullYear() === new Date().getFullYear() ? dateFormat : yearFormat).format(new Date(time));
+
+/** @param {string | number} time */
+export const day = (time) => dayFormat.format(new Date(time));
+
+/** A schedule's tick by the clock of its zone, which is how its cron reads. @param {string} time @param {string} timeZone */
+export function tickIn(time, timeZone) {
+  try {
+    return new Date(time).toLocaleString(undefined, { ...HOURS, second: undefined, weekday: "short", year: "numeric", month: "short", day: "numeric", timeZone });
+  } catch {
+    return dateTime(time); // The browser does not know the zone.
+  }
+}
 
 /** @param {number} size */
 export const bytes = (size) => (size < 1024 ? `${size} B` : size < 2 ** 20 ? `${Math.round(size / 1024)} KiB` : `${(size / 2 ** 20).toFixed(1)} MiB`);

@@ -14,6 +14,9 @@ export function indexSteps(steps, loops = [], found = new Map()) {
   return found;
 }
 
+/** Every step in a foreach's body, at any depth. @param {StepNode | undefined} node */
+export const bodyOf = (node) => [...indexSteps(node?.branches[0]?.steps ?? []).values()].map((placed) => placed.node);
+
 /** `send` for `notify[3].send`. @param {string} path */
 export const idOf = (path) => path.slice(path.lastIndexOf(".") + 1);
 
@@ -26,11 +29,14 @@ export const pathOf = ({ node, loops }, items) => loops.map((id) => `${id}[${ite
 /** @param {unknown} settings */
 export const methodOf = (settings) => String(fieldOf(settings, "method") ?? "GET").toUpperCase();
 
+/** @param {string} method */
+export const isRead = (method) => ["GET", "HEAD", "OPTIONS"].includes(method.toUpperCase());
+
 /** Whether a step changes something outside. @param {StepNode} node @param {Step} [step] settles a method that is an expression */
 export function isWrite(node, step) {
   const mode = node.action?.idempotency.mode ?? "safe";
   const method = fieldOf(step?.input, "method");
-  if (mode === "by_method" && typeof method === "string") return !["GET", "HEAD", "OPTIONS"].includes(method.toUpperCase());
+  if (mode === "by_method" && typeof method === "string") return !isRead(method);
   return mode !== "safe";
 }
 

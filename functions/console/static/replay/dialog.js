@@ -28,8 +28,7 @@ const inBrief = ({ reuse, run, repeats }) => `Reuses ${countOf(reuse)}, runs ${c
  */
 export function ReplayDialog({ run, detail, onClose }) {
   const [execution] = useState(run.executions.length);
-  const unfinished = run.status !== "succeeded" || detail.entries.some(({ step }) => step.counts?.failed);
-  const [form, setForm] = useState(/** @type {Form} */ ({ from: unfinished ? "failure" : "start", definition: "recorded", edits: {}, answers: {} }));
+  const [form, setForm] = useState(/** @type {Form} */ ({ from: detail.unfinished ? "failure" : "start", definition: "recorded", edits: {}, answers: {} }));
   const change = (/** @type {(old: Form) => Partial<Form>} */ changes) => setForm((old) => ({ ...old, ...changes(old) }));
   /** @type {import("../lib/hooks.js").Resource<Workflow>} */
   const latest = useResource(() => get(route`/workflows/${run.workflow}`), run.workflow);
@@ -51,9 +50,11 @@ export function ReplayDialog({ run, detail, onClose }) {
   for (const path of shown?.unresolved ?? []) needed.add(path);
   const actions = detail.entries.filter(({ node }) => node?.action);
   const doubts = new Set([...needed, ...actions.filter(({ node, step }) => node && isWrite(node, step) && isInDoubt(step)).map(({ path }) => path)]);
-  const failed = actions.filter(({ step }) => ["failed", "unknown"].includes(step.status) && step.input !== null && !step.absorbed);
+  const failed = detail.entries.filter(({ node, step }) =>
+    (node?.action || node?.calls) && ["failed", "unknown"].includes(step.status) && step.input !== null && !step.absorbed);
 
   const steps = (form.definition === "latest" && latest.data ? latest.data : detail.workflow).steps;
+  const first = Math.max(0, steps.findIndex(({ id }) => id === shown?.request.from && id !== "start" && id !== "failure"));
   const blocked = !shown ? "" : shown.unresolved.length > 0 ? `Say what became of ${plural(shown.unresolved.length, "write")} first.`
     : shown.repeats.length > 0 && !allowed ? "Allow the repeats first." : "";
 
@@ -62,7 +63,7 @@ export function ReplayDialog({ run, detail, onClose }) {
       onSubmit=${() => post(route`/runs/${run.id}/replay`, { ...shown?.request, allow_repeats: allowed })}>
       <div class="stack roomy">
         ${[...doubts].map((path) => html`
-          <${Resolver} key=${path} path=${path} needed=${needed.has(path)} given=${form.answers[path]}
+          <${Resolver} key=${path} path=${path} needed=${needed.has(path)} given=${form.answers[path]} preview=${current ? shown : undefined}
             onChange=${(/** @type {import("./request.js").Answer} */ answer) => change((old) => ({ answers: { ...old.answers, [path]: answer } }))} />`)}
         <div class="row tops">
           <${Select} label="Start from" value=${form.from} onChange=${(/** @type {string} */ from) => change(() => ({ from }))}
@@ -79,7 +80,7 @@ export function ReplayDialog({ run, detail, onClose }) {
         <h3>Preview</h3>
         <${Problem} error=${preview.error} />
         ${!shown && !preview.error && html`<${Loading} />`}
-        ${shown && html`<${PreviewLists} preview=${shown} detail=${detail} steps=${steps} most=${40} resolved=${Object.keys(shown.request.resolve ?? {})} />`}
+        ${shown && html`<${PreviewLists} preview=${shown} detail=${detail} steps=${steps.slice(first)} most=${40} resolved=${Object.keys(shown.request.resolve ?? {})} />`}
         ${shown && shown.repeats.length > 0 && html`
           <div class="note bad">
             <${Check} checked=${allowed} onChange=${(/** @type {boolean} */ on) => setAllowedRepeats(on ? String(shown.repeats) : "")}>

@@ -23,17 +23,24 @@ export function Editor({ what, value, draft, onChange }) {
     </div>`;
 }
 
-/** Asks whether a write in doubt happened. @param {{path: string, needed: boolean, given?: Answer, onChange: (answer: Answer) => void}} props */
-export function Resolver({ path, needed, given = { answer: "", output: "" }, onChange }) {
+/** What the preview makes of an answer. @param {string} path @param {string} answer @param {Preview} preview */
+function consequenceOf(path, answer, { run, repeats, unresolved }) {
+  if (unresolved.includes(path)) return "No key protects this write. Look it up in the service before you answer.";
+  if (repeats.includes(path)) return "No key protects it, so it may happen twice.";
+  if (!run.includes(path)) return answer === "applied" ? "It counts as succeeded and is not sent again." : "This replay does not send it again.";
+  return answer === "not-applied" ? "It is sent again as a new request." : "It is sent again under the same key.";
+}
+
+/**
+ * Asks whether a write in doubt happened.
+ * @param {{path: string, needed: boolean, given?: Answer, preview?: Preview, onChange: (answer: Answer) => void}} props `preview` is missing while it loads
+ */
+export function Resolver({ path, needed, given = { answer: "", output: "" }, preview, onChange }) {
   const options = [...(needed ? [] : [["", "Not sure"]]), ["applied", "It happened"], ["not-applied", "It did not happen"]];
-  const consequence = {
-    applied: "It counts as succeeded and is not sent again.",
-    "not-applied": "It is sent again as a new request.",
-  }[given.answer] ?? (needed ? "No key protects this write. Look it up in the service before you answer." : "It is sent again under the same key.");
   return html`
     <div class="resolver stack">
       <${Choice} label="Did ${path} happen?" value=${given.answer} options=${options} onChange=${(/** @type {string} */ answer) => onChange({ ...given, answer })} />
-      <p class="muted">${consequence}</p>
+      <p class="muted">${preview ? consequenceOf(path, given.answer, preview) : "…"}</p>
       ${given.answer === "applied" && html`
         <${JsonField} label="Output of ${path}, for later steps (JSON, optional)" value=${given.output}
           onChange=${(/** @type {string} */ output) => onChange({ ...given, output })} />`}

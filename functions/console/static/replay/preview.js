@@ -4,6 +4,7 @@ import { post, route } from "../lib/api.js";
 import { number } from "../lib/format.js";
 import { Icon } from "../parts/icon.js";
 import { Note } from "../parts/states.js";
+import { ahead } from "./ahead.js";
 
 const MOST_LISTED = 1000;
 
@@ -44,10 +45,12 @@ function Paths({ name, label, icon, tone, paths, most }) {
  */
 export function PreviewLists({ preview, detail, steps, most, resolved = [] }) {
   const { reuse, run, repeats, unresolved, warnings } = preview;
-  // The API lists only steps that are on record.
-  const unreached = steps.map(({ id }) => id).filter((id) => !detail.records.has(id));
+  const isRetried = (/** @type {string} */ path) => run.length >= MOST_LISTED || run.includes(path) || resolved.includes(path);
+  const { paths: unreached, failing } = ahead(steps, detail.entries, isRetried);
   const accounted = [...repeats, ...unresolved, ...resolved];
-  const sameKey = detail.entries.some(({ path, step }) => step.key && isInDoubt(step) && run.includes(path) && !accounted.includes(path));
+  const resent = detail.entries.filter(({ path, step }) => step.key && run.includes(path) && !accounted.includes(path));
+  const keeper = resent.some(({ step }) => isInDoubt(step)) ? "A write in doubt"
+    : resent.some(({ step, node }) => step.status === "succeeded" && !node?.action?.undoes) && "A write that succeeded is sent again but";
   return html`
     <dl class="preview">
       <${Paths} name="reuse" label="Reuses" icon="check" tone="good" paths=${reuse} most=${most} />
@@ -56,7 +59,9 @@ export function PreviewLists({ preview, detail, steps, most, resolved = [] }) {
       <${Paths} name="repeats" label="May repeat" icon="warning" tone=${repeats.length > 0 ? "bad" : "plain"} paths=${repeats} most=${most} />
       ${unresolved.length > 0 && html`<${Paths} name="unresolved" label="Unresolved" icon="question" tone="warn" paths=${unresolved} most=${most} />`}
     </dl>
-    ${sameKey && html`<p class="muted">A write in doubt keeps its key, so a service that honours keys applies it once.</p>`}
+    ${failing.length > 0 && html`
+      <p class="muted">It finishes the failure path of ${failing.join(", ")}, which ends in <code>fail</code>. One more replay then tries that step again.</p>`}
+    ${keeper && html`<p class="muted">${keeper} keeps its key, so a service that honours keys applies it once.</p>`}
     ${warnings.slice(0, most).map((warning) => html`<${Note} tone="warn">${warning}<//>`)}
     ${warnings.length > most && html`<p class="muted">There are ${number(warnings.length - most)} more warnings.</p>`}`;
 }

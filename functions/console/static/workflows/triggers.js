@@ -1,6 +1,6 @@
 import { html } from "../vendor/htm-preact.mjs";
 import { route } from "../lib/api.js";
-import { dateTime } from "../lib/format.js";
+import { dateTime, tickIn } from "../lib/format.js";
 import { Copy } from "../parts/copy.js";
 import { Icon } from "../parts/icon.js";
 import { Ago } from "../parts/time.js";
@@ -19,7 +19,7 @@ function row({ kind, path, scheme, secret, cron, timezone, next }) {
     <dt><${Icon} name="clock" /> Schedule</dt>
     <dd>
       <code>${cron}</code> in ${timezone}${next.length > 0 && html`, next <${Ago} time=${next[0]} />`}
-      <p class="facts">${next.map((tick) => html`<time dateTime=${tick} title=${tick}>${dateTime(tick)}</time>`)}</p>
+      <p class="facts">${next.map((tick) => html`<time dateTime=${tick} title=${dateTime(tick)}>${tickIn(tick, timezone ?? "UTC")}</time>`)}</p>
     </dd>`;
 }
 
