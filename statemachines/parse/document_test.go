@@ -73,6 +73,7 @@ func TestUnreadableTextIsRefusedAtItsPlace(t *testing.T) {
 		"a:\u00a0x\nb: 1":              "1:1: invalid YAML: this line has a no-break space",
 		"```yaml\na: 1\n```":           "1:1: invalid YAML: this line is a Markdown fence",
 		"a: &x [*x]":                   "1:8: the alias *x has no anchor",
+		"cron: */5 * * * *\nb: 1":      "a cron line that starts with * needs quotes",
 		"a: .inf":                      "1:4: .inf is out of range as a number",
 		"a: !Ref b":                    `1:4: the tag "!Ref" is not supported`,
 		"a: {<<: 1}":                   `1:9: what "<<" merges must be a map`,

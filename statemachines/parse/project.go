@@ -48,6 +48,7 @@ func ProjectFS(fsys fs.FS, label string, options Options) (*Result, error) {
 	}
 	p := readProject(fsys, label, names, options)
 	result := p.result(slices.Concat(p.platform, p.workflows))
+	result.Problems = append(result.Problems, unreadFiles(fsys, label)...)
 	if len(p.workflows) == 0 {
 		result.Problems = append(result.Problems, Problem{
 			File: filepath.Clean(label), Warning: true, Message: "the folder holds no workflow files (*.yaml or *.yml)",

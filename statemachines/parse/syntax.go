@@ -104,6 +104,10 @@ func explain(message, line string) string {
 		return "this line is a Markdown fence: remove it"
 	case strings.Contains(line, opening):
 		return message + `; a value with an expression needs quotes inside {…} or […], or if it contains ": "`
+	case strings.Contains(line, "{{ "):
+		return message + "; an expression is written ${{ … }}"
+	case strings.Contains(line, "cron: *"):
+		return `a cron line that starts with * needs quotes: "*/5 * * * *"`
 	case strings.Contains(message, "in this context") || strings.Contains(message, "key name"):
 		return message + `; check the indentation here and on the next line, put a space after each key's colon, and quote text that contains ": "`
 	}

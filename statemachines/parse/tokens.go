@@ -38,10 +38,12 @@ func isPlain(t *token.Token) bool {
 	return t.Indicator == token.NotIndicator && t.Type != token.InvalidType && !inBlock
 }
 
+// longestLine bounds the work on a line that holds many values.
+const longestLine = 1000
+
 // startOf finds where a plain scalar starts. The lexer moves its column by the blanks after it.
 func (d *Document) startOf(t *token.Token) Position {
 	at := positionOf(t)
-	const longestLine = 1000
 	line := d.line(at.Line)
 	if len(line) > longestLine {
 		return at

@@ -24,6 +24,8 @@ func (r *reader) value(n *Node, at site) *expression.Value {
 		return nil
 	}
 	n.walk(func(inner *Node) {
+		r.checkPlaceholders(inner)
+		r.checkCut(inner, numberComment)
 		if template := r.template(inner); template != nil {
 			r.uses = append(r.uses, use{node: inner, template: template, site: at})
 		}
@@ -135,6 +137,7 @@ func (r *reader) textSetting(e Entry) *Node {
 		r.Expected(e.Value, e.what(), "text")
 		return &Node{Position: e.Value.Position}
 	}
+	r.checkProse(e)
 	return e.Value.withText(e.Value.Text)
 }
 

@@ -79,6 +79,10 @@ func (r *reader) readWorkflow(fileName string) {
 		r.Errorf(fileStart, `the file is empty: a workflow needs "steps"`)
 		return
 	}
+	if r.Root.Get("tests") != nil && r.Root.Get("steps") == nil {
+		r.Errorf(fileStart, "this file holds tests, so its name must end in _test.yaml")
+		return
+	}
 	f := r.fields(r.Root, workflowKeys)
 	r.readName(f)
 	r.plan.Description = r.description(f)
