@@ -36,3 +36,18 @@ func TestMarksKeepTheCauseAndLeaveNilAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAMarkDoesNotVouchForTheErrorBesideIt(t *testing.T) {
+	for i, c := range []struct {
+		err   error
+		doubt bool
+	}{
+		{errors.Join(io.EOF, Retriable(io.ErrClosedPipe)), true},
+		{errors.Join(nil, Retriable(io.EOF), Permanent(io.EOF)), false},
+		{Retriable(errors.Join(io.EOF, io.ErrClosedPipe)), false},
+	} {
+		if got := Explain(c.err); got != (Meaning{Category: Unavailable, InDoubt: c.doubt}) {
+			t.Errorf("case %d: got %+v", i, got)
+		}
+	}
+}
