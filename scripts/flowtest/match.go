@@ -57,7 +57,7 @@ func (m *matcher) match(want *parse.Node, subject string, got any, strict strict
 	fields, isMap := got.(map[string]any)
 	items, isList := got.([]any)
 	switch {
-	case len(want.Entries) == 1 && want.Get(anyKey) != nil:
+	case len(want.Entries) == 1 && want.Get(anyKey).Value() == true:
 	case len(want.Entries) == 1 && want.Get(containsKey) != nil:
 		m.contains(want.Get(containsKey), subject, got)
 	case want.Kind == parse.Map && isMap:

@@ -117,6 +117,9 @@ func (r *reader) test(n *parse.Node, shared setting) *Test {
 		r.Errorf(n.Position, `a test needs a "name"`)
 	}
 	test.stages = []stage{r.stage(n, false)}
+	if replay := n.Get("replay"); replay != nil && len(oneOrMany(replay)) == 0 {
+		r.Errorf(replay.Position, `"replay" is empty: write {} for a replay from the failure that must succeed`)
+	}
 	for _, item := range oneOrMany(n.Get("replay")) {
 		r.keys(item, "a replay", replayKeys...)
 		next := r.stage(item, true)

@@ -18,3 +18,5 @@ tests:
       preview: {}
   - input: {}
     replay: {allow_repeats: yes}
+  - name: replays nothing
+    replay:
