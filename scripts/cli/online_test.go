@@ -3,6 +3,7 @@ package cli
 import (
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -162,4 +163,12 @@ func TestCompletionAsksTheServer(t *testing.T) {
 	var stdout, stderr strings.Builder
 	run(t.Context(), []string{"__complete", "run", "--url", s.url, ""}, &stdout, &stderr, nil)
 	printed{t, stdout.String(), ""}.says("main")
+}
+
+func TestAGatewaysFailureMayHideAChange(t *testing.T) {
+	s := &served{t: t, status: http.StatusGatewayTimeout}
+	gateway := httptest.NewServer(s)
+	defer gateway.Close()
+	s.url = gateway.URL
+	s.cli(exitFailed, "run", "order").says("504", "The request may have arrived")
 }

@@ -72,7 +72,7 @@ func explain(err error) error {
 	switch {
 	case unanswered && dial != nil && dial.Op == "dial":
 		return hinted{err, "Is a server running at " + failed.URL + "? Start one with `reprise dev`, or name another with --url or REPRISE_URL."}
-	case unanswered:
+	case unanswered || client.StatusOf(err) >= http.StatusInternalServerError:
 		return hinted{err, "The request may have arrived. Look with `reprise runs` before you repeat a change."}
 	case client.StatusOf(err) == http.StatusUnauthorized:
 		return hinted{err, "Give the server's token with --token or REPRISE_TOKEN."}
