@@ -55,10 +55,14 @@ func (d *deployment) addRoutes(people signIn) {
 			AuthorizationType: new("JWT"), AuthorizerId: authorizer.Ref(), AuthorizationScopes: &[]*string{&people.Scope},
 		})
 	}
-	const consoleFiles = "The console's page and files hold no data, and are needed to sign in."
+	const (
+		health       = "The health check tells only that the function is up."
+		consoleFiles = "The console's page and files hold no data, and are needed to sign in."
+	)
 	for _, open := range []struct{ key, reason string }{
 		{"POST /hooks/{workflow}", "The function checks each webhook's signature."},
-		{"GET /healthz", "The health check tells only that the function is up."},
+		{"GET /healthz", health},
+		{"HEAD /healthz", health},
 		{"GET /", consoleFiles},
 		{"GET /{proxy+}", consoleFiles},
 	} {

@@ -2,6 +2,7 @@ package infra
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,7 +57,17 @@ func (d *deployment) bundle() (bundle, error) {
 			return "", err
 		}
 	}
-	return files, nil
+	return files, files.openToAll()
+}
+
+// openToAll undoes the umask. The CDK zips files with their modes, and Lambda runs as another user.
+func (b bundle) openToAll() error {
+	return filepath.WalkDir(string(b), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.Chmod(path, 0o755)
+	})
 }
 
 func (d *deployment) writeDefinition(path string, plan *workflow.Plan) error {

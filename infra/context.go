@@ -15,10 +15,14 @@ import (
 // oidc-scope, oidc-audience and oidc-name-claim.
 func (p Props) WithContext(scope constructs.Construct) (Props, error) {
 	get := func(name string) string {
-		if value := scope.Node().TryGetContext(&name); value != nil {
+		switch value := scope.Node().TryGetContext(&name).(type) {
+		case nil:
+			return ""
+		case float64: // A number in cdk.json, which Sprint would give an exponent.
+			return strconv.FormatFloat(value, 'f', -1, 64)
+		default:
 			return fmt.Sprint(value)
 		}
-		return ""
 	}
 	p.Project = cmp.Or(get("project"), p.Project)
 	p.SecretPrefix = cmp.Or(get("secret-prefix"), p.SecretPrefix)

@@ -98,6 +98,7 @@ func TestWhatCannotBeDeployedIsRefusedByName(t *testing.T) {
 		"need StepPackage":           {Project: fine, Nodes: registry},
 		"must be an hour or more":    {Project: fine, Retention: 90 * time.Second},
 		"holds a wildcard":           {Project: fine, SecretPrefix: "*"},
+		"starts with https://":       {Project: fine, OIDC: &infra.OIDC{Issuer: "id.example.com", ClientID: "console", Scope: "api"}},
 		"Issuer, ClientID and Scope": {Project: fine, OIDC: &infra.OIDC{Issuer: "https://id.example.com", ClientID: "console"}},
 	} {
 		if _, err := infra.New(scope, "Reprise", props); err == nil || !strings.Contains(err.Error(), want) {
@@ -111,5 +112,12 @@ func TestTheStepFunctionIsBuiltFromTheUsersMain(t *testing.T) {
 	_, err := infra.New(scope, "Reprise", infra.Props{Project: "testdata/plain", StepPackage: "./no/such/main"})
 	if err == nil || !strings.Contains(err.Error(), "build the step function from ./no/such/main") || !strings.Contains(err.Error(), "not found") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARetentionMayBeANumberOfSeconds(t *testing.T) {
+	props, err := infra.Props{}.WithContext(newApp(t, "seconds", map[string]any{"retention": 2592000}))
+	if err != nil || props.Retention != 30*24*time.Hour {
+		t.Errorf("got %s, %v", props.Retention, err)
 	}
 }

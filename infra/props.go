@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 
 	"github.com/reprise/reprise/shared/ledger/dynamo"
@@ -79,6 +80,8 @@ func (p Props) withDefaults(stackName string) (Props, error) {
 		return p, nil
 	case p.OIDC.ClientID == "" || p.OIDC.Scope == "" || p.OIDC.Issuer == "":
 		return p, errors.New("your own OIDC issuer needs all of Issuer, ClientID and Scope")
+	case !strings.HasPrefix(p.OIDC.Issuer, "https://") && !*awscdk.Token_IsUnresolved(p.OIDC.Issuer):
+		return p, fmt.Errorf("the OIDC issuer is %q, and must be an address that starts with https://", p.OIDC.Issuer)
 	case len(strings.Fields(p.OIDC.Scope)) != 1:
 		return p, fmt.Errorf("the OIDC scope is %q, and must be one word: API Gateway lets in a token with any one of several", p.OIDC.Scope)
 	}

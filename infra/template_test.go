@@ -154,7 +154,8 @@ func TestRoutes(t *testing.T) {
 		got[route.Property("RouteKey").Str] = route.Property("AuthorizationType").Str + route.Property("AuthorizationScopes").Raw
 	}
 	want := map[string]string{
-		"GET /": "NONE", "GET /{proxy+}": "NONE", "GET /healthz": "NONE", "POST /hooks/{workflow}": "NONE", "GET /openapi.json": "AWS_IAM",
+		"GET /": "NONE", "GET /{proxy+}": "NONE", "GET /healthz": "NONE", "HEAD /healthz": "NONE",
+		"POST /hooks/{workflow}": "NONE", "GET /openapi.json": "AWS_IAM",
 	}
 	for _, method := range []string{"GET", "POST", "DELETE"} {
 		want[method+" /v1/{proxy+}"], want[method+" /console/v1/{proxy+}"] = "AWS_IAM", `JWT["reprise/api"]`
