@@ -146,7 +146,7 @@ func (d *deployment) smokeTest(c client) {
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
-	if output, err := smoke(d.url); err != nil || !strings.Contains(output, "ok   a replay finishes the run") {
+	if output, err := smoke(d.url); err != nil || !strings.Contains(output, "ok   the run is in the list of runs") {
 		c.Errorf("the smoke test gave %v:\n%s", err, output)
 	}
 	// The shop answers everybody, as a stack without its authorizers would.

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/scripts/client"
@@ -14,6 +16,9 @@ import (
 )
 
 const workflow = "reprise-smoke-test"
+
+// padding makes the run's input too large to be served through Lambda.
+var padding = strings.Repeat("x", 1100<<10)
 
 type check struct {
 	claim string
@@ -39,6 +44,9 @@ func (s *story) checks() []check {
 		{"the run waits at its gate, and takes an approval", s.approve},
 		{"a step is retried, and fails the run", s.fail},
 		{"a replay finishes the run, and repeats nothing", s.replay},
+		{"an item's step is found by its path", s.readItem},
+		{"a large value is fetched from the bucket", s.readLarge},
+		{"the run is in the list of runs", s.list},
 	}
 }
 
@@ -69,7 +77,7 @@ func (s *story) find(ctx context.Context) error {
 
 // fetching is the input that has the workflow's last step fetch one of the stack's own paths.
 func (s *story) fetching(path string) json.RawMessage {
-	input, _ := json.Marshal(map[string]string{"url": s.api.URL() + path}) // Text always encodes.
+	input, _ := json.Marshal(map[string]string{"url": s.api.URL() + path, "padding": padding}) // Text always encodes.
 	return input
 }
 
@@ -131,6 +139,35 @@ func (s *story) replay(ctx context.Context) error {
 		return fmt.Errorf("the output of %s is %s", s.run.URL, s.run.Output)
 	}
 	return errors.Join(s.expectAttempts(ctx, "remember", 1), s.expectAttempts(ctx, "fetch", 3))
+}
+
+// readItem has a path with brackets signed, which the client and API Gateway must encode alike.
+func (s *story) readItem(ctx context.Context) error {
+	step, err := s.api.Step(ctx, s.run.ID, "each[2].double")
+	if err != nil || string(step.Output) == "6" {
+		return err
+	}
+	return fmt.Errorf("step %s of %s has the output %s", step.Path, s.run.URL, step.Output)
+}
+
+func (s *story) readLarge(ctx context.Context) error {
+	input, err := s.api.Value(ctx, s.run.Input)
+	if err != nil || strings.Contains(string(input), padding) {
+		return err
+	}
+	return fmt.Errorf("the input of %s came back as %d bytes: %.200s", s.run.URL, len(input), input)
+}
+
+// list asks more than once, since DynamoDB's indexes lag.
+func (s *story) list(ctx context.Context) error {
+	for range 10 {
+		runs, err := s.api.Runs(client.RunFilter{Workflow: workflow, Status: view.Succeeded}).First(ctx, 20)
+		if err != nil || slices.ContainsFunc(runs, func(run view.Run) bool { return run.ID == s.run.ID }) {
+			return err
+		}
+		time.Sleep(time.Second)
+	}
+	return fmt.Errorf("%s is not among the newest runs that succeeded", s.run.URL)
 }
 
 func (s *story) expectAttempts(ctx context.Context, path string, want int) error {
