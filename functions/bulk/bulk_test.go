@@ -202,6 +202,15 @@ func TestItResumesWithoutReplayingARunTwice(t *testing.T) {
 	}
 }
 
+func TestARunThatTheSamePersonReplayedMeanwhileIsSkipped(t *testing.T) {
+	r := newRig(t)
+	ids := r.fail(10, nil)
+	started := r.start(5)
+	r.must(r.Replay(t.Context(), ledger.BulkTarget{Run: ids[9], Execution: 1}, ledger.BulkTerms{By: "ada"}))
+	r.clock.RunUntilIdle()
+	r.expect(started, view.BulkDone, 9, 1)
+}
+
 func TestARestartVoidsTheLease(t *testing.T) {
 	r := newRig(t)
 	r.fail(10, nil)

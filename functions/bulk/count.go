@@ -3,12 +3,10 @@ package bulk
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
@@ -52,7 +50,7 @@ func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkLis
 	for i, run := range runs {
 		if selects(bulk, run) {
 			checks.Go(func() (err error) {
-				if ready[i], err = s.Replayer.Ready(ctx, targetOf(run), terms); err == nil || mayPass(ctx, err) {
+				if ready[i], err = s.ready(ctx, run, terms); err == nil || mayPass(ctx, err) {
 					return err
 				}
 				s.Log.WarnContext(ctx, "a bulk replay left out a run that it cannot read", "run", run.ID, "error", err)
@@ -84,15 +82,4 @@ func mayPass(ctx context.Context, err error) bool {
 
 func targetOf(run *ledger.Run) ledger.BulkTarget {
 	return ledger.BulkTarget{Run: run.ID, Execution: run.Last().Number}
-}
-
-func selects(bulk *ledger.Bulk, run *ledger.Run) bool {
-	last, terms := run.Last(), bulk.Terms
-	if run.Trigger.Kind == ledger.ByCall || last.Error == nil || last.EndedAt.After(bulk.StartedAt) {
-		return false
-	}
-	path := last.Error.Step
-	id := path[strings.LastIndexAny(path, "./")+1:]
-	return (terms.Step == "" || terms.Step == path || terms.Step == id) &&
-		(terms.Category == "" || failure.When{terms.Category}.Matches(last.Error))
 }

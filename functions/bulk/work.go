@@ -65,6 +65,8 @@ type worker struct {
 	owner string
 	// counted is a list that is not yet saved, and current the one that is being replayed.
 	counted, current *ledger.BulkList
+	// caughtUp is set after the first turn of replays, which may repeat one that was cut short.
+	caughtUp bool
 }
 
 // save records progress, and renews or gives up the lease. It reports false if the bulk replay
@@ -116,6 +118,7 @@ func (w *worker) turn(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	w.caughtUp = true
 	bulk.Replayed, bulk.Skipped = bulk.Replayed+replayed, bulk.Skipped+len(targets)-replayed
 	if bulk.Taken += len(targets); len(targets) == len(rest) {
 		bulk.ListsDone, bulk.Taken = bulk.ListsDone+1, 0
@@ -161,7 +164,7 @@ func (w *worker) replay(ctx context.Context, target ledger.BulkTarget) (bool, er
 	if err != nil && !errors.Is(err, ledger.ErrNotFound) {
 		return false, err
 	}
-	if run != nil && len(run.Executions) > target.Execution && run.Executions[target.Execution].By == w.bulk.Terms.By {
+	if !w.caughtUp && run != nil && len(run.Executions) > target.Execution && run.Executions[target.Execution].By == w.bulk.Terms.By {
 		return true, nil
 	}
 	w.Log.InfoContext(ctx, "a bulk replay skipped a run", "replay", w.bulk.ID, "run", target.Run, "cause", refusal)
