@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/refusal"
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -16,7 +17,9 @@ import (
 // amendments checks each change against its record, and groups them by record.
 func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendment, error) {
 	var amendments []ledger.Amendment
-	for _, path := range slices.Sorted(maps.Keys(changes)) {
+	paths, positions := slices.Sorted(maps.Keys(changes)), map[string]int{}
+	s.readAhead(paths)
+	for _, path := range paths {
 		own, inChild, isDeeper := strings.Cut(path, "/")
 		record := s.view.Find(own)
 		err := s.check(record, s.prefix+path, isDeeper, changes[path])
@@ -34,13 +37,9 @@ func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendmen
 		if record.In(s.view.Plan) == nil {
 			continue
 		}
-		if isDeeper && changes[path].Edit == nil {
-			if err := s.checkInChild(record, s.prefix+own, inChild, changes[path]); err != nil {
-				return nil, err
-			}
-		}
-		at := slices.IndexFunc(amendments, func(a ledger.Amendment) bool { return a.String() == record.String() })
-		if at < 0 {
+		at, known := positions[record.String()]
+		if !known {
+			positions[record.String()] = len(amendments)
 			at, amendments = len(amendments), append(amendments, ledger.Amendment{Address: record.Address, Changes: map[string]ledger.Change{}})
 		}
 		amendments[at].Changes[inChild] = changes[path]
@@ -48,18 +47,62 @@ func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendmen
 	return amendments, nil
 }
 
-// checkInChild checks a resolution within a called run, which the replay may not go into.
-func (s *survey) checkInChild(call *ledger.Step, callPath, path string, change ledger.Change) error {
+// readAhead fetches in one go the records that the paths name, unless their items have moved.
+func (s *survey) readAhead(paths []string) {
+	var addresses []ledger.Address
+	for _, path := range paths {
+		own, _, _ := strings.Cut(path, "/")
+		if address, ok := ledger.ParseAddress(own); ok {
+			addresses = append(addresses, address)
+		}
+	}
+	s.view.Read(addresses)
+}
+
+// checkCallInput refuses an edit that leaves a call with an input which its workflow would not take.
+func (s *survey) checkCallInput(call progress.Place) error {
+	path := s.prefix + call.Path()
+	if s.asked[path].Edit == nil {
+		return nil
+	}
+	input, _ := s.foresee(call)
+	plan, err := s.calledPlan(call)
+	if input == nil || refusal.KindOf(err) != 0 {
+		return nil // The call itself will tell.
+	} else if err != nil {
+		return err
+	}
+	text, err := jsonvalue.Marshal(input)
+	if err == nil {
+		_, err = s.service.Runs.CheckInput(plan, text)
+	}
+	if refusal.KindOf(err) != 0 {
+		return refusal.New(refusal.Invalid, "edit of %q: %v", path, err)
+	}
+	return err
+}
+
+// checkInChild checks a resolution within a called run that the replay does not go into. The
+// first part of its path has been checked.
+func (s *survey) checkInChild(path string, change ledger.Change) error {
+	own, inChild, _ := strings.Cut(path, "/")
+	call := s.view.Find(own)
+	if call == nil {
+		return s.view.Err()
+	}
 	child, err := s.view.Ledger.Run(s.ctx, call.Call.Run)
 	if err != nil {
 		return err
 	}
 	inner := *s
-	inner.prefix = callPath + "/"
+	inner.prefix += own + "/"
 	if _, err = inner.open(child, ledger.Terms{From: ledger.FromFailure}); err == nil {
-		_, err = inner.amendments(map[string]ledger.Change{path: change})
+		_, err = inner.amendments(map[string]ledger.Change{inChild: change})
 	}
-	return err
+	if err != nil || !strings.Contains(inChild, "/") {
+		return err
+	}
+	return inner.checkInChild(inChild, change)
 }
 
 func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change ledger.Change) error {

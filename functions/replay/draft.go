@@ -69,8 +69,14 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		return nil, err
 	}
 	for _, path := range slices.Sorted(maps.Keys(asked)) {
-		if !top.taken[path] {
+		switch {
+		case top.taken[path]:
+		case asked[path].Edit != nil:
 			return nil, refusal.New(refusal.Invalid, "%q would not run in this replay, so it cannot be changed", path)
+		default:
+			if err := top.checkInChild(path, asked[path]); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return d, nil

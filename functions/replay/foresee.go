@@ -3,6 +3,7 @@ package replay
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/variables"
@@ -30,6 +31,9 @@ func (s *survey) supposeCalled(inner *survey, call progress.Place) {
 
 // requestChanges reports whether a step's input would, or well might, differ from the recorded one.
 func (s *survey) requestChanges(place progress.Place) bool {
+	if place.KeepsInput() && place.Changes()[""].Edit == nil {
+		return false
+	}
 	var before *expression.Value
 	if step := s.recorded.Step(place.Step.ID); step != nil {
 		before = step.Settings
@@ -40,6 +44,33 @@ func (s *survey) requestChanges(place progress.Place) bool {
 	}
 	_, changes := s.foresee(place)
 	return changes
+}
+
+// keyMoves reports whether the definition has changed how a write, whose effect may stand, is
+// known: by its business key, or by the header that carries its key. Nothing would know it again.
+func (s *survey) keyMoves(place progress.Place, effect ledger.Effect) bool {
+	record := place.Record()
+	if !record.IsWrite() || !effect.Doubt && !effect.Applied {
+		return false
+	}
+	sentIn := record.Execution
+	if n := len(record.Attempts); n > 0 {
+		sentIn = record.Attempts[n-1].Execution
+	}
+	if sentIn > len(place.Run.Executions) {
+		return false // Another replay has begun since the run was read, so this one will not.
+	}
+	plan, err := place.Ledger.Plan(s.ctx, place.Run.Executions[sentIn-1].Version)
+	if s.view.Check(err); err != nil {
+		return false
+	}
+	sent := plan.Step(place.Step.ID)
+	if sent == nil || sent.Action == nil {
+		return false
+	}
+	was, is := sent.Action.Idempotency, place.Step.Action.Idempotency
+	sendsNothing := effect.Applied && effect.Claim != ""
+	return !reflect.DeepEqual(was.Key.Source(), is.Key.Source()) || !sendsNothing && !strings.EqualFold(was.Header, is.Header)
 }
 
 // foresee gives the input that a step would have when it begins again, and whether that is a

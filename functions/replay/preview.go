@@ -42,6 +42,29 @@ func (p *Preview) Refusal() error {
 	return nil
 }
 
+// fork is a copy that grows apart from the preview.
+func (p *Preview) fork() *Preview {
+	fork := *p
+	for _, list := range fork.lists() {
+		*list = slices.Clip(*list)
+	}
+	return &fork
+}
+
+// join takes in what a fork has gained over the preview as it was before.
+func (p *Preview) join(fork, before *Preview) {
+	p.work, p.inFlight = p.work || fork.work, p.inFlight || fork.inFlight
+	for i, list := range p.lists() {
+		for _, entry := range (*fork.lists()[i])[len(*before.lists()[i]):] {
+			add(list, entry)
+		}
+	}
+}
+
+func (p *Preview) lists() []*[]string {
+	return []*[]string{&p.Reuse, &p.Run, &p.Repeats, &p.Unresolved, &p.Warnings}
+}
+
 func some(paths []string) string {
 	const named = 5
 	if len(paths) > named {

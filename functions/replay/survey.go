@@ -30,6 +30,9 @@ type survey struct {
 	inputUnknown bool
 	// relisted is set within a foreach whose list may come out differently.
 	relisted bool
+	// alone is set where no team may share a foreach: within one, and where an item may change a
+	// record outside itself.
+	alone bool
 }
 
 // open makes the view of the execution that the replay would be.
@@ -59,6 +62,8 @@ func (s *survey) walk(changes map[string]ledger.Change) ([]ledger.Amendment, err
 	s.amended = map[string]map[string]ledger.Change{}
 	for _, amendment := range amendments {
 		s.amended[amendment.String()] = amendment.Changes
+		action := amendment.In(s.view.Plan).Action
+		s.alone = s.alone || action != nil && action.Undoes != ""
 	}
 	s.dropped(s.recorded, s.view.Plan)
 	s.list(s.view.Plan.Steps, nil)
@@ -151,7 +156,9 @@ func (s *survey) reuseAll(steps []*workflow.Step, scope ledger.Scope) {
 func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool) {
 	record, step, number := place.Record(), place.Step, s.view.Execution.Number
 	s.preview.work = s.preview.work || !s.aside
-	s.taken[s.prefix+place.Path()] = true
+	if path := s.prefix + place.Path(); s.asked[path].Edit != nil {
+		s.taken[path] = true
+	}
 	if step.Kind.IsAction() {
 		s.action(place)
 	} else if record.Exists() {
@@ -226,9 +233,9 @@ func (s *survey) action(place progress.Place) {
 	switch {
 	case outlook.Unresolved:
 		add(&s.preview.Unresolved, path)
-	case outlook.Repeats:
+	case outlook.Repeats || s.keyMoves(place, outlook.Effect):
 		add(&s.preview.Repeats, path)
-	case mode == workflow.ModeKey && outlook.Effect.Doubt && s.requestChanges(place):
+	case mode == workflow.ModeKey && outlook.Effect.Doubt && len(s.preview.Warnings) < listed && s.requestChanges(place):
 		s.preview.warn("%s is in doubt, and its request would change under the same key. The service may refuse it, or answer for the earlier request.", path)
 	}
 }

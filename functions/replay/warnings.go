@@ -3,6 +3,7 @@ package replay
 import (
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -22,7 +23,9 @@ func (s *survey) warnOfReads(reused progress.Place) {
 	switch {
 	case step.Kind == workflow.Each: // Its actions read that step through `item`.
 		what = "The list of " + what
-	case step.Kind.IsAction() || step.Kind == workflow.Call:
+	case step.Kind.IsAction():
+		refs = refs.With(step.If.Refs()).With(step.Action.Idempotency.Key.Refs())
+	case step.Kind == workflow.Call || step.Kind == workflow.Set: // A `set` of a reused item passes it on to actions.
 		refs = refs.With(step.If.Refs())
 	default:
 		return
@@ -38,22 +41,22 @@ func (s *survey) warnOfPath(owner progress.Place) {
 	if edge == nil || s.aside {
 		return
 	}
-	s.warnOfWrites(owner, edge.Steps)
+	s.searchPath(edge.Steps, owner.Scope, search{&s.preview.Warnings, func(write progress.Place, path string) {
+		switch undoes := write.Step.Action.Undoes; {
+		case undoes == "":
+			s.preview.warn("%s is a write on the failure path of %s, and undoes nothing. Its effect stays when %[2]s runs again.", path, s.prefix+owner.Path())
+		case write.Record().InDoubt() && write.Changes()[""].Resolve == nil && s.asked[path].Resolve == nil:
+			s.preview.warn("%s is in doubt, so it may have undone %s. The replay goes on as if it had not, unless you resolve it.", path, undoes)
+		}
+	}})
 }
 
-func (s *survey) warnOfWrites(owner progress.Place, steps []*workflow.Step) {
+func (s *survey) searchPath(steps []*workflow.Step, scope ledger.Scope, writes search) {
 	for _, step := range workflow.Beside(steps) {
 		if step.Kind == workflow.Each {
-			s.warnOfWrites(owner, step.Branches[0].Steps)
+			s.searchPath(step.Branches[0].Steps, scope, writes)
+		} else {
+			s.standing(s.view, step, scope, writes)
 		}
-		if step.Action == nil || step.Action.Undoes != "" {
-			continue
-		}
-		everywhere(s.view, step, owner.Scope, func(place progress.Place) {
-			if record := place.Record(); record.IsWrite() && record.Undone == nil && (record.Effect.Applied || record.Effect.Doubt) {
-				s.preview.warn("%s is a write on the failure path of %s, and undoes nothing. Its effect stays when %s runs again.",
-					s.prefix+place.Path(), s.prefix+owner.Path(), s.prefix+owner.Path())
-			}
-		})
 	}
 }

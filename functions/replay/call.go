@@ -6,43 +6,10 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// items surveys a foreach page by page, walking the items that run and listing the others.
-func (s *survey) items(each progress.Place, runs func(ledger.Mark) bool) {
-	record, body := each.Record(), each.Step.Branches[0].Steps
-	if record.Loop == nil {
-		return
-	}
-	for first := 0; first < record.Loop.Total && s.view.Err() == nil; first += ledger.PageSize {
-		pages, err := s.view.Ledger.Pages(s.ctx, record, first/ledger.PageSize)
-		if s.view.Check(err); err != nil {
-			return
-		}
-		var indexes []int
-		for index := first; index < first+len(pages[0].Marks); index++ {
-			if runs(pages[0].Mark(index)) || !s.aside && len(s.preview.Reuse) < listed {
-				indexes = append(indexes, index)
-			}
-		}
-		slots := s.view.Slots(record, indexes)
-		s.view.ReadItems(record.Address, slots)
-		for i, slot := range slots {
-			if runs(pages[0].Mark(indexes[i])) {
-				s.list(body, record.Item(slot))
-			} else {
-				s.reuseAll(body, record.Item(slot))
-			}
-		}
-		s.view.ForgetItems(record.Address)
-	}
-	// A list that is evaluated anew may bring back an item that had left it.
-	for index := record.Loop.Total; index < record.Loop.Slots && runs(ledger.ItemSucceeded); index++ {
-		s.perhaps(body, record.Item(s.view.Slots(record, []int{index})[0]))
-	}
-}
-
 // call surveys the called run, which is replayed in the same way as its caller.
 func (s *survey) call(place progress.Place, verdict progress.Verdict) {
 	record := place.Record()
+	s.view.Check(s.checkCallInput(place))
 	if record.Call == nil || record.Kind != workflow.Call {
 		return
 	}
@@ -58,6 +25,19 @@ func (s *survey) call(place progress.Place, verdict progress.Verdict) {
 		_, err = inner.walk(changes)
 	}
 	s.view.Check(err)
+}
+
+// calledPlan is the definition that a call's child would run on.
+func (s *survey) calledPlan(call progress.Place) (*workflow.Plan, error) {
+	if made := call.Record().Call; made != nil && !call.Execution.Terms.Latest {
+		child, err := call.Ledger.Run(s.ctx, made.Run)
+		if err != nil {
+			return nil, err
+		}
+		return call.Ledger.Plan(s.ctx, child.Last().Version)
+	}
+	deployed, err := s.service.Runs.Deployed(s.ctx, call.Step.Calls)
+	return deployed.Plan, err
 }
 
 // ChildTerms is how a call that begins again replays its child, and with which changes.
