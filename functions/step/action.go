@@ -150,6 +150,8 @@ func (a *doing) faceDoubt() (ended bool, err error) {
 		return a.check()
 	case effect.Mode == workflow.ModeNone && effect.Doubt:
 		return true, a.fail(unknown("an earlier request under the same business key may have been applied"))
+	case effect.Mode == workflow.ModeKey && effect.Doubt && a.claim != nil && a.claim.Keyless:
+		return true, a.fail(unknown("an earlier request under the same business key may have been applied, and it carried no key"))
 	case effect.Mode == workflow.ModeKey && (effect.Doubt || effect.Applied) && !effect.Since.IsZero() && !a.now().Before(effect.Since.Add(settings.Window)):
 		return true, a.fail(unknown("an earlier request may have been applied, and its key is older than the window of " +
 			workflow.FormatDuration(settings.Window) + " for which the service remembers it"))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // ownKey is the key of a step that has no business key. It never follows from the execution.
@@ -123,7 +124,7 @@ func (a *doing) claimUntil(until time.Time) []ledger.Record {
 	claim, effect := a.claim, a.record.Effect
 	if a.record.Lease != nil {
 		claim.Sends++
-		a.record.Effect.Sends = claim.Sends
+		a.record.Effect.Sends, claim.Keyless = claim.Sends, effect.Mode == workflow.ModeNone
 	}
 	claim.Since, claim.Doubt, claim.Sending, claim.Lease = effect.Since, effect.Doubt, a.record.Lease != nil, nil
 	if !until.IsZero() {

@@ -137,3 +137,15 @@ func TestUndoIsReusedWhenItsTargetIsSkipped(t *testing.T) {
 	s.again(run, ledger.FromStart)
 	s.expect(run, ledger.Succeeded, 2)
 }
+
+func TestKeyDoesNotCoverADoubtThatWasSentWithoutIt(t *testing.T) {
+	s := newStage(t, ` [{id: pay, http: *post, idempotency: {mode: none, key: "${{ run.workflow }}"}}]`)
+	s.answers["pay"] = []*mishap{lostAnswer}
+	s.run()
+	s.project.workflows[mainWorkflow]["steps"].([]any)[0].(object)["idempotency"].(object)["mode"] = "key"
+	s.deploy(1)
+	run := s.run()
+	s.expect(run, ledger.Failed, 1)
+	s.again(run, ledger.FromFailure)
+	s.expect(run, ledger.Succeeded, 1)
+}

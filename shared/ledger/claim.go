@@ -24,6 +24,8 @@ type Claim struct {
 	// Since is when the key was first sent.
 	Since time.Time `json:"since,omitzero"`
 	Doubt bool      `json:"doubt,omitempty"`
+	// Keyless is set if the last attempt was in mode none, so that the service has not seen the key.
+	Keyless bool `json:"keyless,omitempty"`
 	// Sends counts the attempts under the key, by all runs.
 	Sends int `json:"sends,omitempty"`
 
