@@ -66,7 +66,7 @@ export function BulkProgress({ id }) {
         <progress aria-label="Runs replayed" max=${Math.max(total, 1)} value=${replayed + skipped} />
         <p role="status">
           Started ${number(replayed)} of ${counting && "at least "}${plural(total, "replay")}.
-          ${skipped > 0 && ` Skipped ${plural(skipped, "run")} that could no longer be replayed.`} <span class="muted">Their outcomes appear below.</span>
+          ${skipped > 0 && ` Skipped ${plural(skipped, "run")} that could no longer be replayed.`} <span class="muted">The oldest go first. Any that fails again is listed as failed.</span>
         </p>`)}
     </section>`;
 }

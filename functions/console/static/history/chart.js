@@ -15,8 +15,8 @@ const tally = (runs) => OUTCOMES.map((outcome) => ({ outcome, count: runs.filter
 /** @param {Run[]} runs */
 const inWords = (runs) => tally(runs).filter(({ count }) => count).map(({ outcome, count }) => `${count} ${outcome}`).join(", ") || "no runs";
 
-/** The listed runs' outcomes by when they started. @param {{runs: Run[]}} props */
-export function Chart({ runs }) {
+/** The listed runs' outcomes by when they started. @param {{runs: Run[], partial: boolean}} props */
+export function Chart({ runs, partial }) {
   const times = runs.map((run) => Date.parse(run.started_at));
   const [first, last] = [Math.min(...times), Math.max(...times)];
   const width = 1000 * (BAR_SECONDS.find((seconds) => last - first < seconds * 1000 * (MOST_BARS - 1)) ?? 31536000);
@@ -32,7 +32,7 @@ export function Chart({ runs }) {
           <div><dt><i class="fill is-${outcome}" />${outcome === "open" ? "In progress" : capital(outcome)}</dt><dd>${number(total)}</dd></div>`)}
       </dl>
       <div class="plot">
-        <p class="axis muted"><span>Each bar is ${duration(width)}; the tallest has ${plural(tallest, "run")}</span></p>
+        <p class="axis muted"><span>${partial && `Only the newest ${plural(runs.length, "run")}. `}Each bar is ${duration(width)}; the tallest has ${plural(tallest, "run")}</span></p>
         <div class="bars" role="img" aria-label="From ${dateTime(first)} to ${dateTime(last)}: ${inWords(runs)}">
           ${bars.map((bar, at) => html`
             <div title="${dateTime(start + at * width)}: ${inWords(bar)}">

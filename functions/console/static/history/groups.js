@@ -27,15 +27,15 @@ function groupsOf(runs) {
   return [...groups.values()].sort((a, b) => b.runs.length - a.runs.length || a.key.localeCompare(b.key));
 }
 
-/** The failed ones of the listed runs, by step and cause. @param {{runs: Run[]}} props */
-export function FailureGroups({ runs }) {
+/** The failed ones of the listed runs, by step and cause. @param {{runs: Run[], partial: boolean}} props */
+export function FailureGroups({ runs, partial }) {
   const [replaying, setReplaying] = useState(/** @type {Group | null} */ (null));
   const [all, setAll] = useState(false);
   const groups = groupsOf(runs);
   return html`
     ${groups.length > 0 && html`
       <section class="card" id="failures">
-        <h2 class="card-title">Failures by cause</h2>
+        <h2 class="card-title">Failures by cause${partial && html` <small class="muted">among the newest ${plural(runs.length, "run")}</small>`}</h2>
         <ul class="groups">
           ${(all ? groups : groups.slice(0, SHOWN_AT_FIRST)).map((group) => {
             const { label, tone, icon } = advice(group.error);

@@ -13,6 +13,9 @@ import { RunTable } from "./table.js";
 const AT_A_TIME = 100;
 const MOST_RUNS = 500;
 
+/** `until` is exclusive, and other runs may have started in the same millisecond. @param {string} time */
+const justAfter = (time) => new Date(Date.parse(time) + 1).toISOString();
+
 /** Run History. */
 export function History() {
   useTitle("Run History");
@@ -33,15 +36,15 @@ export function History() {
         ${filters ? html`<${Empty} icon="list" title="No run matches">Nothing fits these filters. <a href="/">Show all runs</a><//>`
           : html`<${Empty} icon="play" title="No runs yet">Start one from a <a href="/workflows">workflow's page</a>, or with <code>reprise run NAME</code>.<//>`}
       </div>` : html`
-      <${Chart} runs=${items} />
-      <${FailureGroups} runs=${items} />
+      <${Chart} runs=${items} partial=${Boolean(next)} />
+      <${FailureGroups} runs=${items} partial=${Boolean(next)} />
       <section class="card" aria-label="Runs">
         <${RunTable} runs=${items} />
         <div class="row pager padded">
           <span class="muted">${next && "The newest "}${plural(items.length, "run")}</span>
           ${next && (count < MOST_RUNS
             ? html`<button class="button small" onClick=${() => setMore({ filters, count: count + AT_A_TIME })}>Show more</button>`
-            : html`<button class="button small" onClick=${() => setParams({ ...filterQuery(), last: "", until: items[items.length - 1].started_at })}>Older runs</button>`)}
+            : html`<button class="button small" onClick=${() => setParams({ ...filterQuery(), last: "", until: justAfter(items[items.length - 1].started_at) })}>Older runs</button>`)}
         </div>
       </section>`)}`;
 }

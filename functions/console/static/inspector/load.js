@@ -81,9 +81,11 @@ async function entriesOf(run, prefix, budget) {
 
 /** A run that succeeded may still hold failed items. @param {Run} run @param {Entry[]} entries @param {boolean} partial */
 async function isUnfinished(run, entries, partial) {
-  if (run.status !== "succeeded") return true;
-  const hides = (/** @type {Entry} */ { step, node }) => step.counts && (step.counts.failed > 0 || bodyOf(node).some((inner) => inner.calls));
-  if (!partial && !entries.some(hides)) return false;
+  if (run.status !== "succeeded" || entries.some(({ step }) => step.counts?.failed && !step.absorbed)) return true;
+  // A preview can take seconds, so it is asked only about what has not been read.
+  const hides = (/** @type {Entry} */ { step, node, called }) =>
+    (step.counts ? bodyOf(node).some((inner) => inner.calls || (partial && inner.foreach)) : step.called_run && !called);
+  if (!entries.some(hides)) return false;
   /** @type {Preview | null} Refused if the run has been replayed meanwhile. */
   const preview = await post(route`/runs/${run.id}/replay`, { preview: true }).catch(() => null);
   return !preview || preview.run.length > 0;

@@ -31,15 +31,17 @@ function Broke({ run, detail, error }) {
   const tries = detail.records.get(error.step ?? "")?.attempts.filter((attempt) => attempt.execution === last.number).length ?? 0;
   const { label, tone, icon, text } = advice(error);
   const link = error.step && html`<${StepLink} path=${error.step} />`;
+  const inner = detail.entries.findLast(({ path, step }) => path.startsWith(`${error.step}/`) && step.error && error.message.endsWith(step.error.message));
   const owner = ownerOf(detail, error.step ?? "");
   return html`
     <p class="lead">
       ${isRunTimeout(error) ? html`The run timed out${link && html` at ${link}`}`
         : html`${link || "The run"} ${error.category === "unknown_outcome" ? "has no known outcome" : "failed"}${tries > 1 && ` after ${tries} attempts`}`}
     </p>
-    ${owner?.error && html`<p>It is on the failure path of <${StepLink} path=${owner.path} />, which failed as <${Cause} failure=${owner.error} /></p>`}
     <p class="row"><${Cause} failure=${error} /><${Badge} tone=${tone} icon=${icon}>${label}<//></p>
     <p class="message clamped">${error.message}</p>
+    ${owner?.error && html`<p>It is on the failure path of <${StepLink} path=${owner.path} />, which failed as <${Cause} failure=${owner.error} /></p>`}
+    ${inner && html`<p>In the called run: <${EntryLink} entry=${inner} /></p>`}
     <p class="muted">${text} ${last.handler_run && html`<a href=${runPage(last.handler_run)}>See the error handler's run</a>`}</p>`;
 }
 

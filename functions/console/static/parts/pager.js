@@ -14,8 +14,10 @@ export function usePages(path, query, { size, every, version = "" }) {
   const [trail, setTrail] = useState({ source, cursors: /** @type {string[]} */ ([]) });
   const cursors = trail.source === source ? trail.cursors : [];
   const cursor = cursors.at(-1);
-  /** @type {import("../lib/hooks.js").Resource<Page<T>>} */
-  const page = useResource(() => list(path, { ...query, cursor }, size), `${source} ${cursor} ${version}`, () => every);
+  /** @type {import("../lib/hooks.js").Resource<Page<T> & {source: string}>} */
+  const latest = useResource(async () => ({ ...(await list(path, { ...query, cursor }, size)), source }), `${source} ${cursor} ${version}`, () => every);
+  // A search may take seconds, and the last filter's rows must not pass for its result.
+  const page = latest.data?.source === source ? latest : { ...latest, data: undefined };
   const next = page.data?.next;
   const pager = (cursor || next) && html`
     <div class="row pager">
