@@ -139,6 +139,13 @@ func (s *Service) succeed(ctx context.Context, view *progress.View, outcome prog
 	if err != nil {
 		return err
 	}
+	if view.Execution.Number > 1 {
+		for _, record := range view.ReadTop() {
+			if err := view.FilePassedDoubt(record, s.Metrics); err != nil {
+				return err
+			}
+		}
+	}
 	view.Run.Output = output
 	view.Execution.Incomplete = view.Run.Trigger.Kind == ledger.ByCall && view.Following().Outcome().Status != ledger.Succeeded
 	return s.end(ctx, view, ledger.Succeeded, nil)

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/reprise/reprise/functions/progress"
@@ -114,20 +113,7 @@ func (t turn) absorb() error {
 		doubts = append(doubts, record.Error)
 	}
 	for _, doubt := range doubts {
-		letter := ledger.LetterOf(t.Run.ID, "doubt", doubt.Step)
-		letter.Round, letter.Workflow, letter.Source = record.Execution, t.Plan.Name, ledger.FromDoubt
-		letter.Step, letter.Error = doubt.Step, doubt
-		letter.Reason = fmt.Sprintf("%s may have taken effect, and the run went on by an edge of %s", doubt.Step, record.Path)
-		if write := t.Find(doubt.Step); write != nil {
-			if write.Undone != nil {
-				continue
-			}
-			letter.Data = write.Input
-		}
-		if t.Err() != nil {
-			return t.Err()
-		}
-		if err := t.Ledger.File(t.ctx, letter, t.h.Metrics); err != nil {
+		if err := t.FileDoubt(doubt, record.Execution, "by an edge of "+record.Path, t.h.Metrics); err != nil {
 			return err
 		}
 	}

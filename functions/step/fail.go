@@ -19,6 +19,9 @@ func (t turn) failOnFault(err error) error {
 	}
 	record := t.Record()
 	if errors.Is(err, errSkipped) {
+		if err := t.FilePassedDoubt(record, t.h.Metrics); err != nil {
+			return err
+		}
 		record.End(ledger.Skipped, t.now())
 		return t.Save(record)
 	}
