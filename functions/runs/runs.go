@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -89,13 +90,14 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	return run, true, nil
 }
 
-// lookUp reads the run of a key. The steps of a deleted run of that id must not pass for the new one's.
+// lookUp reads the run of a key. The steps of a deleted run of that id must not pass for the new
+// one's, and only the sweep removes them: a second remover could take the new run's too.
 func (s *Service) lookUp(ctx context.Context, run *ledger.Run) error {
 	remains := &ledger.Remains{Run: run.ID}
 	if err := s.Ledger.Load(ctx, run, remains); err != nil || run.Exists() || !remains.Exists() {
 		return err
 	}
-	return s.Ledger.Clear(ctx, remains)
+	return fmt.Errorf("%w: an expired run with the same key is still being deleted", table.ErrUnavailable)
 }
 
 // Deployed returns the current version of a workflow, or a refusal.

@@ -27,11 +27,11 @@ func (l *Ledger) DeleteRun(ctx context.Context, run *Run) error {
 	if err := l.Save(ctx, Removed(run), remains); err != nil {
 		return err
 	}
-	return l.Clear(ctx, remains)
+	return l.clear(ctx, remains)
 }
 
-// Clear removes what is left of a deleted run.
-func (l *Ledger) Clear(ctx context.Context, remains *Remains) error {
+// clear removes what is left of a deleted run.
+func (l *Ledger) clear(ctx context.Context, remains *Remains) error {
 	if err := l.store.DeletePartition(ctx, runPartition(remains.Run)); err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (l *Ledger) Tidy(ctx context.Context, limit int) error {
 		return err
 	}
 	for _, remains := range unfinished {
-		if err := l.Clear(ctx, remains); err != nil {
+		if err := l.clear(ctx, remains); err != nil {
 			return err
 		}
 	}
