@@ -30,7 +30,7 @@ func (a *app) dev() *cobra.Command {
 			config.Token = cmp.Or(config.Token, os.Getenv("REPRISE_TOKEN"))
 			config.Nodes, config.Out, config.Color = a.nodes, a.stderr, colorful(a.stderr)
 
-			local.TightenHeap()
+			local.TuneRuntime()
 			server, err := local.Start(config)
 			if errors.Is(err, local.ErrAddress) {
 				return usageError{err}

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	// It reads as encoding/json does, in half the time; reading records is much of a handler's work.
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
 
@@ -24,6 +24,9 @@ const (
 	// markSpilled is followed by the name of the blob that holds a record too large for a row.
 	markSpilled = '@'
 )
+
+// asJSON reads and writes as encoding/json does, but faster: records are much of a handler's work.
+var asJSON = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
 // The indexes.
 const (
@@ -50,7 +53,7 @@ func (s *Stored) stamp() *Stored { return s }
 func (s *Stored) Exists() bool { return s.version != "" }
 
 func (l *Ledger) encode(ctx context.Context, record Record, row *table.Row) error {
-	data, err := jsonvalue.Marshal(record)
+	data, err := json.Marshal(record, asJSON)
 	if err != nil {
 		return fmt.Errorf("encode %s %s: %w", row.Key.Partition, row.Key.Sort, err)
 	}
@@ -82,7 +85,7 @@ func (l *Ledger) decode(ctx context.Context, row table.Row, record Record) (err 
 			return err
 		}
 	}
-	if err := json.Unmarshal(data, record); err != nil {
+	if err := json.Unmarshal(data, record, asJSON); err != nil {
 		return fmt.Errorf("decode %s %s: %w", row.Key.Partition, row.Key.Sort, err)
 	}
 	record.stamp().version = row.Version

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	cacheBytes = 4 << 20
+	cacheBytes = 2 << 20
 	// overhead is about what a record or a partition takes besides its texts.
 	overhead = 256
 )

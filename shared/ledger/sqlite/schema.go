@@ -20,7 +20,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 PRAGMA journal_size_limit = 16777216;
 PRAGMA temp_store = MEMORY;
-PRAGMA cache_size = -4096;`
+PRAGMA cache_size = -1536;`
 
 // Rows are stored by id, not by key, so that the runs of one moment share a few pages and a
 // commit writes few.
