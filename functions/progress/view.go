@@ -78,6 +78,14 @@ func (r *records) Save(records ...ledger.Record) error {
 	return r.Ledger.Save(r.ctx, records...)
 }
 
+// SaveUnsynced is ledger.SaveUnsynced, unless a read has failed.
+func (r *records) SaveUnsynced(records ...ledger.Record) error {
+	if r.err != nil {
+		return r.err
+	}
+	return r.Ledger.SaveUnsynced(r.ctx, records...)
+}
+
 // Read fetches the records that it lacks, and any others given, in one round trip.
 func (r *records) Read(addresses []ledger.Address, others ...ledger.Record) {
 	for _, address := range addresses {

@@ -109,9 +109,10 @@ func (t turn) keepInput(value any) (err error) {
 	return err
 }
 
+// succeed waits for no disk: the next claim does, or the end of the run.
 func (t turn) succeed(output ledger.Value, with ...ledger.Record) error {
 	record := t.Record()
 	record.Output = output
 	record.End(ledger.Succeeded, t.now())
-	return t.Save(append(with, record)...)
+	return t.SaveUnsynced(append(with, record)...)
 }

@@ -91,8 +91,8 @@ func (t turn) await(token string) error {
 	if !record.Status.Open() {
 		return wake
 	}
-	record.Token = token
-	if err := t.Save(record); err != nil || t.Step.Kind != workflow.Call {
+	record.Token = token // On a laptop, it ends with the process in any case.
+	if err := t.SaveUnsynced(record); err != nil || t.Step.Kind != workflow.Call {
 		return err
 	}
 	child, err := t.Ledger.Run(t.ctx, record.Call.Run)

@@ -82,9 +82,19 @@ func (l *Ledger) get(ctx context.Context, records []Record) ([]table.Row, error)
 // Save writes all the records or none. It returns table.ErrConflict if any has been written
 // since it was read; the caller then reads again and decides again.
 func (l *Ledger) Save(ctx context.Context, records ...Record) error {
+	return l.save(ctx, records, false)
+}
+
+// SaveUnsynced is Save for what nothing outside rests on until a later Save. A power cut in between
+// may take it back, as if the process had died just before it.
+func (l *Ledger) SaveUnsynced(ctx context.Context, records ...Record) error {
+	return l.save(ctx, records, true)
+}
+
+func (l *Ledger) save(ctx context.Context, records []Record, unsynced bool) error {
 	writes := make([]table.Write, len(records))
 	for i, record := range records {
-		write := table.Write{Row: table.Row{Key: record.key()}, IfVersion: record.stamp().version}
+		write := table.Write{Row: table.Row{Key: record.key()}, IfVersion: record.stamp().version, Unsynced: unsynced}
 		if other, notPut := record.(operation); notPut {
 			write.Op = other.op
 		} else if err := l.encode(ctx, record, &write.Row); err != nil {

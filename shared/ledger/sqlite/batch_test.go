@@ -130,3 +130,26 @@ func TestReadsNeverGoBackInTime(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyABatchOfUnsyncedWritesSkipsTheSync(t *testing.T) {
+	store := openFresh(t)
+	unsynced := func(sort string) []table.Write {
+		write := put(sort, "1", "")
+		write.Unsynced = true
+		return []table.Write{write}
+	}
+	const normal, full = 1, 2
+	expect := func(after string, want int, errs ...error) {
+		t.Helper()
+		must(t, errors.Join(errs...))
+		var level int
+		must(t, store.file.conn.QueryRowContext(t.Context(), "PRAGMA synchronous").Scan(&level))
+		if level != want {
+			t.Errorf("%s committed at synchronous = %d, want %d", after, level, want)
+		}
+	}
+	expect("unsynced writes", normal, writeTogether(t, store, unsynced("a"), unsynced("b"))...)
+	expect("a mixed batch", full, writeTogether(t, store, unsynced("c"), []table.Write{put("d", "1", "")})...)
+	expect("an unsynced write", normal, store.Write(t.Context(), unsynced("e")...))
+	expect("a blob", full, store.PutBlob(t.Context(), "name", []byte("data")))
+}

@@ -66,6 +66,10 @@ func (s *Store) Close() error {
 
 // withFile runs the work with the file to itself, and marks its errors as the store's.
 func (s *Store) withFile(ctx context.Context, action string, work func(*file) error) error {
+	return s.withFileSyncing(ctx, action, true, work)
+}
+
+func (s *Store) withFileSyncing(ctx context.Context, action string, syncs bool, work func(*file) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -74,7 +78,11 @@ func (s *Store) withFile(ctx context.Context, action string, work func(*file) er
 	if s.file == nil {
 		return fmt.Errorf("%s: %w: it is closed", action, table.ErrUnavailable)
 	}
-	if err := work(s.file); err != nil {
+	err := s.file.setSyncing(syncs)
+	if err == nil {
+		err = work(s.file)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w: %w", action, table.ErrUnavailable, err)
 	}
 	return nil
@@ -86,6 +94,25 @@ type file struct {
 	pool       *sql.DB
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	unsynced   bool
+}
+
+// setSyncing says whether commits wait for the disk. The log is one file, so a commit that does
+// takes all earlier ones with it.
+func (f *file) setSyncing(syncs bool) error {
+	if f.unsynced != syncs {
+		return nil
+	}
+	pragma := "PRAGMA synchronous = NORMAL"
+	if syncs {
+		pragma = "PRAGMA synchronous = FULL"
+	}
+	// SQLite acts on this pragma as it prepares it, so the statement cannot be kept.
+	if _, err := f.conn.ExecContext(context.Background(), pragma); err != nil {
+		return err
+	}
+	f.unsynced = !syncs
+	return nil
 }
 
 func openFile(path string) (*file, error) {

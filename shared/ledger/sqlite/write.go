@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/reprise/reprise/shared/ledger/internal/rules"
@@ -15,6 +16,10 @@ type request struct {
 	err    error
 	// wake receives true if the caller is to commit the next batch, and false once err is set.
 	wake chan bool
+}
+
+func (r *request) needsSync() bool {
+	return slices.ContainsFunc(r.writes, func(write table.Write) bool { return !write.Unsynced })
 }
 
 // queue lets the callers that arrive during one commit share the next one, and its sync. One of
@@ -74,7 +79,8 @@ func (s *Store) Write(ctx context.Context, writes ...table.Write) error {
 		return own.err
 	}
 	batch := s.waiting.take()
-	err := s.withFile(context.Background(), "write rows", func(f *file) error { return s.commit(f, batch) })
+	syncs := slices.ContainsFunc(batch, (*request).needsSync)
+	err := s.withFileSyncing(context.Background(), "write rows", syncs, func(f *file) error { return s.commit(f, batch) })
 	for _, done := range batch {
 		if err != nil {
 			// A conflict too may have been with a write that is now undone.

@@ -65,6 +65,9 @@ type Write struct {
 	Row Row
 	// IfVersion is the version that the row must have; empty if it must be absent.
 	IfVersion string
+	// Unsynced lets a store answer before its disk has the change. The change still outlives the
+	// process, and is on the disk by the time that any later write without this mark is.
+	Unsynced bool
 }
 
 // Range selects rows of one partition by their sort keys, in byte order.
