@@ -71,7 +71,8 @@ func (s *Settings) variables() []variable {
 
 // Environment gives the variables from which Read gets these settings back.
 func (s Settings) Environment() map[string]string {
-	environment := map[string]string{}
+	// The SDK's packages allocate over 4 MB as they load, which by default sets off a collection in each cold start.
+	environment := map[string]string{"GOGC": "200"}
 	for _, v := range s.variables() {
 		if *v.value != "" {
 			environment[v.name] = *v.value

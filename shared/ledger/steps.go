@@ -52,7 +52,10 @@ func (l *Ledger) queryAll(ctx context.Context, within table.Range) ([]table.Row,
 	}
 }
 
-var pathPart = regexp.MustCompile(`^([a-z][a-z0-9_]{0,99})(?:\[(0|[1-9]\d{0,6})\])?$`)
+// longestID keeps a typed path within the length of a key.
+const longestID = 100
+
+var pathPart = regexp.MustCompile(`^([a-z][a-z0-9_]*)(?:\[(0|[1-9]\d{0,6})\])?$`)
 
 // ParseAddress reads what Address.String wrote. Given a path, it gives indexes in place of slots.
 func ParseAddress(text string) (Address, bool) {
@@ -60,7 +63,7 @@ func ParseAddress(text string) (Address, bool) {
 	parts := strings.Split(text, ".")
 	for i, part := range parts {
 		match := pathPart.FindStringSubmatch(part)
-		if match == nil || (match[2] == "") != (i == len(parts)-1) || i > limits.Nesting {
+		if match == nil || len(match[1]) > longestID || (match[2] == "") != (i == len(parts)-1) || i > limits.Nesting {
 			return Address{}, false
 		}
 		if slot, err := strconv.Atoi(match[2]); err == nil {
