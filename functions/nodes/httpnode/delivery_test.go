@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -104,8 +105,8 @@ func TestKeyedWritesKeepTheirConnections(t *testing.T) {
 
 func TestNothingSentIsRefused(t *testing.T) {
 	for url, words := range map[string]string{
-		"http://" + nodetest.ClosedPort(t): "refused",
-		serveCounting(t, true).URL:         "certificate",
+		"http://" + testtools.FreeAddress(t): "refused",
+		serveCounting(t, true).URL:           "certificate",
 	} {
 		_, failed := New(Config{}).Attempt(t.Context(), nodetest.Request(t, none, url, post))
 		nodetest.WantFailure(t, failed, action.Failure{Category: failure.Network, Message: words, Refused: true})

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/functions/nodes/internal/nodetest"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -74,7 +75,7 @@ func TestErrorsAreSortedAndNeverRetried(t *testing.T) {
 }
 
 func TestNothingSentIsRefused(t *testing.T) {
-	closed := nodetest.AWS("http://" + nodetest.ClosedPort(t))
+	closed := nodetest.AWS("http://" + testtools.FreeAddress(t))
 	signedOut := func(ctx context.Context) (aws.Config, error) {
 		config, err := closed(ctx)
 		config.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {

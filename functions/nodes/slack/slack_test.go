@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/functions/nodes/internal/nodetest"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -47,7 +48,7 @@ func TestFailuresLeaveOutTheAddress(t *testing.T) {
 		want.Message, want.RetryAfter = "cannot post [secret]", 3*time.Second
 		nodetest.WantFailure(t, failed, want)
 	}
-	for url, category := range map[string]failure.Category{"http://" + nodetest.ClosedPort(t): failure.Network, "hooks": failure.BadRequest} {
+	for url, category := range map[string]failure.Category{"http://" + testtools.FreeAddress(t): failure.Network, "hooks": failure.BadRequest} {
 		_, failed := post(t, url)
 		nodetest.WantFailure(t, failed, action.Failure{Category: category, Refused: true})
 		if strings.Contains(failed.Message, "TOKEN") {

@@ -3,7 +3,6 @@ package nodetest
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -39,19 +38,6 @@ func Serve(t testing.TB, handle http.HandlerFunc) string {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)
 	return server.URL
-}
-
-// ClosedPort returns the host and port of a listener that the test has just closed.
-func ClosedPort(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := listener.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return listener.Addr().String()
 }
 
 // HangUp ends a handler by closing its connection without an answer.
