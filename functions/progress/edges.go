@@ -18,7 +18,8 @@ func (p Place) failureStands() bool {
 	case handling.ResumedIn == p.Execution.Number:
 		return true
 	case handling.Absorbed:
-		return edge.Then != workflow.ThenFail || record.Ends
+		endsOnPath := func(step *workflow.Step) bool { return p.To(step).Record().Ends }
+		return edge.Then != workflow.ThenFail || record.Ends && slices.ContainsFunc(edge.Steps, endsOnPath)
 	case handling.Spent || len(p.Changes()) > 0:
 		return false
 	}

@@ -26,7 +26,7 @@ func (p Place) Outlook(mode workflow.Mode, now time.Time) Outlook {
 	effect.Doubt = effect.Doubt || record.Lease != nil
 	if resolution != nil && resolution.Applied {
 		effect.Doubt, effect.Applied = false, true
-		if (!p.rewound() || p.Step.PathOwner() != nil) && !p.targetRanAgain() {
+		if (!p.rewound() || p.outlastsRewind()) && !p.targetRanAgain() {
 			return Outlook{Effect: effect, Settled: resolution}
 		}
 	}

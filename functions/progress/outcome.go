@@ -99,7 +99,8 @@ func (p Place) outcome() Outcome {
 // Absorbed reports whether the step's edge has done its work after the failure path given, and
 // need not evaluate its `output` again.
 func (p Place) Absorbed(path Outcome) bool {
-	record := p.Record()
-	stale := path.Changed > record.Changed || p.Edge().Output != nil && p.Stale(record.Changed)
-	return record.Handling.Absorbed && !stale
+	record, edge := p.Record(), p.Edge()
+	// A path that ends by itself never comes to what its edge says.
+	outdated := !path.Ended && (edge.Output != nil && p.Stale(record.Changed) || record.Ends != (edge.Then == workflow.ThenEnd))
+	return record.Handling.Absorbed && path.Changed <= record.Changed && !outdated
 }

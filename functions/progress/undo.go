@@ -35,7 +35,7 @@ func (p Place) Undo(execution int, now time.Time) []ledger.Record {
 // come to its target first, or never to the step itself. The target must not pass for standing.
 func (p Place) UndoAsResolved(now time.Time) []ledger.Record {
 	resolution := p.Changes()[""].Resolve
-	if resolution == nil || !resolution.Applied || p.Step.Action == nil || p.Step.Action.Undoes == "" || p.targetRanAgain() {
+	if resolution == nil || !resolution.Applied || !p.isUndo() || p.targetRanAgain() {
 		return nil
 	}
 	target := p.To(p.Plan.Step(p.Step.Action.Undoes))

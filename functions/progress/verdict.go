@@ -50,12 +50,9 @@ func (p Place) replayed(record *ledger.Step) Verdict {
 	case record.Kind != kind && (!kind.IsAction() || !record.Kind.IsAction()), stands && p.targetRanAgain():
 		return Start
 	case p.Forced() && (record.Undone == nil || record.Undone.In < p.forcedIn()):
-		// Whatever the replay asks, a failure path does not repeat what it has done in the world.
 		// A write that was undone since has had its turn: it was reused, and undone after that.
 		kept := record.IsWrite() || kind == workflow.Call || kind == workflow.Gate && !p.rewound()
-		// Nor does an undo whose target has not run again, since there is nothing new to undo.
-		isUndo := p.Step.Action != nil && p.Step.Action.Undoes != ""
-		return choose(stands && kept && (p.Step.PathOwner() != nil || isUndo), Done, Start)
+		return choose(stands && kept && p.outlastsRewind(), Done, Start)
 	case record.Undone != nil && !p.staysUndone():
 		return Start
 	case record.HasFailed() && p.failureStands():
@@ -69,6 +66,12 @@ func (p Place) replayed(record *ledger.Step) Verdict {
 	}
 	return choose(p.canReenter(), Reenter, Start)
 }
+
+// outlastsRewind reports whether what the step has done in the world is kept whatever a replay
+// asks: it is on a failure path, or is an undo, which has nothing to do until its target runs again.
+func (p Place) outlastsRewind() bool { return p.Step.PathOwner() != nil || p.isUndo() }
+
+func (p Place) isUndo() bool { return p.Step.Action != nil && p.Step.Action.Undoes != "" }
 
 func choose(condition bool, then, otherwise Verdict) Verdict {
 	if condition {
@@ -134,7 +137,7 @@ func (p Place) KeepsInput() bool {
 
 // targetRanAgain reports whether the step that this one undoes has run since this one did.
 func (p Place) targetRanAgain() bool {
-	if p.Step.Action == nil || p.Step.Action.Undoes == "" {
+	if !p.isUndo() {
 		return false
 	}
 	target := p.To(p.Plan.Step(p.Step.Action.Undoes)).Record()

@@ -176,3 +176,20 @@ func TestAHandlerThatAReplayOvertakesLeavesNoLetter(t *testing.T) {
 	w.pass(time.Hour)
 	w.same(list(w.runsOf("alert")[0].Status(), w.letters()), `["succeeded", []]`)
 }
+
+func TestTheLatestDefinitionMayChangeWhatAnAbsorbedEdgeDoesNext(t *testing.T) {
+	for _, c := range []struct{ was, is, counts string }{
+		{"end", "continue", `[1, 1, 1]`},
+		{"continue", "end", `[1, 1, 1]`},
+		{"end", "fail", `[2, 0, 1]`},
+	} {
+		t.Run(c.was+" to "+c.is, func(t *testing.T) {
+			w := open(t, `steps: [{id: a, POST(a), on_failure: {steps: [{id: note, log: hi}], then: `+c.was+`}}, {id: b, POST(b)}]`)
+			w.script("a", 402, 200)
+			id := w.run("succeeded", "").ID
+			w.redefine("main", "hi}], then: "+c.was, "hi}, {id: tell, POST(tell)}], then: "+c.is)
+			w.replay(id, "succeeded", onLatest)
+			w.same(w.counts("a", "tell", "b"), c.counts)
+		})
+	}
+}

@@ -149,3 +149,32 @@ func TestKeyDoesNotCoverADoubtThatWasSentWithoutIt(t *testing.T) {
 	s.again(run, ledger.FromFailure)
 	s.expect(run, ledger.Succeeded, 1)
 }
+
+func TestUndoResolvedAsAppliedIsReusedWhenItsTargetIsSkipped(t *testing.T) {
+	s := newStage(t, `
+  - {id: first, memory: {op: get, key: seen}}
+  - {id: hold, if: "${{ steps.first.output.value == null }}", http: *post}
+  - {id: note, memory: {op: set, key: seen, value: 1}}
+  - {id: release, http: *post, undoes: hold, idempotency: none}`)
+	s.answers["release"] = []*mishap{lostAnswer}
+	run := s.run()
+	s.again(run, ledger.FromStart)
+	s.expect(run, ledger.Succeeded, 2)
+}
+
+func TestEdgeWhosePathEndsTheRunNeedsNoFreshOutput(t *testing.T) {
+	s := newStage(t, `
+  - {id: first, http: *post}
+  - id: ship
+    http: *post
+    on_failure:
+      output: late
+      steps: [{id: stop, fail: no, on_failure: {then: end}}]`)
+	s.answers["first"], s.answers["ship"] = []*mishap{nil, refused}, []*mishap{refused}
+	run := s.run()
+	s.again(run, ledger.FromStart)
+	s.again(run, ledger.FromFailure)
+	if run.Status() != ledger.Succeeded {
+		t.Errorf("the run is %s", run.Status())
+	}
+}
