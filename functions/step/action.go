@@ -58,7 +58,7 @@ func (a *doing) start() (ended bool, err error) {
 	edit, keeps, now := a.Changes()[""].Edit, a.KeepsInput(), a.now()
 	outlooks := map[workflow.Mode]progress.Outlook{}
 	if a.record.Exists() {
-		for _, mode := range []workflow.Mode{workflow.ModeSafe, workflow.ModeKey, workflow.ModeNone} {
+		for _, mode := range []workflow.Mode{workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone} {
 			outlooks[mode] = a.Outlook(mode, now)
 		}
 	}
@@ -86,7 +86,7 @@ func (a *doing) start() (ended bool, err error) {
 			return true, err
 		}
 	}
-	mode := a.mode()
+	mode := a.Step.ModeFor(a.input)
 	outlook := outlooks[mode]
 	if outlook.Unresolved || outlook.Repeats && !a.Execution.Terms.AllowRepeats {
 		return true, unknown("an earlier request may have been applied, and nothing would keep a new one from being applied too")
@@ -122,20 +122,6 @@ func (a *doing) settle(resolution *ledger.Resolution, effect ledger.Effect) erro
 		return err
 	}
 	return a.succeed(output)
-}
-
-func (a *doing) mode() workflow.Mode {
-	mode := a.Step.Action.Idempotency.Mode
-	if a.Step.Kind != workflow.HTTP {
-		return mode
-	}
-	written, _ := progress.ValueAt(a.Step.Settings.Source(), []string{"method"}).(string)
-	method, _ := progress.ValueAt(a.input, []string{"method"}).(string)
-	// The second case is a read that an edit has turned into a write.
-	if mode == workflow.ModeByMethod || mode == workflow.ModeSafe && workflow.ModeOfMethod(written) == workflow.ModeSafe {
-		return workflow.ModeOfMethod(method)
-	}
-	return mode
 }
 
 func unknown(message string) *failure.Error {

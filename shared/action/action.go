@@ -11,7 +11,8 @@ import (
 
 // Node makes one attempt. It sends its request at most once, and gives up when ctx ends.
 type Node interface {
-	// Attempt returns the output, as any value that encodes to JSON, or a failure.
+	// Attempt returns the output, as any value that encodes to JSON, or a failure. Within []any and
+	// map[string]any, the output may also hold *value.File and value.Private.
 	Attempt(ctx context.Context, request Request) (any, *Failure)
 }
 
@@ -39,12 +40,12 @@ type Request struct {
 	// Cause is the failure that led to the failure path that the step is on, if it is on one.
 	Cause *failure.Error
 
-	// Settings is the step's input with secrets filled in, as a JSON tree with json.Number.
+	// Settings is the step's input with secrets filled in, as a JSON tree with json.Number and *value.File.
 	// Expressions and edits can put anything there, so a node checks it.
 	Settings any
 	Timeout  time.Duration
 
-	// Mode is safe, key or none. Key is always set, and is sent only in mode key.
+	// Key is always set, and is sent only if Mode.SendsKey.
 	Mode      workflow.Mode
 	Key       string
 	KeyHeader string
@@ -57,6 +58,9 @@ type Request struct {
 	// Redact, if set, masks secrets. The handler applies it to every message and output; a node
 	// must apply it itself before it cuts a text short, or half a secret would get through.
 	Redact func(text string) string
+	// Protect, if set, makes a text a secret from now on: Redact masks it, and it is sealed
+	// wherever the output holds it.
+	Protect func(text string)
 	// RedactValue is Redact for a JSON tree, which a node must apply to whatever it stores.
 	RedactValue func(tree any) any
 }

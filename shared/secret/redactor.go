@@ -23,6 +23,9 @@ func (r *Redactor) Add(value string) {
 	forms := slices.Concat(r.forms, echoes(value))
 	slices.Sort(forms)
 	r.forms = slices.Compact(forms)
+	for _, part := range inAddress(value) {
+		r.Add(part)
+	}
 }
 
 // Empty reports whether there is nothing to mask.

@@ -1,9 +1,6 @@
 package workflow
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Kind is a step's node, spelled as in a workflow file.
 type Kind string
@@ -63,12 +60,3 @@ func (k Kind) IsInline() bool { return k == Set || k == Log || k == Fail }
 
 // IsContainer reports whether steps of this kind hold other steps.
 func (k Kind) IsContainer() bool { return k == Switch || k == Parallel || k == Each }
-
-// ModeOfMethod is the default idempotency mode of an HTTP method; an empty one is GET.
-func ModeOfMethod(method string) Mode {
-	switch strings.ToUpper(method) {
-	case "", "GET", "HEAD", "OPTIONS":
-		return ModeSafe
-	}
-	return ModeKey
-}

@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the version of the stored form of a plan.
-const Format = 1
+const Format = 2
 
 // Plan is one version of a workflow. Call Seal once it is built; it must not change after that.
 type Plan struct {
@@ -143,21 +143,14 @@ type Rule struct {
 // Success is the value of Rule.As that accepts a response.
 const Success = "success"
 
-// Mode says what may be done about an attempt in doubt.
-type Mode string
-
-// The idempotency modes.
-const (
-	ModeSafe Mode = "safe"
-	ModeKey  Mode = "key"
-	ModeNone Mode = "none"
-	// ModeByMethod stands for the default of an http step whose method is an expression.
-	ModeByMethod Mode = "by_method"
-)
-
 // Idempotency holds a step's idempotency settings, with Header, Window and TTL always filled in.
 type Idempotency struct {
-	Mode   Mode          `json:"mode"`
+	// Mode is that of the request as it is written. Step.ModeFor gives that of one that is sent.
+	Mode Mode `json:"mode"`
+	// Writes is set on an http step whose mode follows its method: one that names no mode, or that
+	// is a read and names `safe`. It is the mode of the methods that have no default of their own,
+	// such as POST: ModeCareful, or ModeKey where someone has said that keys work.
+	Writes Mode          `json:"writes,omitempty"`
 	Header string        `json:"header"`
 	Window time.Duration `json:"window"`
 	// Key is the business key, which holds across runs for TTL.
@@ -176,6 +169,9 @@ type Edge struct {
 	Then   Then              `json:"then"`
 	// Target is the id that ThenJump goes to.
 	Target string `json:"target,omitempty"`
+	// NotInDoubt keeps the edge from taking a failure in doubt. It is set where no `when` is written
+	// and the edge answers with another write, since both writes could then take effect.
+	NotInDoubt bool `json:"not_in_doubt,omitempty"`
 }
 
 // Then says where a run goes after a failure path.
@@ -192,7 +188,7 @@ const (
 // EdgeFor returns the position of the first edge that takes the failure, or -1.
 func (s *Step) EdgeFor(err *failure.Error) int {
 	for i, edge := range s.OnFailure {
-		if edge.When.Matches(err) {
+		if edge.When.Matches(err) && (!edge.NotInDoubt || !err.InDoubt) {
 			return i
 		}
 	}

@@ -105,7 +105,7 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 	e, ok := f.get("method")
 	switch {
 	case !ok && f.lacks("method"):
-		return workflow.ModeOfMethod("")
+		return workflow.ModeOfMethod("", workflow.ModeKey)
 	case !ok || !e.Value.isScalar():
 		return unknownMode
 	case e.Value.hasExpression():
@@ -117,7 +117,7 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 		r.Errorf(e.Value.Position, "%s is not an HTTP method%s", quote(e.Value.Text), advice(method, methods))
 		return unknownMode
 	}
-	return workflow.ModeOfMethod(method)
+	return workflow.ModeOfMethod(method, workflow.ModeKey)
 }
 
 func (r *reader) checkHeaderName(n *Node) {

@@ -1,0 +1,19 @@
+package value
+
+import "github.com/reprise/reprise/shared/jsonvalue"
+
+// Secret is a value that holds a secret. It is passed on sealed, and only an action opens it.
+type Secret struct {
+	// Shown is the value with its secrets masked. That is a text, but for an object that has a
+	// secret in a key: then it is the object, with those keys masked.
+	Shown any
+	// Sealed is the real value, encrypted. Equal values are sealed alike.
+	Sealed []byte
+}
+
+// MarshalJSON writes what is shown.
+func (s *Secret) MarshalJSON() ([]byte, error) { return jsonvalue.Marshal(s.Shown) }
+
+// Private is how a node marks a part of its output as a secret, such as a cookie. The handler
+// makes a Secret of it before anything is stored.
+type Private struct{ Value any }

@@ -1,0 +1,52 @@
+package workflow
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Mode says what may be done about an attempt in doubt.
+type Mode string
+
+// The idempotency modes.
+const (
+	ModeSafe Mode = "safe"
+	ModeKey  Mode = "key"
+	// ModeCareful sends a key, but does not trust the service to honour it.
+	ModeCareful Mode = "careful"
+	ModeNone    Mode = "none"
+	// ModeByMethod stands for the default of an http step whose method is an expression.
+	ModeByMethod Mode = "by_method"
+)
+
+// SendsKey reports whether a request in this mode carries the step's key.
+func (m Mode) SendsKey() bool { return m == ModeKey || m == ModeCareful }
+
+// ModeOfMethod is the default mode of an HTTP method; an empty one is GET. writes is the mode of
+// the methods that HTTP does not declare safe to repeat.
+func ModeOfMethod(method string, writes Mode) Mode {
+	switch strings.ToUpper(method) {
+	case "", "GET", "HEAD", "OPTIONS":
+		return ModeSafe
+	case "PUT", "DELETE":
+		return ModeKey
+	}
+	return writes
+}
+
+// ModeFor is the mode of an action that is sent with this input, after expressions and edits.
+func (s *Step) ModeFor(input any) Mode {
+	settings := s.Action.Idempotency
+	writtenAsRead := settings.Mode == ModeSafe && ModeOfMethod(methodOf(s.Settings.Source()), ModeKey) == ModeSafe
+	if s.Kind != HTTP || settings.Writes == "" && settings.Mode != ModeByMethod && !writtenAsRead {
+		return settings.Mode
+	}
+	// A plan of format 1 has no Writes, and its runs keep the mode that they ran with.
+	return ModeOfMethod(methodOf(input), cmp.Or(settings.Writes, ModeKey))
+}
+
+func methodOf(input any) string {
+	fields, _ := input.(map[string]any)
+	method, _ := fields["method"].(string)
+	return method
+}
