@@ -7,7 +7,7 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/duration"
 )
 
 // WithContext returns the props with what cdk.json or `cdk -c NAME=VALUE` sets in their place:
@@ -41,7 +41,7 @@ func (p Props) WithContext(scope constructs.Construct) (Props, error) {
 		}
 	}
 	if text := get("retention"); text != "" {
-		retention, err := workflow.ParseDuration(text)
+		retention, err := duration.Parse(text)
 		if err != nil || retention == 0 {
 			return p, fmt.Errorf("the retention %q is not a duration above 0, such as 30d", text)
 		}

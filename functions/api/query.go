@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/history"
-	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/duration"
 )
 
 const (
@@ -83,7 +83,7 @@ func (q *query) wait() time.Duration {
 	if text == "" {
 		return 0
 	}
-	wait, err := workflow.ParseDuration(text)
+	wait, err := duration.Parse(text)
 	if err != nil {
 		q.refuse("wait: %v", err)
 	} else if wait > maxWait {

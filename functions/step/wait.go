@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/progress"
+	"github.com/reprise/reprise/shared/duration"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
@@ -46,7 +47,7 @@ func endOfWait(settings map[string]any, now time.Time) (end time.Time, err error
 			return end, failure.New(failure.Expression, "`until` must be a time such as 2027-01-08T06:00:00Z, but is %s", describe(until))
 		}
 	} else {
-		length, err := workflow.ParseDuration(fmt.Sprint(settings["for"]))
+		length, err := duration.Parse(fmt.Sprint(settings["for"]))
 		if err != nil {
 			return end, failure.New(failure.Expression, "a wait must be a duration such as 90s, 5m or 7d, but is %s", describe(settings["for"]))
 		}

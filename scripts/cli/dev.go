@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/scripts/local"
-	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/duration"
 )
 
 func (a *app) dev() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) dev() *cobra.Command {
 		Use: "dev [DIR]", Short: "Serve a project: API, console and engine in one process", Args: asUsed,
 		Example: "  reprise dev\n  reprise dev shop --listen 127.0.0.1:0 --data /tmp/shop",
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if config.Retention, err = workflow.ParseDuration(retention); err != nil || config.Retention <= 0 {
+			if config.Retention, err = duration.Parse(retention); err != nil || config.Retention <= 0 {
 				return usage("--retention must be a duration such as 90d, and is %q", retention)
 			}
 			config.Dir = pathArg(args)

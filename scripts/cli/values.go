@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/reprise/reprise/shared/duration"
 	"github.com/reprise/reprise/shared/jsonvalue"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // readJSON reads a flag's JSON, @FILE or @- for stdin, of at most limit bytes in UTF-8.
@@ -66,7 +66,7 @@ func moment(flag, value string, now time.Time) (string, error) {
 	if at, err := parseFrom(value); err == nil {
 		return at.UTC().Format(time.RFC3339Nano), nil
 	}
-	if ago, err := workflow.ParseDuration(value); err == nil {
+	if ago, err := duration.Parse(value); err == nil {
 		return now.Add(-ago).UTC().Format(time.RFC3339Nano), nil
 	}
 	return "", usage("%s must be a time such as 2027-01-08T06:00:00Z, a date, or how long ago, such as 2h; it is %q", flag, value)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/shared/duration"
 	"github.com/reprise/reprise/shared/jsonvalue"
-	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
 )
 
@@ -85,11 +85,11 @@ func (r *reader) duration(n *parse.Node, what string) time.Duration {
 	if text == "" {
 		return 0
 	}
-	duration, err := workflow.ParseDuration(text)
+	length, err := duration.Parse(text)
 	if err != nil {
 		r.Errorf(n.Position, "%v", err)
 	}
-	return duration
+	return length
 }
 
 // oneOrMany reads a value that may stand for a list of one.

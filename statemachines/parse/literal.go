@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise/reprise/shared/duration"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -71,7 +72,7 @@ func (r *reader) span(e Entry, most time.Duration) (time.Duration, bool) {
 	if !ok {
 		return 0, false
 	}
-	length, err := workflow.ParseDuration(shorten(text))
+	length, err := duration.Parse(shorten(text))
 	switch {
 	case err != nil:
 		r.Errorf(e.Value.Position, "%v", err)

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/functions/nodes/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/duration"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
@@ -100,7 +101,7 @@ func read(request action.Request) (asked operation, err error) {
 	}
 	asked = operation{op: op, key: key, value: value}
 	if ttl != "" {
-		asked.ttl, err = workflow.ParseDuration(ttl)
+		asked.ttl, err = duration.Parse(ttl)
 	}
 	return asked, err
 }
