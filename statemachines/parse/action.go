@@ -28,7 +28,7 @@ func (r *reader) readAction(step *workflow.Step, node Entry, f fields) {
 		mode = unknownMode
 	case workflow.Uses:
 		r.readUses(step, node, f)
-		mode = workflow.ModeKey
+		mode = workflow.ModeCareful
 	case workflow.HTTP:
 		request := r.readSettings(step, node)
 		step.Action.Classify = r.readClassify(step, request)
@@ -40,7 +40,7 @@ func (r *reader) readAction(step *workflow.Step, node Entry, f fields) {
 		mode = workflow.ModeNone
 	case workflow.Lambda:
 		r.readSettings(step, node)
-		mode = workflow.ModeKey
+		mode = workflow.ModeCareful
 	default:
 		r.readSettings(step, node)
 	}
@@ -105,7 +105,7 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 	e, ok := f.get("method")
 	switch {
 	case !ok && f.lacks("method"):
-		return workflow.ModeOfMethod("", workflow.ModeKey)
+		return workflow.ModeOfMethod("", workflow.ModeCareful)
 	case !ok || !e.Value.isScalar():
 		return unknownMode
 	case e.Value.hasExpression():
@@ -117,7 +117,7 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 		r.Errorf(e.Value.Position, "%s is not an HTTP method%s", quote(e.Value.Text), advice(method, methods))
 		return unknownMode
 	}
-	return workflow.ModeOfMethod(method, workflow.ModeKey)
+	return workflow.ModeOfMethod(method, workflow.ModeCareful)
 }
 
 func (r *reader) checkHeaderName(n *Node) {

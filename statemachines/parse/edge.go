@@ -27,7 +27,7 @@ func (r *reader) readEdge(step *workflow.Step, n *Node, depth int) *workflow.Edg
 			r.Errorf(e.Value.Position, `"when" is empty, so no failure would take this edge`)
 		}
 	} else if len(f.unknown) == 0 {
-		r.openEdges = append(r.openEdges, reference{node: n, step: step, edge: edge})
+		r.openEdges = append(r.openEdges, edge)
 	}
 	if e, ok := f.get("steps"); ok && (e.Value.Kind != List || len(e.Value.Items) > 0) {
 		edge.Steps = r.readSteps(e, depth+1)
@@ -61,8 +61,6 @@ func (r *reader) checkJumps() {
 		default:
 			r.Errorf(jump.node.Position, `"then" can only jump within a list of steps, and %q is not in the same list as %q`, target, jump.step.ID)
 		}
-		// What was meant may be `fail`, so the edge gets no warning on top.
-		jump.edge.Then = workflow.ThenFail
 	}
 }
 

@@ -23,7 +23,8 @@ var (
 	policies   = []string{"fail_fast", "continue"}
 	memoryOps  = []string{"get", "set", "add", "delete"}
 	methods    = []string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"}
-	modes      = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeNone)
+	modes      = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone)
+	writeModes = words(workflow.ModeKey, workflow.ModeCareful)
 	jitters    = words(retry.JitterSmall, retry.JitterFull, retry.JitterNone)
 	endings    = words(workflow.ThenContinue, workflow.ThenEnd, workflow.ThenFail)
 	categories = words(failure.Categories()...)

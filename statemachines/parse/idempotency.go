@@ -16,26 +16,12 @@ const (
 	unknownMode workflow.Mode = ""
 )
 
+// readIdempotency takes the mode that the step's node or method has if nobody says otherwise.
 func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefault workflow.Mode) {
 	settings := &step.Action.Idempotency
-	*settings = workflow.Idempotency{Mode: byDefault, Header: defaultKeyHeader, Window: defaultKeyWindow, TTL: defaultKeyTTL}
-	written, ok := stepFields.get("idempotency")
-	if !ok {
-		if !stepFields.lacks("idempotency") {
-			settings.Mode = unknownMode
-		}
-		return
-	}
-	if written.Value.Kind != Map {
-		settings.Mode = r.readMode(step, written)
-		return
-	}
-	f := r.fields(written.Value, idempotencyKeys)
-	if e, ok := f.get("mode"); ok {
-		settings.Mode = r.readMode(step, e)
-	} else if !f.lacks("mode") {
-		settings.Mode = unknownMode
-	}
+	*settings = workflow.Idempotency{Header: defaultKeyHeader, Window: defaultKeyWindow, TTL: defaultKeyTTL}
+	f := r.idempotencyFields(stepFields)
+	r.chooseMode(step, f, byDefault)
 	if e, ok := f.get("header"); ok {
 		r.readKeyHeader(step, e)
 	}
@@ -55,12 +41,50 @@ func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefau
 	}
 }
 
+// idempotencyFields reads a bare mode as a map that holds only `mode`.
+func (r *reader) idempotencyFields(stepFields fields) fields {
+	written, ok := stepFields.get("idempotency")
+	switch {
+	case ok && written.Value.Kind == Map:
+		return r.fields(written.Value, idempotencyKeys)
+	case ok:
+		return fields{entries: map[string]Entry{"mode": written}}
+	case stepFields.lacks("idempotency"):
+		return fields{}
+	}
+	return fields{meant: []string{"mode"}}
+}
+
+func (r *reader) chooseMode(step *workflow.Step, f fields, byDefault workflow.Mode) {
+	settings := &step.Action.Idempotency
+	writes := r.defaults.writes
+	// Whoever knows where a service takes keys, or how long it keeps them, knows that they work.
+	if !f.lacks("header") || !f.lacks("window") {
+		writes = workflow.ModeKey
+	}
+	e, named := f.get("mode")
+	switch {
+	case named:
+		settings.Mode = r.readMode(step, e)
+	case !f.lacks("mode"):
+		settings.Mode = unknownMode
+	case byDefault == workflow.ModeCareful:
+		settings.Mode = writes
+	default:
+		settings.Mode = byDefault
+	}
+	// Calling a read safe says nothing of the write that an edit may turn it into.
+	if step.Kind == workflow.HTTP && (!named || settings.Mode == workflow.ModeSafe && byDefault == workflow.ModeSafe) {
+		settings.Writes = writes
+	}
+}
+
 func (r *reader) readMode(step *workflow.Step, e Entry) workflow.Mode {
 	word, _ := r.word(e, modes)
 	mode := workflow.Mode(word)
 	switch step.Kind {
 	case workflow.Memory, workflow.Slack, workflow.Email, workflow.DeadLetter:
-		if mode == workflow.ModeKey {
+		if mode.SendsKey() {
 			r.Errorf(e.Value.Position, "%q cannot send a key: its mode is safe or none", step.Kind)
 			return unknownMode
 		}
@@ -88,16 +112,20 @@ func (r *reader) readBusinessKey(step *workflow.Step, e Entry) {
 		r.Errorf(e.Key.Position, `a business key is only for writes, and this step's mode is safe: add "mode: none" to make it one`)
 	case e.Value.Kind == Null || e.Value.Kind == String && e.Value.Text == "":
 		r.Errorf(e.Value.Position, `"key" must not be empty`)
-	case e.Value.Kind == String && !e.Value.hasExpression() && strings.HasPrefix(e.Value.Text, "input."):
-		r.Warnf(e.Value.Position, "this key is the same text for every run; did you mean ${{ %s }}?", shorten(e.Value.Text))
+	default:
+		r.varying(e, "every run", "input.order")
 	}
 	settings.Key = r.value(e.Value, site{step: step})
 }
 
 func (r *reader) readCheck(step *workflow.Step, e Entry) {
 	settings := &step.Action.Idempotency
-	if settings.Mode != workflow.ModeNone && settings.Mode != unknownMode {
-		r.Errorf(e.Key.Position, `"check" settles a doubt in mode none only: add "mode: none"`)
+	mode := settings.Mode
+	if mode == workflow.ModeByMethod {
+		mode = settings.Writes
+	}
+	if mode == workflow.ModeSafe || mode == workflow.ModeKey {
+		r.Errorf(e.Key.Position, `"check" settles a doubt in modes careful and none, and this step's mode is %s: name one of the two as "mode"`, mode)
 	}
 	request, f := r.settings(e.Value, checkKeys)
 	if method, ok := f.get("method"); ok && !strings.EqualFold(method.Value.Text, "GET") {

@@ -27,6 +27,7 @@ var workflowKeys = table{"a workflow", []key{
 var defaultsKeys = table{`"defaults"`, []key{
 	{"retry", mapOf(retryKeys), optional, "When and how often an action is tried again."},
 	{"timeout", durationForm, optional, "How long one attempt may take."},
+	{"idempotency", wordOf(writeModes), optional, "key says that the services honour idempotency keys. It replaces careful wherever that is the default."},
 }}
 
 var triggerKeys = table{"a trigger", []key{
@@ -93,7 +94,7 @@ var retryKeys = table{`"retry"`, []key{
 }}
 
 var idempotencyKeys = table{`"idempotency"`, []key{
-	{"mode", wordOf(modes), optional, "safe: retry. key: retry under the same key. none: never retry a doubt."},
+	{"mode", wordOf(modes), optional, "safe: retry. key: retry under the same key. careful: send a key, but hold a doubt. none: send no key, and hold a doubt."},
 	{"header", textForm, optional, "The header that carries the key."},
 	{"window", durationForm, optional, "How long the service remembers a key."},
 	{"key", strict(textForm), optional, "A business key: the step happens once for each value, across runs."},

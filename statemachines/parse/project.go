@@ -150,7 +150,7 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 	}
 	for _, r := range slices.Concat(p.platform, p.workflows) {
 		r.checkWorkflowNames()
-		r.checkDoubts()
+		r.keepDoubtsFromFallbacks()
 	}
 	return p
 }

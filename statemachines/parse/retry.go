@@ -19,10 +19,12 @@ type defaults struct {
 	retry   retry.Policy
 	timeout time.Duration
 	origins map[string]workflow.Origin
+	// writes stands in for mode careful wherever that is the default.
+	writes workflow.Mode
 }
 
 func builtInDefaults() defaults {
-	d := defaults{retry: retry.Default(), timeout: defaultAttemptTime, origins: map[string]workflow.Origin{}}
+	d := defaults{retry: retry.Default(), timeout: defaultAttemptTime, origins: map[string]workflow.Origin{}, writes: workflow.ModeCareful}
 	for _, name := range []string{"attempts", "delay", "multiplier", "max_delay", "jitter", "when", "timeout"} {
 		d.origins[name] = workflow.FromDefault
 	}
@@ -30,8 +32,15 @@ func builtInDefaults() defaults {
 }
 
 func (r *reader) readDefaults(f fields, origin workflow.Origin) {
-	if e, ok := f.get("defaults"); ok {
-		r.defaults = r.overlay(r.defaults, r.fields(e.Value, defaultsKeys), origin)
+	e, ok := f.get("defaults")
+	if !ok {
+		return
+	}
+	settings := r.fields(e.Value, defaultsKeys)
+	r.defaults = r.overlay(r.defaults, settings, origin)
+	if e, ok := settings.get("idempotency"); ok {
+		word, _ := r.word(e, writeModes)
+		r.defaults.writes = workflow.Mode(word)
 	}
 }
 

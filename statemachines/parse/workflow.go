@@ -23,12 +23,13 @@ type reader struct {
 	templates map[string]parsedTemplate
 
 	// What is checked once all steps, or all files, have been read.
-	uses      []use
-	undoes    []reference
-	jumps     []reference
-	calls     []reference
-	handler   *Node
-	openEdges []reference
+	uses    []use
+	undoes  []reference
+	jumps   []reference
+	calls   []reference
+	handler *Node
+	// openEdges are those with no `when`.
+	openEdges []*workflow.Edge
 }
 
 // reference is a place in the file that concerns a step, or one of its edges.
@@ -103,13 +104,19 @@ func (r *reader) readWorkflow(fileName string) {
 		r.plan.Output = r.value(e.Value, site{})
 	}
 	// Sealing links the steps to their places, which the remaining checks need.
-	if err := r.plan.Seal(); err != nil {
-		r.Errorf(fileStart, "%v", err)
-		return
+	if r.seal() {
+		r.checkScopes()
+		r.checkUndoes()
+		r.checkJumps()
 	}
-	r.checkScopes()
-	r.checkUndoes()
-	r.checkJumps()
+}
+
+func (r *reader) seal() bool {
+	err := r.plan.Seal()
+	if err != nil {
+		r.Errorf(fileStart, "%v", err)
+	}
+	return err == nil
 }
 
 const nameRule = "a name starts with a lower-case letter, and has only those, digits and hyphens"

@@ -1,6 +1,6 @@
 steps:
   - {id: a, http: &post {method: POST, url: "https://a.example"}, idempotency: never} #!
-  - {id: b, http: *post, idempotency: {check: {url: "https://a.example"}}} #!
+  - {id: b, http: *post, idempotency: {window: 1h, check: {url: "https://a.example"}}} #!
   - {id: c, http: *post, idempotency: {mode: none, check: {url: "https://a.example", method: POST}}} #!
   - {id: d, http: *post, idempotency: {mode: none, header: X-Key}} #!
   - {id: e, http: *post, idempotency: {ttl: 1h}} #!
@@ -17,3 +17,6 @@ steps:
     idempotency:
       mdoe: none #!
       check: {url: "https://a.example"}
+  - {id: o, http: *post, idempotency: {check: {url: "https://a.example"}}}
+  - {id: p, http: *post, idempotency: {key: [refund, 7]}} #!
+  - {id: q, dead_letter: {reason: x}, idempotency: careful} #!

@@ -1,0 +1,2 @@
+defaults: {idempotency: safe} #!
+steps: [{id: a, lambda: {function: f}}]
