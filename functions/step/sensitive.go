@@ -28,7 +28,7 @@ const (
 
 // evalSecretly evaluates a field that may hold secrets, and masks whatever it makes of them.
 func (a *doing) evalSecretly(field *expression.Field, kind workflow.Kind, env expression.Env) (any, error) {
-	value, err := field.Template.Eval(env, expression.Options{Style: variables.StyleOf(kind, field), Observe: func(refs expression.Refs, result any) {
+	value, err := field.Template.Eval(env, expression.Options{Style: variables.StyleOf(kind, field), Observe: func(refs expression.Refs, result any, _ bool) {
 		if a.isSecret(refs) {
 			left := maskedParts
 			a.mask(result, shortestWhole, &left)

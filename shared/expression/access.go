@@ -27,8 +27,18 @@ func missing(base any, optional bool, format string, args ...any) any {
 }
 
 func (e *evaluation) member(base any, optional bool, key any) any {
-	if object, ok := base.(map[string]any); ok {
-		return object[keyOf(key)]
+	switch base := base.(type) {
+	case map[string]any:
+		return base[keyOf(key)]
+	case *secretValue:
+		return e.secretMember(base, key)
+	case *fileValue:
+		switch key {
+		case "type":
+			return base.Type
+		case "bytes":
+			return base.Size
+		}
 	}
 	if _, isPosition := asNumber(key); !isPosition {
 		return missing(base, optional, "cannot read %s of %s", keyOf(key), describe(base))

@@ -53,3 +53,22 @@ func movesPath(segment string) bool {
 	decoded, err := url.PathUnescape(segment)
 	return err == nil && (decoded == "" || decoded == "." || decoded == "..")
 }
+
+// AfterBase finds a second expression directly after a URL's base, as in `${{ base }}${{ path }}`,
+// whose slashes the style URL encodes. It gives that expression's offset in the text, and the
+// spelling that keeps them.
+func (t *Template) AfterBase() (offset int, spelling string, found bool) {
+	if len(t.programs) < 2 || !isBlank(t.literals[0]) || t.literals[1] != "" {
+		return 0, "", false
+	}
+	base, path := t.programs[0], t.programs[1]
+	return path.offset - len(opening), opening + " " + base.operand() + " + " + path.operand() + " " + closing, true
+}
+
+// operand is the code as one side of an operator.
+func (p *program) operand() string {
+	if p.isPath {
+		return p.code
+	}
+	return "(" + p.code + ")"
+}

@@ -50,6 +50,8 @@ func errSize(limit int) error {
 // evaluation is the state of one run of one expression.
 type evaluation struct {
 	env Env
+	// canReveal is set if failing with ErrSecret leads to a second run, on revealed secrets.
+	canReveal bool
 	// held is the bytes built that may still be in use, and work all that has been done.
 	held, work int
 }

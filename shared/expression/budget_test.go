@@ -77,8 +77,9 @@ func TestEndlessWorkIsRefused(t *testing.T) {
 		`let wide = reduce(1..60, [#acc, #acc], 1); uniq([wide])`,
 	} {
 		// Most of the allowance is spent beforehand, to keep the test short.
-		_, err := parse(t, "${{ "+code+" }}").programs[0].run(&evaluation{work: maxWork - 1<<20})
-		wantFailure(t, err, failure.TooLarge, "limit on the work")
+		p := parse(t, "${{ "+code+" }}").programs[0]
+		_, err := p.run(&evaluation{work: maxWork - 1<<20}, asTree)
+		wantFailure(t, p.failure(err), failure.TooLarge, "limit on the work")
 	}
 }
 

@@ -55,6 +55,9 @@ func extreme(e *evaluation, name string, args []any) any {
 	switch {
 	case len(all) == 0:
 		return nil
+	case len(all) == 1:
+		refuseSecret(all[0])
+		return all[0]
 	case name == "max":
 		return slices.MaxFunc(all, e.compare)
 	}
@@ -100,6 +103,7 @@ func (e *evaluation) sortBy(list, keys, options []any) any {
 	e.built(list)
 	order := make([]int, len(list))
 	for i := range order {
+		refuseSecret(keys[i])
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int {
@@ -146,6 +150,7 @@ func (e *evaluation) hash(value any, depth int) (sum uint64) {
 	if depth > maxDepth {
 		panic(errDeep)
 	}
+	refuseSecret(value)
 	switch value := value.(type) {
 	case string:
 		e.scan(value)

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"errors"
+	"html"
 	"strings"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -14,23 +15,26 @@ var (
 )
 
 // Eval gives the value of a single expression, or else the text with the values written in.
-// The value may share lists and objects with env. Its error is a *failure.Error.
+// The value may share lists and objects with env. Its error is a *failure.Error to errors.As,
+// unless it is the store's, from reading a file, or that of options.Reveal.
 func (t *Template) Eval(env Env, options Options) (any, error) {
 	if t.IsSingle() && options.Style == Plain {
-		return t.programs[0].observed(env, options)
+		return t.programs[0].eval(env, options, asTree)
+	}
+	form := asText
+	if options.Style.masks() {
+		form = asMaskedText
 	}
 	texts, size := make([]string, len(t.programs)), 0
 	for i, p := range t.programs {
-		value, err := p.observed(env, options)
+		value, err := p.eval(env, options, form)
 		if err != nil {
 			return nil, err
 		}
 		if texts[i], err = inText(value); err != nil {
 			return nil, p.failure(err)
 		}
-		if options.Style == Slack {
-			texts[i] = slackEscaper.Replace(texts[i])
-		}
+		texts[i] = options.Style.escape(texts[i])
 		if size += len(texts[i]); size > limits.OutputBytes {
 			return nil, p.failure(errSize(limits.OutputBytes))
 		}
@@ -51,12 +55,39 @@ func (t *Template) Eval(env Env, options Options) (any, error) {
 	return text.String(), nil
 }
 
-func (p *program) observed(env Env, options Options) (any, error) {
-	value, err := p.run(&evaluation{env: env})
-	if err == nil && options.Observe != nil {
-		options.Observe(p.refs, value)
+// eval runs the expression, and again on revealed secrets if it needs them and may have them.
+func (p *program) eval(env Env, options Options, form form) (any, error) {
+	value, err := p.run(&evaluation{env: env, canReveal: options.Reveal != nil}, form)
+	revealed := options.Reveal != nil && errors.Is(err, ErrSecret)
+	if revealed {
+		if env, err = options.Reveal(env); err != nil {
+			return nil, err
+		}
+		if value, err = p.run(&evaluation{env: env}, form); err != nil {
+			err = untold(err)
+		}
 	}
-	return value, err
+	if err != nil {
+		return nil, p.failure(err)
+	}
+	if options.Observe != nil {
+		options.Observe(p.refs, value, revealed)
+	}
+	return value, nil
+}
+
+// masks reports whether the style is for people to read, so that a secret is written masked.
+func (s Style) masks() bool { return s == Text || s == Slack || s == HTML }
+
+func (s Style) escape(text string) string {
+	switch s {
+	case Slack:
+		return slackEscaper.Replace(text)
+	case HTML:
+		return html.EscapeString(text)
+	default:
+		return text
+	}
 }
 
 func inText(value any) (string, error) {

@@ -70,7 +70,7 @@ func wantFailure(t *testing.T, err error, category failure.Category, words strin
 func isPlainTree(value any) bool {
 	plain := true
 	switch value := value.(type) {
-	case nil, bool, string, json.Number:
+	case nil, bool, string, json.Number, *fileValue:
 	case []any:
 		plain = value != nil
 		for _, element := range value {
@@ -265,7 +265,7 @@ func TestStyles(t *testing.T) {
 func TestObserveSeesEachExpression(t *testing.T) {
 	var seen []any
 	env := Env{"secrets": map[string]any{"PAY": "k"}}
-	_, err := parse(t, "${{ 1 }} ${{ upper(secrets.PAY) }}").Eval(env, Options{Observe: func(refs Refs, result any) {
+	_, err := parse(t, "${{ 1 }} ${{ upper(secrets.PAY) }}").Eval(env, Options{Observe: func(refs Refs, result any, _ bool) {
 		seen = append(seen, refs.Secrets, result)
 	}})
 	if got := asJSON(t, seen); err != nil || got != `[null,1,["PAY"],"K"]` {

@@ -10,11 +10,24 @@ import (
 // numberBytes is what a computed number takes once it is a json.Number.
 const numberBytes = 32
 
+// form is what an exported tree is for, which decides the fate of its files and secrets.
+type form int
+
+const (
+	// asTree passes both on.
+	asTree form = iota
+	// asText refuses both.
+	asText
+	// asMaskedText refuses files, and takes what is shown of secrets.
+	asMaskedText
+)
+
 // exporter turns a value into a plain JSON tree. It copies only the lists and objects in which
 // something changes, and measures as it goes: parts may be shared, so a value that is small in
 // memory can be vast as JSON.
 type exporter struct {
 	*evaluation
+	form  form
 	limit int
 	// indent is the bytes that each level adds to each line, if the tree is to be indented.
 	indent int
@@ -56,6 +69,14 @@ func (x *exporter) tree(value any, depth int) (tree any, changed bool) {
 	case json.Number:
 		x.grow(len(node))
 		return value, false
+	case *fileValue:
+		if x.form != asTree {
+			refuseFile(node)
+		}
+		x.grow(node.Size)
+		return value, false
+	case *secretValue:
+		return x.secret(node, depth)
 	case []any:
 		if copied := x.list(node, depth); copied != nil {
 			return copied, true
@@ -77,6 +98,17 @@ func (x *exporter) tree(value any, depth int) (tree any, changed bool) {
 		return json.Number(text), true
 	}
 	return text, true
+}
+
+func (x *exporter) secret(secret *secretValue, depth int) (tree any, changed bool) {
+	if x.form == asText {
+		panic(ErrSecret)
+	}
+	shown, _ := x.tree(secret.Shown, depth)
+	if x.form == asMaskedText {
+		return shown, true
+	}
+	return secret, false
 }
 
 // list returns nil if nothing in it changes.

@@ -9,7 +9,7 @@ import (
 	"github.com/reprise/reprise/shared/clock"
 )
 
-// function is one of expr's functions that takes no predicate.
+// function is one that takes no predicate.
 type function struct {
 	least, most int
 	run         func(e *evaluation, name string, args []any) any
@@ -20,7 +20,7 @@ const many = math.MaxInt
 // functions go to expr's own code through library, unless that would lose digits, give a
 // different result each time, or allocate without a bound.
 var functions = map[string]function{
-	"type": {1, 1, library}, "len": {1, 1, library}, "get": {2, 2, get},
+	"type": {1, 1, typeOf}, "len": {1, 1, library}, "get": {2, 2, get},
 
 	"int": {1, 1, toInt}, "float": {1, 1, library}, "abs": {1, 1, abs}, "log2": {1, 1, library},
 	"ceil": {1, 1, rounded}, "floor": {1, 1, rounded}, "round": {1, 1, rounded},
@@ -32,7 +32,8 @@ var functions = map[string]function{
 	"trim": {1, 2, onText}, "trimPrefix": {1, 2, onText}, "trimSuffix": {1, 2, onText},
 	"hasPrefix": {2, 2, onText}, "hasSuffix": {2, 2, onText}, "indexOf": {2, 2, indexOf}, "lastIndexOf": {2, 2, indexOf},
 	"split": {2, 3, split}, "splitAfter": {2, 3, split}, "replace": {3, 4, replace}, "repeat": {2, 2, repeat}, "join": {1, 2, join},
-	"toJSON": {1, 1, toJSON}, "fromJSON": {1, 1, fromJSON}, "toBase64": {1, 1, onText}, "fromBase64": {1, 1, onText},
+	"toJSON": {1, 1, toJSON}, "fromJSON": {1, 1, fromJSON},
+	"toBase64": {1, 1, toBase64}, "fromBase64": {1, 1, fromBase64}, "file": {1, 2, makeFile},
 
 	"now": {0, 1, now}, "date": {1, 4, library}, "duration": {1, 1, onText}, "timezone": {1, 1, onText},
 
@@ -65,6 +66,13 @@ func (e *evaluation) call(name string, args []any) any {
 func onText(e *evaluation, name string, args []any) any {
 	for _, arg := range args {
 		textOf(name, arg)
+	}
+	return library(e, name, args)
+}
+
+func typeOf(e *evaluation, name string, args []any) any {
+	if _, isFile := args[0].(*fileValue); isFile {
+		return "file"
 	}
 	return library(e, name, args)
 }

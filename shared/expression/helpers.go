@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/expr-lang/expr/builtin"
@@ -14,6 +15,7 @@ type operation func(e *evaluation, args []any) any
 // helpers are what a rewritten expression calls.
 var helpers = functionTable(map[string]operation{
 	"variable": func(e *evaluation, args []any) any { return e.env[args[0].(string)] },
+	"var":      func(_ *evaluation, args []any) any { return readVar(args[0], args[1], args[2].(bool)) },
 	"function": func(e *evaluation, args []any) any { return e.call(args[0].(string), args[1:]) },
 	"operate":  func(e *evaluation, args []any) any { return e.operate(args[0].(string), args[1], args[2]) },
 	"sign":     func(_ *evaluation, args []any) any { return sign(args[0].(string), args[1]) },
@@ -23,6 +25,7 @@ var helpers = functionTable(map[string]operation{
 		return e.method(args[0], args[1].(bool), args[2].(string), args[3:])
 	},
 	"present":   func(_ *evaluation, args []any) any { return present(args[0]) },
+	"isNull":    func(_ *evaluation, args []any) any { return args[0] == nil },
 	"list":      func(_ *evaluation, args []any) any { return listOf(args[0].(string), args[1]) },
 	"key":       func(_ *evaluation, args []any) any { return keyOf(args[0]) },
 	"built":     func(e *evaluation, args []any) any { return e.built(args[0]) },
@@ -31,6 +34,9 @@ var helpers = functionTable(map[string]operation{
 	"sum":       func(e *evaluation, args []any) any { return e.sum(args[1].([]any)) },
 	"groupBy":   func(e *evaluation, args []any) any { return e.groupBy(args[0].([]any), args[1].([]any)) },
 	"sortBy":    func(e *evaluation, args []any) any { return e.sortBy(args[0].([]any), args[1].([]any), args[2:]) },
+	"box":       func(_ *evaluation, args []any) any { return boxed{args[0]} },
+	"boxFirst":  boxFirst,
+	"unbox":     unbox,
 	"condition": condition,
 	"searched":  searched,
 })
@@ -45,6 +51,26 @@ func functionTable(operations map[string]operation) conf.FunctionsTable {
 		}}
 	}
 	return table
+}
+
+// boxed hides the value that a reduce starts from. expr follows it if it is a pointer, which would
+// take a file or a secret apart.
+type boxed struct{ value any }
+
+func boxFirst(e *evaluation, args []any) any {
+	list := args[0].([]any)
+	if len(list) == 0 {
+		panic(errors.New("reduce needs a value to start from when the list is empty"))
+	}
+	e.built(list)
+	return append([]any{boxed{list[0]}}, list[1:]...)
+}
+
+func unbox(_ *evaluation, args []any) any {
+	if box, isBoxed := args[0].(boxed); isBoxed {
+		return box.value
+	}
+	return args[0]
 }
 
 func condition(_ *evaluation, args []any) any {

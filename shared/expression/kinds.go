@@ -8,8 +8,12 @@ import (
 )
 
 // describe names a value's kind. Messages never quote data, which may be secret or huge.
+// A secret has no kind to name: whatever complains of one has tried to compute with it.
 func describe(value any) string {
+	refuseSecret(value)
 	switch value.(type) {
+	case *fileValue:
+		return "a file"
 	case nil:
 		return "null"
 	case bool:
@@ -49,7 +53,11 @@ func as[T any](user string, value any) T {
 	return typed
 }
 
-func textOf(user string, value any) string           { return as[string](user, value) }
+func textOf(user string, value any) string {
+	refuseFile(value)
+	return as[string](user, value)
+}
+
 func listOf(user string, value any) []any            { return as[[]any](user, value) }
 func objectOf(user string, value any) map[string]any { return as[map[string]any](user, value) }
 

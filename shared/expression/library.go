@@ -56,6 +56,7 @@ func retold(user string, args []any, run func(opened []any) any) any {
 	}()
 	opened := make([]any, len(args))
 	for i, arg := range args {
+		refuseSecret(arg)
 		opened[i] = native(arg)
 	}
 	return run(opened)

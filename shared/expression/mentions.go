@@ -15,6 +15,8 @@ type Mention struct {
 	// Offset is in bytes from the start of the template's text.
 	Offset           int
 	Root, Name, Part string
+	// HasDefault is set if a `??` stands in for it, as in `vars.LIMIT ?? 10`.
+	HasDefault bool
 }
 
 // visitor makes an ast.Visitor of a function. A node is visited after its children.
@@ -65,7 +67,7 @@ func usesOf(tree ast.Node, variables map[*ast.IdentifierNode]bool) []*use {
 }
 
 // record notes one use, unless it would hide what the expression reads.
-func (p *program) record(u *use, offset int) error {
+func (p *program) record(u *use, offset int, hasDefault bool) error {
 	root, name := u.root.Value, u.name(0)
 	refs := Refs{Roots: []string{root}}
 	switch {
@@ -86,6 +88,6 @@ func (p *program) record(u *use, offset int) error {
 		copy(refs.Input[0][:], u.names)
 	}
 	p.refs = p.refs.With(refs)
-	p.mentions = append(p.mentions, Mention{Offset: offset, Root: root, Name: name, Part: u.name(1)})
+	p.mentions = append(p.mentions, Mention{Offset: offset, Root: root, Name: name, Part: u.name(1), HasDefault: hasDefault})
 	return nil
 }

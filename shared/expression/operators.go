@@ -40,6 +40,10 @@ func (e *evaluation) operate(operator string, left, right any) any {
 		e.reserve(len(first)+len(second), 1)
 		return first + second
 	}
+	if leftIsText || rightIsText {
+		refuseFile(left)
+		refuseFile(right)
+	}
 	if apply := timeOperators[operator]; apply != nil && (isTemporal(left) || isTemporal(right)) {
 		return retold(operator, []any{left, right}, func(opened []any) any { return apply(opened[0], opened[1]) })
 	}
@@ -61,6 +65,11 @@ func (e *evaluation) equal(left, right any, depth int) bool {
 	if depth > maxDepth {
 		panic(errDeep)
 	}
+	if left == nil || right == nil {
+		return left == nil && right == nil
+	}
+	refuseSecret(left)
+	refuseSecret(right)
 	same := func(a, b any) bool { return e.equal(a, b, depth+1) }
 	switch a := left.(type) {
 	case string:
@@ -69,6 +78,9 @@ func (e *evaluation) equal(left, right any, depth int) bool {
 			e.scan(a)
 		}
 		return ok && a == b
+	case *fileValue:
+		b, ok := right.(*fileValue)
+		return ok && e.sameFile(a, b)
 	case []any:
 		b, ok := right.([]any)
 		return ok && slices.EqualFunc(a, b, same)
@@ -117,6 +129,7 @@ func (e *evaluation) compare(left, right any) int {
 }
 
 func (e *evaluation) contains(collection, value any) bool {
+	refuseSecret(value)
 	switch collection := collection.(type) {
 	case nil:
 		return false

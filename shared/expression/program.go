@@ -20,14 +20,18 @@ import (
 // system's. No expression can name it.
 const ClockKey = "<clock>"
 
+// ContextKey is the entry of an Env that holds the context.Context in which files are read.
+const ContextKey = "<context>"
+
 // program is one compiled expression.
 type program struct {
 	code     string
 	bytecode *vm.Program
 	refs     Refs
 	mentions []Mention
-	// resultBytes bounds the size of its result as JSON.
-	resultBytes int
+	// offset is where its code starts in the template.
+	offset int
+	isPath bool
 }
 
 // reworded puts the parser's commonest complaints in the terms of a workflow's author.
@@ -50,17 +54,14 @@ func compile(code string, offset int) (*program, error) {
 		return nil, syntaxError(offset, "%v", err)
 	}
 
-	rewriter := &rewriter{source: source, variables: map[*ast.IdentifierNode]bool{}}
+	rewriter := &rewriter{source: source, variables: map[*ast.IdentifierNode]bool{}, defaulted: map[*ast.IdentifierNode]bool{}}
 	rewritten := rewriter.rewrite(tree.Node)
 	if rewriter.fault != nil {
 		return nil, rewriter.fault
 	}
-	p := &program{code: strings.TrimSpace(code), resultBytes: limits.OutputBytes}
-	if isPath(tree.Node) {
-		p.resultBytes = limits.GatheredBytes
-	}
+	p := &program{code: strings.TrimSpace(code), offset: offset, isPath: isPath(tree.Node)}
 	for _, u := range usesOf(tree.Node, rewriter.variables) {
-		if err := p.record(u, source.offset(u.root.Location().From)); err != nil {
+		if err := p.record(u, source.offset(u.root.Location().From), rewriter.defaulted[u.root]); err != nil {
 			return nil, err
 		}
 	}
@@ -85,19 +86,20 @@ func isPath(node ast.Node) bool {
 	return false
 }
 
-// run gives the expression's value as a JSON tree.
-func (p *program) run(e *evaluation) (any, error) {
+// run gives the expression's value as a JSON tree, or the cause of its failure.
+func (p *program) run(e *evaluation, form form) (any, error) {
 	// The evaluation keeps a budget of its own, in bytes; expr's counts elements.
 	machine := vm.VM{MemoryBudget: math.MaxInt, Stack: make([]any, 0, 8)}
 	value, err := machine.Run(p.bytecode, e)
-	if err == nil {
-		e.held = 0
-		value, err = (&exporter{evaluation: e, limit: p.resultBytes}).export(value)
-	}
 	if err != nil {
-		return nil, p.failure(err)
+		return nil, err
 	}
-	return value, nil
+	limit := limits.OutputBytes
+	if p.isPath {
+		limit = limits.GatheredBytes
+	}
+	e.held = 0
+	return (&exporter{evaluation: e, form: form, limit: limit}).export(value)
 }
 
 const (
@@ -105,8 +107,11 @@ const (
 	longestCause = 400
 )
 
-// failure names the expression and the cause.
-func (p *program) failure(err error) *failure.Error {
+// failure names the expression and the cause. An error of the store's stays as it is.
+func (p *program) failure(err error) error {
+	if unread, ok := errors.AsType[storeError](err); ok {
+		return unread.error
+	}
 	category, cause := failure.Expression, err.Error()
 	if errors.As(err, new(tooLarge)) {
 		category = failure.TooLarge
@@ -119,7 +124,11 @@ func (p *program) failure(err error) *failure.Error {
 	if len(quote) > longestQuote {
 		quote = append(quote[:longestQuote], '…')
 	}
-	return failure.New(category, "${{ %s }}: %s", string(quote), cause)
+	failed := failure.New(category, "${{ %s }}: %s", string(quote), cause)
+	if errors.Is(err, ErrSecret) {
+		return secretFailure{failed}
+	}
+	return failed
 }
 
 // source turns expr's positions, which count characters, into offsets in the template.

@@ -7,7 +7,8 @@ import (
 )
 
 // Env holds the variables in scope, by name. Its values are JSON trees as jsonvalue.Decode
-// gives them; a Go int may stand for a number. Evaluation never changes them.
+// gives them; a Go int may stand for a number, and a leaf may be a *value.File or a *value.Secret.
+// Evaluation never changes them.
 type Env map[string]any
 
 // StepRef is one mention of `steps.<ID>`.
@@ -60,12 +61,14 @@ type Style int
 // The styles.
 const (
 	Plain Style = iota
-	// Text always gives a string, also for a template that is one expression.
+	// Text always gives a string, also for a template that is one expression. It writes a secret masked.
 	Text
 	// URL takes an expression at the very start as the base address, and percent-encodes the rest.
 	URL
 	// Slack is Text with &, < and > escaped in the values.
 	Slack
+	// HTML is Text with the values escaped for HTML.
+	HTML
 )
 
 // Options adjust one evaluation.
@@ -73,5 +76,9 @@ type Options struct {
 	Style Style
 	// Observe, if set, is told each expression's mentions and result, so that values made from
 	// secrets can be masked where a service echoes them.
-	Observe func(refs Refs, result any)
+	// revealed is set if it ran on what Reveal gave.
+	Observe func(refs Refs, result any, revealed bool)
+	// Reveal, if set, gives the Env with its secrets opened. An expression runs again on that if it
+	// computes with a secret, or if one would be written into text in the style Plain or URL.
+	Reveal func(Env) (Env, error)
 }

@@ -24,6 +24,8 @@ type rewriter struct {
 
 	// variables are the identifiers that are read from the Env.
 	variables map[*ast.IdentifierNode]bool
+	// defaulted are those of them that a `??` gives a default.
+	defaulted map[*ast.IdentifierNode]bool
 	fault     *SyntaxError
 }
 
@@ -78,6 +80,9 @@ func (r *rewriter) rewrite(node ast.Node) ast.Node {
 		if n.Name != "" && n.Name != "index" && (n.Name != "acc" || r.loop != "reduce") {
 			return r.refuse(n, "#%s is not known here: use #, #index, or #acc in reduce", n.Name)
 		}
+		if n.Name == "acc" {
+			return call("unbox", n)
+		}
 	case *ast.UnaryNode:
 		if n.Operator == "!" || n.Operator == "not" {
 			return &ast.UnaryNode{Operator: n.Operator, Node: r.condition(n.Node)}
@@ -92,7 +97,10 @@ func (r *rewriter) rewrite(node ast.Node) ast.Node {
 		}
 		return path
 	case *ast.BuiltinNode:
-		return r.builtin(n)
+		if slices.Contains(loops, n.Name) {
+			return r.loopOf(n)
+		}
+		return r.function(n, n.Name, n.Arguments)
 	case *ast.ConditionalNode:
 		return &ast.ConditionalNode{Cond: r.condition(n.Cond), Exp1: r.rewrite(n.Exp1), Exp2: r.rewrite(n.Exp2)}
 	case *ast.VariableDeclaratorNode:
@@ -130,7 +138,10 @@ func (r *rewriter) binary(n *ast.BinaryNode) ast.Node {
 	case "and", "&&", "or", "||":
 		return &ast.BinaryNode{Operator: n.Operator, Left: r.condition(n.Left), Right: r.condition(n.Right)}
 	case "??":
-		return &ast.BinaryNode{Operator: n.Operator, Left: r.rewrite(n.Left), Right: r.rewrite(n.Right)}
+		r.markDefaulted(n.Left)
+		// expr's own ?? follows pointers, which would take files and secrets apart.
+		left := variable("$left")
+		return let("$left", r.rewrite(n.Left), &ast.ConditionalNode{Cond: call("isNull", left), Exp1: r.rewrite(n.Right), Exp2: left})
 	case "contains", "startsWith", "endsWith", "matches":
 		text := func(node ast.Node) ast.Node { return call("searched", constant(n.Operator), r.rewrite(node)) }
 		rewritten := &ast.BinaryNode{Operator: n.Operator, Left: text(n.Left), Right: text(n.Right)}
@@ -152,6 +163,9 @@ func (r *rewriter) path(node ast.Node) (rewritten ast.Node, optional bool) {
 	case *ast.ChainNode:
 		return r.path(n.Node)
 	case *ast.MemberNode:
+		if vars := r.asVars(n.Node); vars != nil {
+			return call("var", r.rewrite(vars), r.rewrite(n.Property), constant(r.defaulted[vars])), r.defaulted[vars]
+		}
 		base, optional := r.path(n.Node)
 		return call("member", base, constant(n.Optional), r.rewrite(n.Property)), optional || n.Optional
 	case *ast.SliceNode:
@@ -160,7 +174,7 @@ func (r *rewriter) path(node ast.Node) (rewritten ast.Node, optional bool) {
 	case *ast.CallNode:
 		method, isMethod := n.Callee.(*ast.MemberNode)
 		if !isMethod {
-			return r.refuse(n, "there is no function %s", n.Callee), false
+			return r.function(n, n.Callee.String(), n.Arguments), false
 		}
 		base, optional := r.path(method.Node)
 		args := append([]ast.Node{base, constant(method.Optional), r.rewrite(method.Property)}, r.all(n.Arguments)...)
@@ -169,18 +183,15 @@ func (r *rewriter) path(node ast.Node) (rewritten ast.Node, optional bool) {
 	return r.rewrite(node), false
 }
 
-func (r *rewriter) builtin(n *ast.BuiltinNode) ast.Node {
-	if slices.Contains(loops, n.Name) {
-		return r.loopOf(n)
-	}
-	f := functions[n.Name]
-	switch count := len(n.Arguments); {
+func (r *rewriter) function(n ast.Node, name string, args []ast.Node) ast.Node {
+	f := functions[name]
+	switch count := len(args); {
 	case f.run == nil:
-		return r.refuse(n, "there is no function %s", n.Name)
+		return r.refuse(n, "there is no function %s", name)
 	case count < f.least || count > f.most:
-		return r.refuse(n, "%s takes %s, not %d", n.Name, f.arity(), count)
+		return r.refuse(n, "%s takes %s, not %d", name, f.arity(), count)
 	}
-	return call("function", append([]ast.Node{constant(n.Name)}, r.all(n.Arguments)...)...)
+	return call("function", append([]ast.Node{constant(name)}, r.all(args)...)...)
 }
 
 // loops are the functions that take a predicate.
@@ -207,8 +218,14 @@ func (r *rewriter) loopOf(n *ast.BuiltinNode) ast.Node {
 	mapped := func(list ast.Node) ast.Node { return over("map", call("built", list), call("mark"), body) }
 	switch n.Name {
 	case "reduce":
+		if len(rest) > 0 {
+			rest[0] = call("box", rest[0])
+		} else {
+			list = call("boxFirst", list)
+		}
 		// Each turn's result replaces the one before, so all turns share one mark.
-		return let("$list", list, let("$mark", call("mark"), over(n.Name, variable("$list"), variable("$mark"), body, rest...)))
+		reduced := over(n.Name, variable("$list"), variable("$mark"), body, rest...)
+		return let("$list", list, let("$mark", call("mark"), call("unbox", reduced)))
 	case "sum", "groupBy", "sortBy":
 		keys := mapped(variable("$list"))
 		return let("$list", list, call(n.Name, append([]ast.Node{variable("$list"), keys}, rest...)...))

@@ -64,11 +64,11 @@ func TestMentions(t *testing.T) {
 	text := `ü ${{ let item = item; item.a + steps.each?.output.failed }} ${{ 0 < steps["b"] < vars.MAX ? secrets.PAY : null }}`
 	template := parse(t, text)
 	want := []Mention{
-		{strings.Index(text, "item;"), "item", "", ""},
-		{strings.Index(text, "steps.each"), "steps", "each", "output"},
-		{strings.Index(text, "steps["), "steps", "b", ""},
-		{strings.Index(text, "vars"), "vars", "MAX", ""},
-		{strings.Index(text, "secrets"), "secrets", "PAY", ""},
+		{strings.Index(text, "item;"), "item", "", "", false},
+		{strings.Index(text, "steps.each"), "steps", "each", "output", false},
+		{strings.Index(text, "steps["), "steps", "b", "", false},
+		{strings.Index(text, "vars"), "vars", "MAX", "", false},
+		{strings.Index(text, "secrets"), "secrets", "PAY", "", false},
 	}
 	if got := template.Mentions(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -108,12 +108,27 @@ func FuzzTemplate(f *testing.F) {
 				t.Fatalf("%v is not at its offset", mention)
 			}
 		}
-		value, err := template.Eval(env, Options{Style: Style(style % 4)})
+		value, err := template.Eval(env, Options{Style: Style(style % 5)})
 		if failed, ok := errors.AsType[*failure.Error](err); err != nil && (!ok || strings.Contains(failed.Message, "runtime error")) {
 			t.Fatalf("got %#v", err)
 		}
-		if asJSON(t, value); !isPlainTree(value) {
+		if !isPlainTree(value) {
 			t.Fatalf("got %#v", value)
 		}
 	})
+}
+
+func TestAfterBase(t *testing.T) {
+	for text, want := range map[string]string{
+		`${{ vars.SHOP }}${{ input.path }}?a`: `${{ vars.SHOP + input.path }}`,
+		`${{ base }}${{ path ?? "/" }}`:       `${{ base + (path ?? "/") }}`,
+		`${{ base }}/${{ id }}`:               ``,
+		`http://${{ host }}${{ id }}`:         ``,
+		`${{ base }}`:                         ``,
+	} {
+		offset, got, found := parse(t, text).AfterBase()
+		if got != want || found != (want != "") || found && offset != strings.LastIndex(text, "${{") {
+			t.Errorf("%s gave %q at %d", text, got, offset)
+		}
+	}
 }

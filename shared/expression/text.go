@@ -66,6 +66,7 @@ func join(e *evaluation, name string, args []any) any {
 	for i, element := range list {
 		text, ok := scalarText(element)
 		if !ok || element == nil {
+			refuseFile(element)
 			panic(fmt.Errorf("join cannot write %s, at position %d", describe(element), i))
 		}
 		e.reserve(len(text), 1)
@@ -85,7 +86,7 @@ func toJSON(e *evaluation, _ string, args []any) any { return e.encode(args[0], 
 
 func (e *evaluation) encode(value any, indent string) any {
 	held := e.held
-	x := exporter{evaluation: e, limit: limits.OutputBytes, indent: len(indent)}
+	x := exporter{evaluation: e, form: asText, limit: limits.OutputBytes, indent: len(indent)}
 	tree, _ := x.tree(value, 0)
 	e.spend(x.size * compareCost)
 	var out bytes.Buffer
