@@ -33,7 +33,7 @@ func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefau
 	}
 	if e, ok := f.get("ttl"); ok {
 		if settings.TTL, ok = r.duration(e, noLimit); ok && f.lacks("key") {
-			r.Warnf(e.Key.Position, `"ttl" has no effect without "key"; how long the service remembers a key is "window"`)
+			r.Errorf(e.Key.Position, `"ttl" has no effect without "key"; how long the service remembers a key is "window"`)
 		}
 	}
 	if e, ok := f.get("check"); ok {

@@ -1,9 +1,7 @@
 package parse
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,30 +46,13 @@ func (r *reader) readInput(f fields) *jsonschema.Schema {
 	return compiled
 }
 
-var schemaKeywords = strings.Fields(`type enum const required properties patternProperties additionalProperties
-	propertyNames minProperties maxProperties dependencies dependentRequired dependentSchemas unevaluatedProperties
-	items prefixItems additionalItems unevaluatedItems contains minContains maxContains minItems maxItems uniqueItems
-	minLength maxLength pattern format contentEncoding contentMediaType contentSchema minimum maximum exclusiveMinimum
-	exclusiveMaximum multipleOf allOf anyOf oneOf not if then else definitions title description default examples
-	deprecated readOnly writeOnly`)
-
-// checkKeywords catches `input: {order: string}`, which is a valid schema that accepts anything.
-func (r *reader) checkKeywords(n *Node) {
-	for _, entry := range n.Entries {
-		word := entry.Key.Text
-		if !slices.Contains(schemaKeywords, word) && !strings.HasPrefix(word, "$") && !strings.HasPrefix(word, "x-") {
-			r.Warnf(entry.Key.Position, "%s is not a keyword of JSON Schema, and checks nothing%s",
-				quote(word), cmp.Or(DidYouMean(word, schemaKeywords), `; fields go under "properties"`))
-		}
-	}
-}
-
 func (r *reader) reportSchema(n *Node, err error) {
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		for _, fault := range faultsOf(invalid.Err) {
+		faults := faultsOf(invalid.Err)
+		for _, fault := range faults {
 			r.Errorf(n.at(fault.InstanceLocation).Position, "invalid input schema: %s", fault.ErrorKind.LocalizedString(english))
 		}
-		if r.failed {
+		if len(faults) > 0 {
 			return
 		}
 	}

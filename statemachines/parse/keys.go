@@ -15,7 +15,7 @@ var platformKeys = table{"the platform's settings", []key{
 var workflowKeys = table{"a workflow", []key{
 	{"name", nameForm, optional, "The workflow's name. By default, that of its file."},
 	{"description", textForm, optional, "What the workflow is for."},
-	{"input", either(form{schema: schema{Type: "object"}}, flagForm), optional, "A JSON Schema that a run's input must meet."},
+	{"input", either(form{schema: schema{Type: "object", AnyOf: []schema{keywordsRef}}}, flagForm), optional, "A JSON Schema that a run's input must meet."},
 	{"triggers", listOf(mapOf(triggerKeys)), optional, "What starts a run, besides the API."},
 	{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of this workflow."},
 	{"timeout", durationForm, optional, "How long one execution may take."},

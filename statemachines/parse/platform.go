@@ -1,11 +1,10 @@
 package parse
 
 import (
+	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
 )
-
-const varPrefix = "REPRISE_VAR_"
 
 // readPlatform reads reprise.yaml into the project.
 func (r *reader) readPlatform() {
@@ -33,7 +32,7 @@ func (r *reader) readPlatform() {
 	for _, entry := range e.Value.Entries {
 		name := entry.Key.Text
 		p.vars[name] = r.data(Entry{Key: e.Key, Value: entry.Value})
-		if text, ok := p.options.Getenv(varPrefix + name); ok {
+		if text, ok := p.options.Getenv(expression.VarPrefix + name); ok {
 			p.vars[name] = override(entry.Value, text)
 		}
 	}
@@ -55,7 +54,7 @@ func (p *project) defineVar(name string) bool {
 	if _, ok := p.vars[name]; ok {
 		return true
 	}
-	text, ok := p.options.Getenv(varPrefix + name)
+	text, ok := p.options.Getenv(expression.VarPrefix + name)
 	if ok {
 		p.vars[name] = text
 	}

@@ -87,11 +87,16 @@ func File(file string, options Options) (*Result, error) {
 }
 
 // IsTestFile reports whether a file of this name holds a project's tests.
-func IsTestFile(name string) bool { return isYAML(name) && strings.HasSuffix(stem(name), "_test") }
+func IsTestFile(name string) bool { return IsYAML(name) && strings.HasSuffix(stem(name), "_test") }
 
-func isYAML(name string) bool {
-	return !strings.HasPrefix(name, ".") && (path.Ext(name) == ".yaml" || path.Ext(name) == ".yml")
+// IsYAML reports whether a project reads a file of this name.
+func IsYAML(name string) bool {
+	ending := strings.ToLower(path.Ext(name))
+	return !strings.HasPrefix(name, ".") && (ending == ".yaml" || ending == ".yml")
 }
+
+// IsPlatformFile reports whether a file of this name holds the platform's settings.
+func IsPlatformFile(name string) bool { return IsYAML(name) && stem(name) == "reprise" }
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
@@ -106,7 +111,7 @@ func projectFiles(fsys fs.FS, label string) ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		name := entry.Name()
-		if !isYAML(name) || IsTestFile(name) {
+		if !IsYAML(name) || IsTestFile(name) {
 			continue
 		}
 		// A link that leads nowhere is kept, so that reading it reports the cause.
@@ -137,14 +142,13 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 	}
 	p := &project{options: options, defaults: builtInDefaults(), vars: map[string]any{}, named: map[string]*reader{}}
 	open := func(name string) *reader { return newReader(p, readDocument(fsys, name, filepath.Join(label, name))) }
-	isPlatform := func(name string) bool { return isYAML(name) && stem(name) == "reprise" }
 	for _, name := range names {
-		if isPlatform(name) {
+		if IsPlatformFile(name) {
 			p.addPlatform(open(name))
 		}
 	}
 	for _, name := range names {
-		if !isPlatform(name) {
+		if !IsPlatformFile(name) {
 			p.addWorkflow(open(name), name)
 		}
 	}

@@ -69,6 +69,10 @@ func (r *reader) overlay(d defaults, f fields, origin workflow.Origin) defaults 
 	if e, ok := policy.get("retries"); ok && hasAttempts {
 		r.Errorf(e.Key.Position, `"attempts" and "retries" are two spellings of one setting: keep one`)
 	}
+	// A limit that nobody wrote must not cut a delay that somebody did.
+	if d.origins["max_delay"] == workflow.FromDefault {
+		d.retry.MaxDelay = max(retry.Default().MaxDelay, d.retry.Delay)
+	}
 	if e, ok := policy.get("delay"); ok && d.retry.Delay > d.retry.MaxDelay && d.retry.MaxDelay > 0 && d.origins["max_delay"] != origin {
 		r.Warnf(e.Value.Position, `every wait is cut to the "max_delay" of %s: raise that too`, workflow.FormatDuration(d.retry.MaxDelay))
 	}

@@ -17,8 +17,20 @@ var (
 	notFinite = regexp.MustCompile(`^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$`)
 )
 
+// spelledAsCode matches the likes of postcodes and phone numbers, which would lose their first
+// characters as numbers.
+var spelledAsCode = regexp.MustCompile(`^(?:0[0-9]|\+[0-9]{7,}$)`)
+
 // plain reads a scalar that has no quotes.
 func (b *treeBuilder) plain(at Position, text string) *Node {
+	if spelledAsCode.MatchString(text) {
+		return &Node{Position: at, Kind: String, Text: text, size: len(text)}
+	}
+	return b.typed(at, text)
+}
+
+// typed reads a scalar by YAML's rules alone.
+func (b *treeBuilder) typed(at Position, text string) *Node {
 	node := &Node{Position: at, Kind: String, Text: text, size: len(text)}
 	switch text {
 	case "", "~", "null", "Null", "NULL":

@@ -18,6 +18,8 @@ type schema struct {
 	Items                *schema             `json:"items,omitempty"`
 	MinItems             int                 `json:"minItems,omitempty"`
 	Properties           map[string]schema   `json:"properties,omitempty"`
+	PatternProperties    map[string]schema   `json:"patternProperties,omitempty"`
+	PropertyNames        *schema             `json:"propertyNames,omitempty"`
 	Required             []string            `json:"required,omitempty"`
 	AdditionalProperties *bool               `json:"additionalProperties,omitempty"`
 	Dependencies         map[string][]string `json:"dependencies,omitempty"`
@@ -35,7 +37,7 @@ func Schema() []byte {
 		step.OneOf = append(step.OneOf, schema{Required: []string{node.name}})
 	}
 	root := mapOf(workflowKeys).schema
-	root.Definitions = map[string]schema{"step": step}
+	root.Definitions = map[string]schema{"step": step, "keywords": keywordSchema()}
 	return root.publish("Reprise workflow")
 }
 

@@ -115,12 +115,12 @@ func (r *reader) stepFault(m expression.Mention, at site) string {
 // checkVar only warns, since the environment that runs the project may define what this one lacks.
 func (r *reader) checkVar(m expression.Mention, in *Node) {
 	name := m.Name
-	if name == "" || r.project.defineVar(name) {
+	if name == "" || r.project.defineVar(name) || m.HasDefault {
 		return
 	}
 	hint := DidYouMean(name, slices.Sorted(maps.Keys(r.project.vars)))
 	if hint == "" {
-		hint = fmt.Sprintf(`: add it under "vars" in reprise.yaml, or set %s`, varPrefix+shorten(name))
+		hint = fmt.Sprintf(`: add it under "vars" in reprise.yaml, set %s, or give a default with ??`, expression.VarPrefix+shorten(name))
 	}
-	r.Warnf(r.within(in, m.Offset), "the var %s is not defined, and reads as null%s", quote(name), hint)
+	r.Warnf(r.within(in, m.Offset), "the var %s is not defined, so reading it will fail%s", quote(name), hint)
 }

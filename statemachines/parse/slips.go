@@ -20,13 +20,15 @@ func (r *reader) checkPlaceholders(n *Node) {
 }
 
 var (
-	// A comment seldom starts without a space, and hardly ever with a number or an expression.
+	// A comment seldom starts without a space, and hardly ever with a number.
 	tightComment  = regexp.MustCompile(`^ #[^\s#]`)
-	numberComment = regexp.MustCompile(`^ #(?:\d|\$\{\{)`)
+	numberComment = regexp.MustCompile(`^ #\d`)
 	proseKeys     = []string{"log", "fail", "text", "subject", "prompt", "reason"}
 )
 
-// checkCut finds the likes of `subject: Order #${{ input.id }}`, which YAML reads as "Order".
+const cutFault = `the text ends before " #", which starts a comment: to keep the rest, put all of it in quotes`
+
+// checkCut finds the likes of `subject: Order #12`, which YAML reads as "Order".
 func (r *reader) checkCut(n *Node, comment *regexp.Regexp) {
 	line := r.line(n.Line)
 	if n.Kind != String || len(line) > longestLine || !strings.Contains(line, " #") {
@@ -34,8 +36,8 @@ func (r *reader) checkCut(n *Node, comment *regexp.Regexp) {
 	}
 	chars := []rune(line)
 	rest, plain := strings.CutPrefix(string(chars[min(max(n.Column-1, 0), len(chars)):]), n.Text)
-	if plain && comment.MatchString(rest) {
-		r.Warnf(n.Position, `the text ends before " #", which starts a comment: to keep the rest, put all of it in quotes`)
+	if plain && comment.MatchString(rest) && !strings.HasPrefix(rest, " #"+opening) {
+		r.Warnf(n.Position, "%s", cutFault)
 	}
 }
 
@@ -45,16 +47,16 @@ func (r *reader) checkProse(e Entry) {
 	}
 }
 
-// nearlyYAML matches an ending in capitals, or the .txt that Notepad adds.
-var nearlyYAML = regexp.MustCompile(`(?i)^[^.].*\.ya?ml(?:\.txt)?$`)
+// nearlyYAML matches the .txt that Notepad adds.
+var nearlyYAML = regexp.MustCompile(`(?i)^[^.].*\.ya?ml\.txt$`)
 
 func unreadFiles(fsys fs.FS, label string) (problems Problems) {
 	entries, _ := fs.ReadDir(fsys, ".") // The folder has just been listed.
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && !isYAML(name) && nearlyYAML.MatchString(name) {
+		if name := entry.Name(); !entry.IsDir() && nearlyYAML.MatchString(name) {
 			problems = append(problems, Problem{
 				File: filepath.Join(label, name), Line: 1, Column: 1, Warning: true,
-				Message: "this file is not read: its name must end in .yaml or .yml, in lower case",
+				Message: "this file is not read: its name must end in .yaml or .yml",
 			})
 		}
 	}

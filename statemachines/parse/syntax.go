@@ -28,6 +28,7 @@ func (d *Document) readYAML(text string) (root *Node) {
 	if !ok || !d.checkLevels(tokens) {
 		return nil
 	}
+	d.checkComments(tokens)
 	restoreKeys := hideKeys(tokens)
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	restoreKeys()

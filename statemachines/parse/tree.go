@@ -146,7 +146,7 @@ func (b *treeBuilder) tagged(at Position, tag string, node *Node) *Node {
 	}
 	kind, known := kindOfTag[tag]
 	if known && node.Kind == String {
-		node = b.plain(node.Position, node.Text)
+		node = b.typed(node.Position, node.Text)
 	}
 	if known && node.Kind == kind {
 		return node

@@ -84,7 +84,7 @@ func (r *reader) readSchedule(n *Node, input *jsonschema.Schema) *workflow.Sched
 	e, ok := f.get("input")
 	if !ok {
 		if _, fault := mismatch(input, object(n.Position, nil)); fault != "" && len(f.unknown) == 0 {
-			r.Warnf(n.Position, `this schedule has no "input", and {} does not meet the workflow's input schema: %s`, fault)
+			r.Errorf(n.Position, `this schedule has no "input", and {} does not meet the workflow's input schema: %s`, fault)
 		}
 		return schedule
 	}

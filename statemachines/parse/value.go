@@ -31,7 +31,7 @@ func (r *reader) value(n *Node, at site) *expression.Value {
 		}
 		for _, entry := range inner.Entries {
 			if entry.Key.hasExpression() {
-				r.Warnf(entry.Key.Position, "an expression in a key is not evaluated; write the whole map as one expression")
+				r.Errorf(entry.Key.Position, "an expression in a key is not evaluated; write the whole map as one expression")
 			}
 		}
 	})
@@ -59,20 +59,11 @@ func (r *reader) data(e Entry) any {
 	return e.Value.Value()
 }
 
-// spelledAsCode matches numbers that are likely postcodes or phone numbers.
-var spelledAsCode = regexp.MustCompile(`^(?:0[0-9]+|\+[0-9]{7,})$`)
-
 func (r *reader) checkData(n *Node) bool {
 	if n.depth > limits.JSONDepth {
 		r.Errorf(n.Position, "this value is nested deeper than the limit of %d levels", limits.JSONDepth)
 		return false
 	}
-	n.walk(func(inner *Node) {
-		if inner.Kind == Number && spelledAsCode.MatchString(inner.Text) {
-			r.Warnf(inner.Position, "%s is read as the number %s; put it in quotes to keep it as typed",
-				shorten(inner.Text), shorten(inner.number.String()))
-		}
-	})
 	return true
 }
 
@@ -165,7 +156,7 @@ func (r *reader) pairsSetting(e Entry) *Node {
 				r.Expected(value, pair.what()+" in "+e.what(), "text, or a list of texts")
 			}
 		}
-		// All of these travel as text, so 007 keeps its zeros.
+		// All of these travel as text, so +49 keeps its sign.
 		if n := pair.Value; n.Kind == Number && n.Text != n.number.String() {
 			pair.Value = n.withText(n.Text)
 		}
