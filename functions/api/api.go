@@ -97,6 +97,7 @@ type call struct {
 	// ctx outlives a client that hangs up on a change, so that the change is not left half made.
 	ctx     context.Context
 	caller  Caller
+	query   *query
 	history history.Reader
 }
 
@@ -130,11 +131,18 @@ func (s *server) handler(prefix string, methods map[string]route) http.HandlerFu
 			w.Header().Set("Allow", allow)
 			writeProblem(w, problem(http.StatusMethodNotAllowed, "%s takes %s, not %s", r.URL.Path, allow, r.Method))
 		default:
-			if err := route.serve(s, c); err != nil {
+			if err := s.follow(route, c); err != nil {
 				s.refuse(c, err)
 			}
 		}
 	}
+}
+
+func (s *server) follow(route route, c *call) error {
+	if c.query = route.readQuery(c.r.URL); c.query.err != nil {
+		return c.query.err
+	}
+	return route.serve(s, c)
 }
 
 func (s *server) getHealth(c *call) error { return c.show(view.Health{Status: "ok"}, nil) }

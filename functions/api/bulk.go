@@ -12,10 +12,6 @@ import (
 )
 
 func (s *server) startBulk(c *call) error {
-	if c.r.URL.RawQuery != "" {
-		// Ignoring a filter or a preview would replay every failed run.
-		return invalid("this route takes its filters and options in the body, not in the query")
-	}
 	request, err := readFields[view.BulkRequest](c.r, fieldsLimit)
 	if err != nil {
 		return err

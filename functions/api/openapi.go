@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,7 +26,7 @@ var parameters = map[string]string{
 	"run":             "Only those of this run.",
 	"scope":           "`top` leaves out the steps within foreach items.",
 	"foreach":         "Only the steps within the items of the foreach at this path, or within one item: `notify[3]`.",
-	"Idempotency-Key": "A repeated start with the same key gets 200 and the first run.",
+	"Idempotency-Key": "A repeated start with the same key and input gets 200 and the first run; with another input, 422.",
 }
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
@@ -52,7 +53,8 @@ func openAPI() (json.RawMessage, error) {
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{Title: "Reprise", Version: "1",
-			Description: "A value over 256 KiB, or with a `$ref` key of its own, appears as `{\"$ref\": route, \"bytes\": n}`."},
+			Description: "A route under /v1 answers 422 to a query parameter that it does not list. " +
+				"A value over 256 KiB, or with a `$ref` key of its own, appears as `{\"$ref\": route, \"bytes\": n}`."},
 		Components: &huma.Components{Schemas: schemas},
 	}
 	for _, route := range routes() {
@@ -78,12 +80,12 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 	for _, match := range pathParameter.FindAllStringSubmatch(path, -1) {
 		operation.Parameters = append(operation.Parameters, &huma.Param{Name: match[1], In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
 	}
-	for _, name := range r.params {
+	for _, name := range slices.Concat(r.params, r.headers) {
 		param := &huma.Param{Name: name, In: "query", Description: parameters[name], Schema: &huma.Schema{Type: huma.TypeString}}
-		switch name {
-		case "limit":
+		if name == "limit" {
 			param.Schema.Type = huma.TypeInteger
-		case "Idempotency-Key":
+		}
+		if slices.Contains(r.headers, name) {
 			param.In = "header"
 		}
 		operation.Parameters = append(operation.Parameters, param)
@@ -93,6 +95,9 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 	}
 	for status, shape := range r.answers {
 		operation.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content(jsonType, shape)}
+	}
+	if r.checksQuery() || r.body != nil {
+		r.refuses = append(r.refuses, http.StatusUnprocessableEntity)
 	}
 	for _, status := range r.refuses {
 		operation.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content(problemType, view.Problem{})}

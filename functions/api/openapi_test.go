@@ -41,3 +41,28 @@ func TestAnswersFitTheOpenAPIDocument(t *testing.T) {
 		t.Errorf("only %d routes succeeded", checked)
 	}
 }
+
+func TestARouteTakesTheQueryThatOpenAPIListsAndNoOther(t *testing.T) {
+	r := newRig(t, clock.Real{})
+	type operation struct {
+		Parameters []struct{ Name, In string }
+		Responses  map[string]any
+	}
+	document := decode[struct {
+		Paths map[string]map[string]operation
+	}](r, 200, r.send("GET /openapi.json", ""))
+	for path, operations := range document.Paths {
+		for method, operation := range operations {
+			route := strings.ToUpper(method) + " " + pathParameter.ReplaceAllString(path, "x") + "?"
+			for _, parameter := range operation.Parameters {
+				if parameter.In == "query" {
+					route += parameter.Name + "=&"
+				}
+			}
+			refuses := func(route string) bool { return strings.Contains(r.send(route, "").Body.String(), "query parameter") }
+			if refuses(route) || refuses(route+"other=1") != isAPIPath(path) || isAPIPath(path) && operation.Responses["422"] == nil {
+				t.Errorf("%s disagrees with the document", route)
+			}
+		}
+	}
+}

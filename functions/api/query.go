@@ -1,8 +1,9 @@
 package api
 
 import (
-	"net/http"
+	"cmp"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,13 +27,38 @@ type query struct {
 	err    error
 }
 
-func queryOf(r *http.Request) *query {
-	values, err := url.ParseQuery(r.URL.RawQuery)
+// readQuery refuses what the route would otherwise ignore: a mistyped filter would select everything.
+func (r route) readQuery(address *url.URL) *query {
+	values, err := url.ParseQuery(address.RawQuery)
 	q := &query{values: values}
+	if !r.checksQuery() {
+		return q
+	}
 	if err != nil {
 		q.refuse("the query string cannot be read: %v", err)
 	}
+	for _, name := range sortedKeys(values) {
+		if !slices.Contains(r.params, name) {
+			q.refuse("the query parameter %q is unknown: %s", name, r.takes())
+		} else if name != "status" && len(values[name]) > 1 {
+			q.refuse("%s takes one value, and is given several", name)
+		}
+	}
 	return q
+}
+
+// checksQuery is false where senders add parameters of their own, as to a webhook's address.
+func (r route) checksQuery() bool {
+	_, path, _ := strings.Cut(r.pattern, " ")
+	return isAPIPath(path)
+}
+
+func (r route) takes() string {
+	text := "this route takes " + cmp.Or(strings.Join(r.params, ", "), "none")
+	if body := reflect.TypeOf(r.body); body != nil && body.Kind() == reflect.Struct {
+		text += ", and its body takes " + fieldNames(body)
+	}
+	return text
 }
 
 func (q *query) refuse(format string, args ...any) {

@@ -15,7 +15,7 @@ var (
 )
 
 func (s *server) listWorkflows(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	paging := q.paging()
 	if q.err != nil {
 		return q.err
@@ -32,7 +32,7 @@ func (s *server) getWorkflow(c *call) error {
 	if err != nil {
 		return err
 	}
-	name, version := c.r.PathValue("name"), queryOf(c.r).text("version")
+	name, version := c.r.PathValue("name"), c.query.text("version")
 	current := release.Workflows[name].Plan
 	plan := current
 	if version != "" && (current == nil || current.Version() != version) {
@@ -58,7 +58,7 @@ func (s *server) run(c *call, q *query) (*ledger.Run, error) {
 }
 
 func (s *server) listRuns(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	filter := history.RunFilter{Workflow: q.text("workflow"), Statuses: q.choices("status", runStatuses...), Since: q.time("since"), Until: q.time("until")}
 	paging := q.paging()
 	if q.err != nil {
@@ -68,7 +68,7 @@ func (s *server) listRuns(c *call) error {
 }
 
 func (s *server) getRun(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	wait := q.wait()
 	run, err := s.run(c, q)
 	if err != nil {
@@ -82,7 +82,7 @@ func (q *query) extent() history.Extent {
 }
 
 func (s *server) listSteps(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	filter, paging := history.StepFilter{Extent: q.extent(), Statuses: q.choices("status", stepStatuses...)}, q.paging()
 	run, err := s.run(c, q)
 	if err != nil {
@@ -100,7 +100,7 @@ func (s *server) getStep(c *call) error {
 }
 
 func (s *server) listLog(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	extent, paging := q.extent(), q.paging()
 	run, err := s.run(c, q)
 	if err != nil {
@@ -110,7 +110,7 @@ func (s *server) listLog(c *call) error {
 }
 
 func (s *server) listApprovals(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	paging := q.paging()
 	if q.err != nil {
 		return q.err
@@ -119,7 +119,7 @@ func (s *server) listApprovals(c *call) error {
 }
 
 func (s *server) listDeadLetters(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	paging := q.paging()
 	if q.err != nil {
 		return q.err

@@ -9,11 +9,8 @@ import (
 )
 
 func (s *server) replayRun(c *call) error {
-	q := queryOf(c.r)
+	q := c.query
 	wait := q.wait()
-	if q.values.Has("preview") {
-		q.refuse(`preview goes in the body, as {"preview": true}`) // Ignoring it would start the replay.
-	}
 	if q.err != nil {
 		return q.err
 	}

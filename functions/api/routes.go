@@ -14,11 +14,12 @@ type route struct {
 	pattern string
 	id      string
 	summary string
-	// params names the route's entries of parameters.
-	params []string
+	// params and headers name the route's entries of parameters. Under /v1, no other query parameter is taken.
+	params, headers []string
 	// body and the values of answers are there for their types; a nil answer has no body.
 	body    any
 	answers answers
+	// refuses leaves out 422, which any route with a query or a body can answer.
 	refuses []int
 	serve   func(*server, *call) error
 }
@@ -31,6 +32,7 @@ var (
 	anyJSON    = json.RawMessage(nil)
 	wholeValue = answers{http.StatusOK: anyJSON, http.StatusTemporaryRedirect: nil}
 	started    = answers{http.StatusAccepted: view.Run{}, http.StatusOK: view.Run{}}
+	delivered  = answers{http.StatusAccepted: view.Receipt{}, http.StatusOK: view.Receipt{}}
 )
 
 func paged(filters ...string) []string { return append(filters, "limit", "cursor") }
@@ -38,24 +40,24 @@ func paged(filters ...string) []string { return append(filters, "limit", "cursor
 func routes() []route {
 	return []route{
 		{pattern: "GET /v1/workflows", id: "listWorkflows", summary: "List the workflows", params: paged(),
-			answers: ok(view.Page[view.WorkflowSummary]{}), refuses: []int{422}, serve: (*server).listWorkflows},
+			answers: ok(view.Page[view.WorkflowSummary]{}), serve: (*server).listWorkflows},
 		{pattern: "GET /v1/workflows/{name}", id: "getWorkflow", summary: "Show a workflow's definition", params: []string{"version"},
 			answers: ok(view.Workflow{}), refuses: []int{404}, serve: (*server).getWorkflow},
-		{pattern: "POST /v1/workflows/{name}/runs", id: "startRun", summary: "Start a run with the body as its input", params: []string{"wait", "Idempotency-Key"},
-			body: anyJSON, answers: started, refuses: []int{400, 404, 413, 422}, serve: (*server).startRun},
+		{pattern: "POST /v1/workflows/{name}/runs", id: "startRun", summary: "Start a run with the body as its input", params: []string{"wait"}, headers: []string{"Idempotency-Key"},
+			body: anyJSON, answers: started, refuses: []int{400, 404, 413}, serve: (*server).startRun},
 		{pattern: "POST /hooks/{name}", id: "deliverWebhook", summary: "Start a run from a signed webhook", params: []string{"wait"},
-			body: anyJSON, answers: started, refuses: []int{400, 401, 404, 413, 422}, serve: (*server).deliverWebhook},
+			body: anyJSON, answers: delivered, refuses: []int{400, 401, 404, 413}, serve: (*server).deliverWebhook},
 
 		{pattern: "GET /v1/runs", id: "listRuns", summary: "List runs, newest first", params: paged("workflow", "status", "since", "until"),
-			answers: ok(view.Page[view.Run]{}), refuses: []int{422}, serve: (*server).listRuns},
+			answers: ok(view.Page[view.Run]{}), serve: (*server).listRuns},
 		{pattern: "GET /v1/runs/{id}", id: "getRun", summary: "Show a run", params: []string{"wait"},
-			answers: ok(view.Run{}), refuses: []int{404, 422}, serve: (*server).getRun},
+			answers: ok(view.Run{}), refuses: []int{404}, serve: (*server).getRun},
 		{pattern: "GET /v1/runs/{id}/input", id: "getRunInput", summary: "Fetch a run's whole input",
 			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Input })},
 		{pattern: "GET /v1/runs/{id}/output", id: "getRunOutput", summary: "Fetch a run's whole output",
 			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Output })},
 		{pattern: "GET /v1/runs/{id}/steps", id: "listSteps", summary: "List a run's steps in order", params: paged("status", "scope", "foreach"),
-			answers: ok(view.Page[view.Step]{}), refuses: []int{404, 422}, serve: (*server).listSteps},
+			answers: ok(view.Page[view.Step]{}), refuses: []int{404}, serve: (*server).listSteps},
 		{pattern: "GET /v1/runs/{id}/steps/{path}", id: "getStep", summary: "Show one step",
 			answers: ok(view.Step{}), refuses: []int{404}, serve: (*server).getStep},
 		{pattern: "GET /v1/runs/{id}/steps/{path}/input", id: "getStepInput", summary: "Fetch a step's whole input",
@@ -63,27 +65,27 @@ func routes() []route {
 		{pattern: "GET /v1/runs/{id}/steps/{path}/output", id: "getStepOutput", summary: "Fetch a step's whole output",
 			answers: wholeValue, refuses: []int{404}, serve: stepValue(func(s *ledger.Step) ledger.Value { return s.Output })},
 		{pattern: "GET /v1/runs/{id}/log", id: "listLog", summary: "List a run's log, oldest first", params: paged("scope", "foreach"),
-			answers: ok(view.Page[view.LogLine]{}), refuses: []int{404, 422}, serve: (*server).listLog},
+			answers: ok(view.Page[view.LogLine]{}), refuses: []int{404}, serve: (*server).listLog},
 		{pattern: "POST /v1/runs/{id}/cancel", id: "cancelRun", summary: "Cancel a run",
 			answers: ok(view.Run{}), refuses: []int{404, 409}, serve: (*server).cancelRun},
 		{pattern: "POST /v1/runs/{id}/replay", id: "replayRun", summary: "Replay a run, or preview that", params: []string{"wait"},
 			body: view.ReplayRequest{}, answers: answers{http.StatusAccepted: view.Run{}, http.StatusOK: view.Preview{}},
-			refuses: []int{400, 404, 409, 413, 422}, serve: (*server).replayRun},
+			refuses: []int{400, 404, 409, 413}, serve: (*server).replayRun},
 
 		{pattern: "POST /v1/replays", id: "startBulkReplay", summary: "Replay many failed runs at a set rate, or preview that",
 			body: view.BulkRequest{}, answers: answers{http.StatusAccepted: view.Bulk{}, http.StatusOK: view.Bulk{}},
-			refuses: []int{400, 422}, serve: (*server).startBulk},
+			refuses: []int{400}, serve: (*server).startBulk},
 		{pattern: "GET /v1/replays/{id}", id: "getBulkReplay", summary: "Show a bulk replay's progress",
 			answers: ok(view.Bulk{}), refuses: []int{404}, serve: (*server).getBulk},
 		{pattern: "POST /v1/replays/{id}/cancel", id: "cancelBulkReplay", summary: "Stop a bulk replay from starting more",
 			answers: ok(view.Bulk{}), refuses: []int{404}, serve: (*server).cancelBulk},
 
 		{pattern: "GET /v1/approvals", id: "listApprovals", summary: "List the open approvals", params: paged("run"),
-			answers: ok(view.Page[view.Approval]{}), refuses: []int{422}, serve: (*server).listApprovals},
+			answers: ok(view.Page[view.Approval]{}), serve: (*server).listApprovals},
 		{pattern: "POST /v1/approvals/{id}", id: "decideApproval", summary: "Approve or reject",
-			body: view.Decision{}, answers: ok(view.Decided{}), refuses: []int{400, 403, 404, 409, 422}, serve: (*server).decide},
+			body: view.Decision{}, answers: ok(view.Decided{}), refuses: []int{400, 403, 404, 409}, serve: (*server).decide},
 		{pattern: "GET /v1/dead-letters", id: "listDeadLetters", summary: "List the open dead letters", params: paged("run"),
-			answers: ok(view.Page[view.DeadLetter]{}), refuses: []int{422}, serve: (*server).listDeadLetters},
+			answers: ok(view.Page[view.DeadLetter]{}), serve: (*server).listDeadLetters},
 		{pattern: "GET /v1/dead-letters/{id}/data", id: "getDeadLetterData", summary: "Fetch a dead letter's whole data",
 			answers: wholeValue, refuses: []int{404}, serve: (*server).getDeadLetterData},
 		{pattern: "DELETE /v1/dead-letters/{id}", id: "dismissDeadLetter", summary: "Dismiss a dead letter",

@@ -5,9 +5,9 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net/http/httptest"
 	"net/url"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,7 +19,7 @@ import (
 func TestAKeyStartsOneRunOfEachWorkflow(t *testing.T) {
 	r := newRig(t, clock.Real{})
 	first := r.start("1", "Idempotency-Key: k")
-	if again := decode[view.Run](r, 200, r.send("POST /v1/workflows/main/runs", "2", "Idempotency-Key: k")); again.ID != first.ID || string(again.Input) != "1" {
+	if again := decode[view.Run](r, 200, r.send("POST /v1/workflows/main/runs", "1", "Idempotency-Key: k")); again.ID != first.ID || string(again.Input) != "1" {
 		t.Errorf("got %+v", again)
 	}
 	decode[view.Run](r, 202, r.send("POST /v1/workflows/open/runs", "2", "Idempotency-Key: k"))
@@ -35,7 +35,9 @@ func TestGitHubDeliversJSONOrAForm(t *testing.T) {
 		mac := hmac.New(sha256.New, []byte("s3cret"))
 		mac.Write([]byte(c.body))
 		answer := r.send("POST /hooks/github", c.body, "X-GitHub-Delivery: "+c.id, fmt.Sprintf("X-Hub-Signature-256: sha256=%x", mac.Sum(nil)))
-		if run := decode[view.Run](r, c.status, answer); string(run.Input) != `{"n":1}` || run.Trigger.Kind != "webhook" {
+		run, err := r.config.System.Ledger.Run(t.Context(), decode[view.Receipt](r, c.status, answer).ID)
+		r.must(err)
+		if input, _ := r.config.System.Ledger.Bytes(t.Context(), run.Input); string(input) != `{"n":1}` || run.Trigger.Kind != "webhook" {
 			t.Errorf("got %+v", run)
 		}
 	}
@@ -70,15 +72,14 @@ func TestAWebhooksQueryIsItsSendersOwn(t *testing.T) {
 	decode[view.Problem](r, 422, r.send("POST /hooks/open?a=b;c&wait=soon", "{}"))
 }
 
-func TestAWebhooksSenderDoesNotLearnTheAccount(t *testing.T) {
-	const account = "123456789012"
+func TestAWebhooksSenderLearnsOnlyTheIDAndTheStatus(t *testing.T) {
 	r := newRig(t, clock.Real{})
-	if link := r.start("").Executions[0].AWSURL; !strings.Contains(string(link), account) {
-		t.Errorf("a caller of the API gets the link %q", link)
-	}
-	r.caller = Caller{}
-	if answer := r.send("POST /hooks/open", "{}"); answer.Code != 202 || strings.Contains(answer.Body.String(), account) {
-		t.Errorf("got %d %s", answer.Code, answer.Body)
+	first := decode[map[string]any](r, 202, r.send("POST /hooks/open", `{"order": 1, "card": "private"}`))
+	id, _ := first["id"].(string)
+	decode[view.Run](r, 200, r.send("POST /v1/runs/"+id+"/cancel", ""))
+	again := decode[map[string]any](r, 200, r.send("POST /hooks/open?wait=1s", `{"order": 1}`))
+	if !maps.Equal(first, map[string]any{"id": id, "status": "running"}) || !maps.Equal(again, map[string]any{"id": id, "status": "cancelled"}) {
+		t.Errorf("got %v, and then %v", first, again)
 	}
 }
 

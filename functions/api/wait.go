@@ -15,21 +15,9 @@ const (
 
 // answerRun sends the run, once it is no longer running or the wait is over.
 func (s *server) answerRun(c *call, status int, run *ledger.Run, wait time.Duration) error {
-	if deadline, bounded := c.r.Context().Deadline(); bounded {
-		wait = min(wait, time.Until(deadline)-timeToAnswer)
-	}
-	if wait > 0 && run.Status() == ledger.Running {
-		run = s.await(c, run, wait)
-	}
-	shown, err := c.history.Run(c.ctx, run)
+	shown, err := c.history.Run(c.ctx, s.await(c, run, wait))
 	if err != nil {
 		return err
-	}
-	if c.caller.Name == "" {
-		// The link names the AWS account, which a webhook's sender need not learn.
-		for i := range shown.Executions {
-			shown.Executions[i].AWSURL = ""
-		}
 	}
 	return c.answer(status, shown)
 }
@@ -37,6 +25,12 @@ func (s *server) answerRun(c *call, status int, run *ledger.Run, wait time.Durat
 // await gives the run as it was last read. A read that fails is no error: the run was accepted,
 // and its caller must learn its id.
 func (s *server) await(c *call, run *ledger.Run, wait time.Duration) *ledger.Run {
+	if deadline, bounded := c.r.Context().Deadline(); bounded {
+		wait = min(wait, time.Until(deadline)-timeToAnswer)
+	}
+	if wait <= 0 || run.Status() != ledger.Running {
+		return run
+	}
 	saved, stopWatching := s.System.Ledger.Watch(run.ID)
 	defer stopWatching()
 	end := s.Clock.Now().Add(wait)

@@ -14,10 +14,17 @@ const (
 	Undone    = "undone"
 )
 
+// Receipt is all that a webhook's sender is told of a run.
+//
+//	POST /hooks/{name}?wait=    202, or 200 for a repeated delivery
+type Receipt struct {
+	ID     string `json:"id"`
+	Status string `json:"status"`
+}
+
 // Run is a run with all its executions.
 //
 //	POST /v1/workflows/{name}/runs?wait=    202, or 200 for an Idempotency-Key seen before
-//	POST /hooks/{name}                      202, or 200 for a repeated delivery
 //	GET  /v1/runs?workflow=&status=&since=&until=   Page[Run], newest first; status may list several, with commas
 //	GET  /v1/runs/{id}?wait=
 //	POST /v1/runs/{id}/cancel
