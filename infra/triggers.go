@@ -16,7 +16,6 @@ import (
 	"github.com/reprise/reprise/functions/schedule"
 	"github.com/reprise/reprise/shared/cron"
 	"github.com/reprise/reprise/shared/engine"
-	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
 func (d *deployment) addSettleTriggers() {
@@ -101,8 +100,7 @@ func (p *project) tickRules() ([]tickRule, error) {
 			if err != nil {
 				return nil, fmt.Errorf("a schedule of %s: %w", plan.Name, err)
 			}
-			// The input stays in the plan. Scheduler fills in the time only if `<` and `>` are not escaped.
-			payload, err := jsonvalue.Marshal(schedule.Tick{Workflow: plan.Name, Schedule: schedule.ID(when), Time: schedule.ScheduledTime})
+			payload, err := schedule.Payload(plan.Name, when)
 			if err != nil {
 				return nil, err
 			}

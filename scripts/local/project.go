@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -134,8 +133,7 @@ func (p *project) adopt(result *parse.Result) *workflow.Release {
 }
 
 func breaksPlatform(problem parse.Problem) bool {
-	name := filepath.Base(problem.File)
-	return !problem.Warning && strings.TrimSuffix(name, path.Ext(name)) == "reprise"
+	return !problem.Warning && parse.IsPlatformFile(filepath.Base(problem.File))
 }
 
 // listing changes when a YAML file does.
@@ -146,7 +144,7 @@ func (p *project) listing() string {
 	}
 	var listing strings.Builder
 	for _, entry := range entries {
-		if ending := path.Ext(entry.Name()); ending != ".yaml" && ending != ".yml" {
+		if !parse.IsYAML(entry.Name()) {
 			continue
 		}
 		if info, err := fs.Stat(p.files, entry.Name()); err == nil {

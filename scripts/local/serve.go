@@ -24,10 +24,9 @@ const (
 // Serve resumes unfinished runs and serves until the context ends. It then lets requests and
 // attempts in flight finish, and gives up the data folder.
 func (s *Server) Serve(ctx context.Context) error {
-	ticker := &schedule.Ticker{Clock: s.clock, Handler: schedule.Handler{Catalog: s.project.catalog, Start: schedule.Through(s.system.Runs), Log: s.log}}
 	s.workers.Go(s.resume)
 	s.workers.Go(s.sweep)
-	s.workers.Go(func() { ticker.Run(s.life) })
+	s.workers.Go(s.tick)
 	s.workers.Go(func() { s.project.watch(s.life, s.clock) })
 
 	failed := make(chan error, 1)
@@ -42,6 +41,16 @@ func (s *Server) Serve(ctx context.Context) error {
 
 // resume may fail for some runs: the sweep finds those when they are next due.
 func (s *Server) resume() { s.report("resume every unfinished run", s.system.Settle.Resume(s.life)) }
+
+func (s *Server) tick() {
+	saved, err := s.data.agenda()
+	s.report("tell which ticks were missed", err)
+	ticker := &schedule.Ticker{
+		Clock: s.clock, Handler: schedule.Handler{Catalog: s.project.catalog, Runs: schedule.Through(s.system.Runs), Log: s.log},
+		Saved: saved, Save: func(agenda schedule.Agenda) { s.report("note the next ticks", s.data.saveAgenda(agenda)) },
+	}
+	ticker.Run(s.life)
+}
 
 // pace keeps a backlog from crowding out new work. It slows down and never stops, since the
 // handlers in flight may only be waiting for a slow service.

@@ -75,7 +75,7 @@ func Replay(host lambdas.Host) lambdas.Handler[Slice, struct{}] {
 // Schedule returns the schedule function's handler.
 func Schedule(host lambdas.Host) lambdas.Handler[schedule.Tick, struct{}] {
 	core := New(host)
-	ticks := schedule.Handler{Catalog: core.Catalog, Start: schedule.Through(core.Runs), Log: host.Log}
+	ticks := schedule.Handler{Catalog: core.Catalog, Runs: schedule.Through(core.Runs), Log: host.Log}
 	return func(ctx context.Context, tick schedule.Tick) (struct{}, error) {
 		return struct{}{}, ticks.Handle(ctx, tick)
 	}
