@@ -17,16 +17,18 @@ const accessLog = `{"time":"$context.requestTime","request":"$context.requestId"
 	`"method":"$context.httpMethod","path":"$context.path","status":"$context.status","ms":"$context.responseLatency",` +
 	`"iam":"$context.identity.userArn","person":"$context.authorizer.claims.sub","error":"$context.error.message"}`
 
+// Requests a second on the routes that anyone may call. Unthrottled, they could use up the account's
+// Lambda concurrency, which the runs need too. The burst leaves room for the console's many files.
+const (
+	healthRate  = 20
+	consoleRate = 200
+	openBurst   = 500
+)
+
 // addAPI makes the API without its routes, so that every function can be told its address.
 func (d *deployment) addAPI() {
 	d.api = awsapigatewayv2.NewCfnApi(d.Construct, new("Gateway"), &awsapigatewayv2.CfnApiProps{Name: &d.name, ProtocolType: new("HTTP")})
 	d.URL = new("https://" + *d.api.Ref() + ".execute-api." + *awscdk.Aws_REGION() + "." + *awscdk.Aws_URL_SUFFIX())
-	awsapigatewayv2.NewCfnStage(d.Construct, new("Stage"), &awsapigatewayv2.CfnStageProps{
-		ApiId: d.api.Ref(), StageName: new("$default"), AutoDeploy: true,
-		AccessLogSettings: &awsapigatewayv2.CfnStage_AccessLogSettingsProperty{
-			DestinationArn: d.logGroup("AccessLog").LogGroupArn(), Format: new(accessLog),
-		},
-	})
 }
 
 func (d *deployment) addRoutes(people signIn) {
@@ -59,13 +61,31 @@ func (d *deployment) addRoutes(people signIn) {
 		health       = "The health check tells only that the function is up."
 		consoleFiles = "The console's page and files hold no data, and are needed to sign in."
 	)
-	for _, open := range []struct{ key, reason string }{
-		{"POST /hooks/{workflow}", "The function checks each webhook's signature."},
-		{"GET /healthz", health},
-		{"HEAD /healthz", health},
-		{"GET /", consoleFiles},
-		{"GET /{proxy+}", consoleFiles},
+	stage, throttles := d.addStage(), map[string]any{}
+	for _, open := range []struct {
+		key, reason string
+		rate        int
+	}{
+		{"POST /hooks/{workflow}", "The function checks each webhook's signature.", d.props.WebhookRate},
+		{"GET /healthz", health, healthRate},
+		{"HEAD /healthz", health, healthRate},
+		{"GET /", consoleFiles, consoleRate},
+		{"GET /{proxy+}", consoleFiles, consoleRate},
 	} {
-		suppress(route(open.key, awsapigatewayv2.CfnRouteProps{AuthorizationType: new("NONE")}), map[string]string{"AwsSolutions-APIG4": open.reason})
+		added := route(open.key, awsapigatewayv2.CfnRouteProps{AuthorizationType: new("NONE")})
+		suppress(added, map[string]string{"AwsSolutions-APIG4": open.reason})
+		throttles[open.key] = map[string]any{"ThrottlingRateLimit": open.rate, "ThrottlingBurstLimit": openBurst}
+		// API Gateway refuses the settings of a route that does not exist yet.
+		stage.Node().AddDependency(added)
 	}
+	stage.SetRouteSettings(throttles)
+}
+
+func (d *deployment) addStage() awsapigatewayv2.CfnStage {
+	return awsapigatewayv2.NewCfnStage(d.Construct, new("Stage"), &awsapigatewayv2.CfnStageProps{
+		ApiId: d.api.Ref(), StageName: new("$default"), AutoDeploy: true,
+		AccessLogSettings: &awsapigatewayv2.CfnStage_AccessLogSettingsProperty{
+			DestinationArn: d.logGroup("AccessLog").LogGroupArn(), Format: new(accessLog),
+		},
+	})
 }

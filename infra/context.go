@@ -10,20 +10,27 @@ import (
 	"github.com/reprise/reprise/shared/duration"
 )
 
-// WithContext returns the props with what cdk.json or `cdk -c NAME=VALUE` sets in their place:
-// project, retention, secret-prefix, alarm-email, smoke-test, oidc-issuer, oidc-client-id,
-// oidc-scope, oidc-audience and oidc-name-claim.
-func (p Props) WithContext(scope constructs.Construct) (Props, error) {
-	get := func(name string) string {
-		switch value := scope.Node().TryGetContext(&name).(type) {
-		case nil:
-			return ""
-		case float64: // A number in cdk.json, which Sprint would give an exponent.
-			return strconv.FormatFloat(value, 'f', -1, 64)
-		default:
-			return fmt.Sprint(value)
-		}
+func contextText(scope constructs.Construct, name string) string {
+	switch value := scope.Node().TryGetContext(&name).(type) {
+	case nil:
+		return ""
+	case float64: // A number in cdk.json, which Sprint would give an exponent.
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	default:
+		return fmt.Sprint(value)
 	}
+}
+
+// StackName is the name that cdk.json or `cdk -c stack=NAME` gives, or else the usual one.
+func StackName(app constructs.Construct, usual string) *string {
+	return new(cmp.Or(contextText(app, "stack"), usual))
+}
+
+// WithContext returns the props with what cdk.json or `cdk -c NAME=VALUE` sets in their place:
+// project, retention, secret-prefix, alarm-email, webhook-rate, smoke-test, oidc-issuer,
+// oidc-client-id, oidc-scope, oidc-audience and oidc-name-claim.
+func (p Props) WithContext(scope constructs.Construct) (Props, error) {
+	get := func(name string) string { return contextText(scope, name) }
 	p.Project = cmp.Or(get("project"), p.Project)
 	p.SecretPrefix = cmp.Or(get("secret-prefix"), p.SecretPrefix)
 	p.AlarmEmail = cmp.Or(get("alarm-email"), p.AlarmEmail)
@@ -38,6 +45,12 @@ func (p Props) WithContext(scope constructs.Construct) (Props, error) {
 		var err error
 		if p.SmokeTest, err = strconv.ParseBool(text); err != nil {
 			return p, fmt.Errorf("smoke-test is %q, and must be true or false", text)
+		}
+	}
+	if text := get("webhook-rate"); text != "" {
+		var err error
+		if p.WebhookRate, err = strconv.Atoi(text); err != nil || p.WebhookRate < 1 {
+			return p, fmt.Errorf("webhook-rate is %q, and must be a whole number above 0", text)
 		}
 	}
 	if text := get("retention"); text != "" {

@@ -46,6 +46,9 @@ var profiles = map[role]struct {
 
 func (r role) kicksReplays() bool { return r == apiRole || r == settleRole || r == replayRole }
 
+// seals is true of the functions that seal values or open them.
+func (r role) seals() bool { return r == stepRole || r == flowRole || r == apiRole }
+
 // functionName is fixed, because machines that outlive many deploys call functions by name.
 func (d *deployment) functionName(function role) string { return d.name + "-" + string(function) }
 
@@ -106,8 +109,11 @@ func (d *deployment) settings(function role, current versions, people signIn, se
 		Deployment: d.name, Table: *d.Table.TableName(), Bucket: *d.Bucket.BucketName(), URL: *d.URL, ReleaseDir: "/opt/" + releaseFolder,
 		RetentionSeconds: strconv.Itoa(int(d.props.Retention.Seconds())), Shards: strconv.Itoa(d.props.IndexShards),
 	}
+	if function.seals() {
+		s.SealKey = sealKey
+	}
 	if function == stepRole {
-		s.SecretPrefix, s.SealKey = d.props.SecretPrefix, sealKey
+		s.SecretPrefix = d.props.SecretPrefix
 		return s
 	}
 	s.MachineHead, s.MachineTails = current.head, current.tails

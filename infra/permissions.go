@@ -12,10 +12,12 @@ import (
 // permit gives a function's role what its code calls, and no more.
 func (d *deployment) permit(function role, identity awsiam.Role, sealKey string) {
 	d.permitLedger(identity, function == settleRole)
+	if function.seals() {
+		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, secretARN(sealKey)))
+	}
 	if function == stepRole {
 		// This function sends requests that workflows and their inputs shape, so it has no hold on
 		// Step Functions, and none on the other functions.
-		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, secretARN(sealKey)))
 		d.permitSecrets(identity, d.project.stepSecrets)
 		d.permitEmail(identity)
 		d.permitUsersFunctions(identity)

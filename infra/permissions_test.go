@@ -62,6 +62,7 @@ var callers = map[string][]string{
 	"states:ListStateMachines":         {"settle"},
 	"states:ListStateMachineVersions":  {"settle"},
 	"states:DeleteStateMachineVersion": {"settle"},
+	"secretsmanager:GetSecretValue":    {"step", "flow", "api"},
 	"lambda:InvokeFunction":            {"step", "settle", "replay", "api"},
 }
 
@@ -93,11 +94,13 @@ func TestGrantsGoAsFarAsTheProject(t *testing.T) {
 		want             []string
 	}{
 		{s, "step", read, []string{sealKey, secret("PAY")}},
-		{s, "api", read, []string{secret("SHOP_HOOK")}},
+		{s, "api", read, []string{sealKey, secret("SHOP_HOOK")}},
+		{s, "flow", read, []string{sealKey}},
+		{s, "schedule", read, nil},
 		{s, "step", invoke, []string{"arn:aws:lambda:eu-west-1:210987654321:function:audit", stacktest.ARN("lambda", "function:resize-image:live")}},
 		{s, "api", invoke, []string{s.Arn(s.Function("replay").ID)}},
 		{bare, "step", read, []string{sealKey}},
-		{bare, "api", read, nil},
+		{bare, "api", read, []string{sealKey}},
 		{bare, "step", invoke, nil},
 		{bare, "step", "ses:SendEmail", nil},
 	} {

@@ -33,6 +33,8 @@ type Props struct {
 	// IndexShards is how many DynamoDB partitions share each list of runs: 16 if left out, which
 	// serves a few thousand runs a second. It may be raised, but never lowered.
 	IndexShards int
+	// WebhookRate is how many deliveries a second all webhooks together may get: 200 if left out.
+	WebhookRate int
 	// SecretPrefix stands before a secret's name in Secrets Manager: reprise/STACK/ if left out.
 	SecretPrefix string
 	// AlarmEmail, if set, is subscribed to the alarms.
@@ -62,6 +64,7 @@ func (p Props) withDefaults(stackName string) (Props, error) {
 	p.LogRetention = cmp.Or(p.LogRetention, awslogs.RetentionDays_ONE_MONTH)
 	p.MemoryMB = cmp.Or(p.MemoryMB, 1024)
 	p.IndexShards = cmp.Or(p.IndexShards, dynamo.DefaultShards)
+	p.WebhookRate = cmp.Or(p.WebhookRate, 200)
 	p.SecretPrefix = cmp.Or(p.SecretPrefix, "reprise/"+stackName+"/")
 	switch {
 	case p.Project == "":
@@ -74,6 +77,8 @@ func (p Props) withDefaults(stackName string) (Props, error) {
 		return p, fmt.Errorf("MemoryMB is %d, and must be from 128 to 10,240", p.MemoryMB)
 	case p.IndexShards < dynamo.DefaultShards:
 		return p, fmt.Errorf("IndexShards is %d, and must be %d or more", p.IndexShards, dynamo.DefaultShards)
+	case p.WebhookRate < 1:
+		return p, fmt.Errorf("WebhookRate is %d, and must be 1 or more", p.WebhookRate)
 	case strings.ContainsAny(p.SecretPrefix, "*?"):
 		return p, fmt.Errorf("the secret prefix %q holds a wildcard", p.SecretPrefix)
 	case p.OIDC == nil:

@@ -104,7 +104,7 @@ func everyGrant(t *testing.T) *stack {
 func plain(t *testing.T) *stack {
 	return synthesize(t, "plain", func() map[string]any {
 		return map[string]any{
-			"project": "testdata/plain", "retention": "7d", "secret-prefix": "team/", "alarm-email": "oncall@example.com",
+			"project": "testdata/plain", "webhook-rate": "900", "retention": "7d", "secret-prefix": "team/", "alarm-email": "oncall@example.com",
 			"oidc-issuer": "https://id.example.com/", "oidc-client-id": "console", "oidc-scope": "workflows",
 			"oidc-audience": "https://reprise.example.com", "oidc-name-claim": "upn",
 		}
@@ -148,4 +148,11 @@ func writeProject(t *testing.T, files map[string]string) string {
 		}
 	}
 	return dir
+}
+
+func TestTheContextNamesTheStack(t *testing.T) {
+	usual, staging := newApp(t, "usual", nil), newApp(t, "staging", map[string]any{"stack": "staging"})
+	if a, b := *infra.StackName(usual, "shop"), *infra.StackName(staging, "shop"); a != "shop" || b != "staging" {
+		t.Errorf("the stacks are %s and %s", a, b)
+	}
 }

@@ -128,9 +128,11 @@ func TestTheLedgerIsKeptAndPrivate(t *testing.T) {
 	table, bucket := s.one(t, "DynamoDB::Table"), s.one(t, "S3::Bucket")
 	expect(t, table, kept)
 	expect(t, bucket, kept)
-	expect(t, s.one(t, "SecretsManager::Secret"), map[string]string{
-		"DeletionPolicy": "RetainExceptOnCreate", "Properties.Name": s.Environment("step")["REPRISE_SEAL_KEY"],
-	})
+	for _, function := range []string{"step", "flow", "api"} {
+		expect(t, s.one(t, "SecretsManager::Secret"), map[string]string{
+			"DeletionPolicy": "RetainExceptOnCreate", "Properties.Name": s.Environment(function)["REPRISE_SEAL_KEY"],
+		})
+	}
 	expect(t, table, map[string]string{
 		"Properties.BillingMode": "PAY_PER_REQUEST", "Properties.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled": "true",
 	})
@@ -171,6 +173,22 @@ func TestRoutes(t *testing.T) {
 		if allowed := s.Role(s.Arn(role.ID)).Allows("execute-api:Invoke", stacktest.ARN("execute-api", gateway+"/$default/POST/v1/runs/R/replay")); allowed != strings.HasPrefix(role.ID, "Client") {
 			t.Errorf("%s may call the API: %t", role.ID, allowed)
 		}
+	}
+}
+
+func TestOpenRoutesAreThrottled(t *testing.T) {
+	s := everyGrant(t)
+	stage := s.one(t, "ApiGatewayV2::Stage")
+	for _, route := range s.All("ApiGatewayV2::Route") {
+		settings := stage.Property("RouteSettings").Map()[route.Property("RouteKey").Str]
+		throttled := settings.Get("ThrottlingRateLimit").Int() > 0 && settings.Get("ThrottlingBurstLimit").Int() > 0
+		madeFirst := slices.Contains(stacktest.Strings(stage.Get("DependsOn")), route.ID)
+		if open := route.Property("AuthorizationType").Str == "NONE"; throttled != open || open && !madeFirst {
+			t.Errorf("%s has the settings %s; the stage waits for it: %t", route.ID, settings.Raw, madeFirst)
+		}
+	}
+	if got := plain(t).one(t, "ApiGatewayV2::Stage").Property("RouteSettings").Map()["POST /hooks/{workflow}"]; got.Get("ThrottlingRateLimit").Int() != 900 {
+		t.Errorf("with a webhook-rate of 900, the settings are %s", got.Raw)
 	}
 }
 

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 
@@ -29,8 +28,7 @@ func synthesize() error {
 	if err != nil {
 		return err
 	}
-	name, _ := app.Node().TryGetContext(new("stack")).(string)
-	stack := awscdk.NewStack(app, new(cmp.Or(name, "Reprise")), &awscdk.StackProps{Description: new("Reprise: workflows that fail well")})
+	stack := awscdk.NewStack(app, infra.StackName(app, "Reprise"), &awscdk.StackProps{Description: new("Reprise: workflows that fail well")})
 	if _, err := infra.New(stack, "Reprise", props); err != nil {
 		return err
 	}

@@ -37,6 +37,9 @@ func TestTheAppRequiresTheBinarysOwnSource(t *testing.T) {
 		if formatted, err := format.Source([]byte(app)); err != nil || string(formatted) != app {
 			t.Errorf("the CDK app is not formatted Go: %v", err)
 		}
+		if !strings.Contains(app, "NewStack(app, infra.StackName(app, ") {
+			t.Errorf("the CDK app would ignore -c stack=:\n%s", app)
+		}
 	}
 }
 
