@@ -7,6 +7,10 @@ input:
     order: {type: [string, integer]}
     amount: {type: number, exclusiveMinimum: 0}
 
+# This shop honours Idempotency-Key, so a write in doubt may be sent again.
+defaults:
+  idempotency: key
+
 steps:
   - id: reserve
     http:

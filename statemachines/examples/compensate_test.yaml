@@ -27,6 +27,7 @@ tests:
   - name: takes a hold that is already gone as given back
     mock: {book: 422, release: 404}
     expect:
+      status: failed
       error: {step: book}
       steps: {release: succeeded, hold: undone}
 
@@ -34,5 +35,7 @@ tests:
     mock:
       book: {fail: timeout}
     expect:
-      error: {step: book, in_doubt: true}
-      steps: {hold: succeeded, release: not_reached}
+      status: failed
+      error: {step: book, category: unknown_outcome, in_doubt: true}
+      steps: {hold: succeeded, book: unknown, release: not_reached}
+      requests: {book: 1}

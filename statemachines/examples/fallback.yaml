@@ -5,7 +5,7 @@ input:
   required: [customer]
 
 steps:
-  # Both requests only read. To fall back from one write to another, add `when: [refused]`.
+  # Both requests only read. Between two writes, this edge would not take a failure in doubt.
   - id: personal
     http:
       url: ${{ vars.SHOP }}/customers/${{ input.customer }}/recommendations

@@ -17,6 +17,7 @@ tests:
     mock:
       send: [503, 503, 503, 201]
     expect:
+      status: failed
       error: {step: send, in_doubt: true}
     replay:
       from: start

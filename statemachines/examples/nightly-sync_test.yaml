@@ -36,6 +36,7 @@ tests:
     mock:
       changed: {status: 429, headers: {Retry-After: 10800}}
     expect:
+      status: failed
       error: {step: changed, category: timeout}
       took: {at_least: 2h, at_most: 2h1m}
       handler: succeeded
@@ -45,6 +46,7 @@ tests:
       changed: 401
       alert-oncall/mail: {fail: auth}
     expect:
+      status: failed
       handler: failed
       dead_letters:
         - reason: the error handler alert-oncall failed

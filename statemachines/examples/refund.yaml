@@ -19,6 +19,7 @@ steps:
       then: end
 
   # The business key makes this happen once for each order, even if two runs are approved.
+  # This shop honours Idempotency-Key, so a refund in doubt may be sent again.
   - id: refund
     http:
       method: POST
@@ -27,6 +28,7 @@ steps:
         order: ${{ input.order }}
         amount: ${{ input.amount }}
     idempotency:
+      mode: key
       key: ${{ input.order }}
 
 output:
