@@ -40,7 +40,7 @@ func (e *evaluation) member(base any, optional bool, key any) any {
 			return base.Size
 		}
 	}
-	if _, isPosition := asNumber(key); !isPosition {
+	if !isNumber(key) {
 		return missing(base, optional, "cannot read %s of %s", keyOf(key), describe(base))
 	}
 	index := intOf("an index", key)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cockroachdb/apd/v3"
+
 	"github.com/reprise/reprise/shared/limits"
 )
 
@@ -25,6 +27,11 @@ const (
 
 	callCost    = 16
 	compareCost = 8
+	hashCost    = 256
+	// A decimal costs decimalCost, and digitCost for each of its digits. A root or a logarithm costs seriesCost.
+	decimalCost = 32
+	digitCost   = 4
+	seriesCost  = 1 << 16
 	// scannedPerUnit is how many bytes of text can be read for one unit of work.
 	scannedPerUnit = 8
 )
@@ -54,6 +61,9 @@ type evaluation struct {
 	canReveal bool
 	// held is the bytes built that may still be in use, and work all that has been done.
 	held, work int
+	// seed, if not empty, decides what uuid() gives; uuids counts its calls.
+	seed  string
+	uuids int
 }
 
 func (e *evaluation) spend(work int) {
@@ -63,6 +73,27 @@ func (e *evaluation) spend(work int) {
 }
 
 func (e *evaluation) scan(text string) { e.spend(len(text) / scannedPerUnit) }
+
+// spendOn goes before computing with a decimal.
+func (e *evaluation) spendOn(d *apd.Decimal) {
+	e.spend(decimalCost + digitCost*(int(d.NumDigits())+int(max(d.Exponent, -d.Exponent))))
+}
+
+// weigh goes before a value may be opened as a number. A short one is covered by the cost of the call.
+func (e *evaluation) weigh(value any) {
+	if digits, ok := value.(json.Number); ok && len(digits) > numberBytes {
+		e.spend(digitCost * len(digits))
+	}
+}
+
+// result gives a computed number as a value.
+func (e *evaluation) result(n number) any {
+	if n.large == nil {
+		return n.small
+	}
+	e.spendOn(n.large)
+	return e.built(n.value())
+}
 
 // reserve accounts for count things of a size. It goes before a large allocation.
 func (e *evaluation) reserve(count, size int) {
@@ -77,6 +108,8 @@ func (e *evaluation) reserve(count, size int) {
 func (e *evaluation) built(value any) any {
 	switch value := value.(type) {
 	case string:
+		e.reserve(len(value), 1)
+	case json.Number:
 		e.reserve(len(value), 1)
 	case []any:
 		e.reserve(len(value)+1, elementBytes)

@@ -47,6 +47,8 @@ func TestHugeValuesAreRefusedInBoundedMemory(t *testing.T) {
 		`reduce(1..60, concat(#acc, #acc), [1])`,
 		`reduce(1..1000, [#acc], 1)`,
 		`uniq(1..1900000)`,
+		`fromXML(repeat("<a>", 1000))`,
+		`toCSV(map(1..1000, ({a: input.text})))`,
 		`groupBy(1..600000, #)`,
 		`fromJSON(repeat("[", 1000))`,
 		`fromJSON("[" + repeat("{},", 5000000) + "1]")`,
@@ -73,6 +75,9 @@ func TestHugeValuesAreRefusedInBoundedMemory(t *testing.T) {
 func TestEndlessWorkIsRefused(t *testing.T) {
 	for _, code := range []string{
 		`let list = 1..9999; all(list, all(list, all(list, true)))`,
+		`all(1..99, 2 ** 0.5 > 0)`,
+		`let n = 7 ** 1000; all(1..999, n % 3 > 0)`,
+		`let n = 7 ** 1000; let list = map(1..40, n + #); all(list, # in list)`,
 		`let wide = reduce(1..60, [#acc, #acc], 1); wide == wide`,
 		`let wide = reduce(1..60, [#acc, #acc], 1); uniq([wide])`,
 	} {
@@ -120,6 +125,8 @@ func BenchmarkEval(b *testing.B) {
 		for _, c := range [][2]string{
 			{"path", `${{ input.items[index].name }}`},
 			{"text", `item ${{ input.items[index].id + 1 }} of ${{ len(input.items) }}`},
+			{"whole", `${{ sum(input.items, .id * 3 + 1) }}`},
+			{"decimal", `${{ sum(input.items, .id * 19.99 + 0.5) }}`},
 			{"filter", `${{ filter(input.items, .id % 2 == 0) }}`},
 		} {
 			template := parse(b, c[1])

@@ -64,28 +64,6 @@ func extreme(e *evaluation, name string, args []any) any {
 	return slices.MinFunc(all, e.compare)
 }
 
-// average is mean or median.
-func average(e *evaluation, name string, args []any) any {
-	all := e.flatten(nil, args, 0)
-	for i, element := range all {
-		all[i] = numberOf(name, element).native()
-	}
-	return callLibrary(name, []any{all})
-}
-
-func (e *evaluation) sum(list []any) any {
-	var total any = 0
-	for i, element := range list {
-		n := numberOf("sum", element)
-		if i == 0 {
-			total = element
-		} else {
-			total = arithmetic("+", numberOf("sum", total), n)
-		}
-	}
-	return total
-}
-
 func sort(e *evaluation, name string, args []any) any {
 	list := listOf(name, args[0])
 	return e.sortBy(list, list, args[1:])
@@ -101,6 +79,7 @@ func (e *evaluation) sortBy(list, keys, options []any) any {
 		direction = -1
 	}
 	e.built(list)
+	keys = e.opened(keys)
 	order := make([]int, len(list))
 	for i := range order {
 		refuseSecret(keys[i])
@@ -165,7 +144,11 @@ func (e *evaluation) hash(value any, depth int) (sum uint64) {
 		}
 	}
 	if n, ok := asNumber(value); ok {
-		return maphash.Comparable(seed, n.float)
+		if small, fits := n.value().(int); fits {
+			return maphash.Comparable(seed, small)
+		}
+		e.spendOn(n.large)
+		return maphash.String(seed, n.String())
 	}
 	return sum
 }

@@ -3,6 +3,7 @@ package expression
 import (
 	"errors"
 	"html"
+	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -57,13 +58,17 @@ func (t *Template) Eval(env Env, options Options) (any, error) {
 
 // eval runs the expression, and again on revealed secrets if it needs them and may have them.
 func (p *program) eval(env Env, options Options, form form) (any, error) {
-	value, err := p.run(&evaluation{env: env, canReveal: options.Reveal != nil}, form)
+	var seed string
+	if options.Seed != "" {
+		seed = strconv.Itoa(p.offset) + " " + options.Seed
+	}
+	value, err := p.run(&evaluation{env: env, seed: seed, canReveal: options.Reveal != nil}, form)
 	revealed := options.Reveal != nil && errors.Is(err, ErrSecret)
 	if revealed {
 		if env, err = options.Reveal(env); err != nil {
 			return nil, err
 		}
-		if value, err = p.run(&evaluation{env: env}, form); err != nil {
+		if value, err = p.run(&evaluation{env: env, seed: seed}, form); err != nil {
 			err = untold(err)
 		}
 	}

@@ -94,7 +94,7 @@ func (x *exporter) tree(value any, depth int) (tree any, changed bool) {
 	}
 	x.grow(len(text))
 	x.reserve(1, numberBytes)
-	if _, isNumber := asNumber(value); isNumber {
+	if isNumber(value) {
 		return json.Number(text), true
 	}
 	return text, true

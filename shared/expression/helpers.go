@@ -18,7 +18,7 @@ var helpers = functionTable(map[string]operation{
 	"var":      func(_ *evaluation, args []any) any { return readVar(args[0], args[1], args[2].(bool)) },
 	"function": func(e *evaluation, args []any) any { return e.call(args[0].(string), args[1:]) },
 	"operate":  func(e *evaluation, args []any) any { return e.operate(args[0].(string), args[1], args[2]) },
-	"sign":     func(_ *evaluation, args []any) any { return sign(args[0].(string), args[1]) },
+	"sign":     func(e *evaluation, args []any) any { return e.sign(args[0].(string), args[1]) },
 	"member":   func(e *evaluation, args []any) any { return e.member(args[0], args[1].(bool), args[2]) },
 	"slice":    func(e *evaluation, args []any) any { return e.slice(args[0], args[1].(bool), args[2], args[3]) },
 	"method": func(e *evaluation, args []any) any {
@@ -31,7 +31,7 @@ var helpers = functionTable(map[string]operation{
 	"built":     func(e *evaluation, args []any) any { return e.built(args[0]) },
 	"mark":      func(e *evaluation, _ []any) any { return e.held },
 	"turn":      func(e *evaluation, args []any) any { return e.turn(args[0].(int), args[1]) },
-	"sum":       func(e *evaluation, args []any) any { return e.sum(args[1].([]any)) },
+	"sum":       func(e *evaluation, args []any) any { return e.result(e.sum("sum", args[1].([]any))) },
 	"groupBy":   func(e *evaluation, args []any) any { return e.groupBy(args[0].([]any), args[1].([]any)) },
 	"sortBy":    func(e *evaluation, args []any) any { return e.sortBy(args[0].([]any), args[1].([]any), args[2:]) },
 	"box":       func(_ *evaluation, args []any) any { return boxed{args[0]} },
@@ -47,6 +47,7 @@ func functionTable(operations map[string]operation) conf.FunctionsTable {
 		table[name] = &builtin.Function{Name: name, Func: func(args ...any) (any, error) {
 			e := args[0].(*evaluation)
 			e.spend(callCost)
+			e.weigh(args[len(args)-1])
 			return run(e, args[1:]), nil
 		}}
 	}

@@ -31,16 +31,20 @@ func describe(value any) string {
 	case *time.Location:
 		return "a time zone"
 	}
-	if _, ok := asNumber(value); ok {
+	if isNumber(value) {
 		return "a number"
 	}
 	return fmt.Sprintf("a %T", value)
 }
 
-// native opens a json.Number for one of expr's own functions.
+// native gives a number as an int if it is one, for expr's own functions and Go's methods.
 func native(value any) any {
 	if n, ok := asNumber(value); ok {
-		return n.native()
+		if small, fits := n.value().(int); fits {
+			return small
+		}
+		float, _ := n.large.Float64() // They only refuse it, by its type.
+		return float
 	}
 	return value
 }
@@ -61,10 +65,13 @@ func textOf(user string, value any) string {
 func listOf(user string, value any) []any            { return as[[]any](user, value) }
 func objectOf(user string, value any) map[string]any { return as[map[string]any](user, value) }
 
-// keyOf gives a value as the key of an object, which JSON makes a string.
+// keyOf gives a value as the key of an object, which JSON makes a string. Equal numbers give one key.
 func keyOf(value any) string {
 	if text, ok := value.(string); ok {
 		return text
+	}
+	if n, ok := asNumber(value); ok {
+		return n.String()
 	}
 	text, ok := scalarText(value)
 	if !ok {
@@ -84,10 +91,6 @@ func scalarText(value any) (string, bool) {
 		return string(value), true
 	case bool:
 		return strconv.FormatBool(value), true
-	case float64:
-		// A finite float always encodes.
-		digits, _ := json.Marshal(finite(value))
-		return string(digits), true
 	case time.Time:
 		return value.Format(time.RFC3339Nano), true
 	case time.Duration:
@@ -96,5 +99,5 @@ func scalarText(value any) (string, bool) {
 		return value.String(), true
 	}
 	n, ok := asNumber(value)
-	return strconv.Itoa(n.small), ok
+	return n.String(), ok
 }

@@ -16,7 +16,7 @@ func library(e *evaluation, name string, args []any) any {
 
 func callLibrary(name string, args []any) any {
 	f := builtin.Builtins[builtin.Index[name]]
-	result := retold(name, args, func(opened []any) (result any) {
+	return retold(name, args, func(opened []any) (result any) {
 		var err error
 		switch {
 		case f.Fast != nil:
@@ -31,10 +31,6 @@ func callLibrary(name string, args []any) any {
 		}
 		return result
 	})
-	if float, ok := result.(float64); ok {
-		return finite(float)
-	}
-	return result
 }
 
 // retold runs expr's code on opened numbers. Its complaints about text, such as an invalid date,

@@ -5,66 +5,93 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
-)
 
-// longestInteger is the most digits that are compared exactly; parsing more takes quadratic time.
-const longestInteger = 400
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/reprise/reprise/shared/limits"
+)
 
 var (
-	errOverflow  = errors.New("the result does not fit a 64-bit integer")
-	errByZero    = errors.New("division by zero")
-	errNotFinite = errors.New("the result is not a finite number")
+	errOverflow = errors.New("the number does not fit a 64-bit integer")
+	errDigits   = fmt.Errorf("a number passes the limit of %d digits on either side of the point", limits.NumberDigits)
 )
 
-// number is a value opened for arithmetic. Data keeps its json.Number until then.
+// longestNumber is the longest spelling of a number within the limit. Reading digits takes
+// quadratic time, so a longer one is refused unread.
+const longestNumber = 2*limits.NumberDigits + len("-.e+0000")
+
+// number is a value opened for arithmetic. Data keeps its json.Number until then, and a result is
+// an int or a json.Number again.
 type number struct {
-	whole bool
-	// A whole number is in small, or in large if it does not fit. Float is set for all.
+	// small holds the number if large is nil, which keeps ordinary integer work cheap.
 	small int
-	large *big.Int
-	float float64
+	large *apd.Decimal
 }
 
-func wholeNumber(n int) number { return number{whole: true, small: n, float: float64(n)} }
+func isNumber(value any) bool {
+	switch value.(type) {
+	case int, json.Number, number, int64, float64, time.Month, time.Weekday:
+		return true
+	}
+	return false
+}
 
 func asNumber(value any) (number, bool) {
 	switch value := value.(type) {
 	case int:
-		return wholeNumber(value), true
-	case int64:
-		return wholeNumber(int(value)), true
-	case time.Month:
-		return wholeNumber(int(value)), true
-	case time.Weekday:
-		return wholeNumber(int(value)), true
-	case float64:
-		return number{float: value}, true
+		return number{small: value}, true
 	case json.Number:
 		return parseNumber(string(value)), true
+	case number:
+		return value, true
+	// The rest come from the methods of times and durations.
+	case int64:
+		return number{small: int(value)}, true
+	case float64:
+		return parseNumber(strconv.FormatFloat(value, 'f', -1, 64)), true
+	case time.Month:
+		return number{small: int(value)}, true
+	case time.Weekday:
+		return number{small: int(value)}, true
 	}
 	return number{}, false
 }
 
+// numberSyntax is JSON's, and what else people type: +1, 007, .5 and 5.
+var numberSyntax = regexp.MustCompile(`^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$`)
+
+// parseNumber takes text that matches numberSyntax.
 func parseNumber(digits string) number {
-	whole := !strings.ContainsAny(digits, ".eE")
-	if whole {
+	if len(digits) > longestNumber {
+		panic(errDigits)
+	}
+	if spelledWhole(digits) {
 		if n, err := strconv.Atoi(digits); err == nil {
-			return wholeNumber(n)
+			return number{small: n}
 		}
 	}
-	// Out of range gives an infinity, which compares rightly and is refused as a result.
-	float, _ := strconv.ParseFloat(digits, 64)
-	if whole && len(digits) <= longestInteger {
-		large, ok := new(big.Int).SetString(digits, 10)
-		return number{whole: ok, large: large, float: float}
+	large, _, err := apd.NewFromString(digits)
+	if err != nil || wholeDigits(large) > limits.NumberDigits || -large.Exponent > limits.NumberDigits {
+		panic(errDigits)
 	}
-	return number{float: float}
+	return number{large: large}
 }
+
+func spelledWhole(digits string) bool {
+	for i := range len(digits) {
+		if c := digits[i]; c == '.' || c == 'e' || c == 'E' {
+			return false
+		}
+	}
+	return true
+}
+
+// wholeDigits counts the digits before the point. It is negative for the zeros that follow the point.
+func wholeDigits(d *apd.Decimal) int { return int(d.NumDigits()) + int(d.Exponent) }
 
 func numberOf(user string, value any) number {
 	n, ok := asNumber(value)
@@ -77,142 +104,76 @@ func numberOf(user string, value any) number {
 // intOf takes 2.0 as well as 2.
 func intOf(user string, value any) int {
 	n := numberOf(user, value)
-	if !n.whole && n.float != math.Trunc(n.float) {
+	if n.large == nil {
+		return n.small
+	}
+	if !n.isWhole() {
 		panic(fmt.Errorf("%s needs a whole number, not a fraction", user))
 	}
-	return n.truncated()
-}
-
-func (n number) truncated() int {
-	switch {
-	case n.whole && n.large == nil:
-		return n.small
-	case n.whole || !(n.float >= math.MinInt && n.float < math.MaxInt):
+	small, err := n.large.Int64()
+	if err != nil {
 		panic(errOverflow)
 	}
-	return int(n.float)
+	return int(small)
 }
 
-// native gives the number as expr's own functions take it.
-func (n number) native() any {
-	if n.whole && n.large == nil {
-		return n.small
-	}
-	return n.float
-}
-
-func (n number) big() *big.Int {
+func (n number) decimal() *apd.Decimal {
 	if n.large != nil {
 		return n.large
 	}
-	return big.NewInt(int64(n.small))
+	return apd.New(int64(n.small), 0)
 }
 
-// exactInFloat reports whether nothing is lost by using n.float.
-func (n number) exactInFloat() bool { return !n.whole || math.Abs(n.float) < 1<<53 }
-
-func (n number) bigFloat() *big.Float {
-	if n.whole {
-		return new(big.Float).SetInt(n.big())
+func (n number) isWhole() bool {
+	if n.large == nil {
+		return true
 	}
-	return big.NewFloat(n.float)
+	var fraction apd.Decimal
+	n.large.Modf(nil, &fraction)
+	return fraction.IsZero()
+}
+
+func (n number) sign() int {
+	if n.large == nil {
+		return cmp.Compare(n.small, 0)
+	}
+	return n.large.Sign()
 }
 
 func (n number) compare(other number) int {
-	if n.float != other.float || n.exactInFloat() && other.exactInFloat() {
-		return cmp.Compare(n.float, other.float)
+	if n.large == nil && other.large == nil {
+		return cmp.Compare(n.small, other.small)
 	}
-	return n.bigFloat().Cmp(other.bigFloat())
+	return n.decimal().Cmp(other.decimal())
 }
 
-func arithmetic(operator string, a, b number) any {
-	if (operator == "/" || operator == "%") && b.float == 0 {
-		panic(errByZero)
-	}
-	if a.whole && b.whole {
-		if result, whole := wholeArithmetic(operator, a, b); whole {
-			return result
-		}
-	}
-	switch operator {
-	case "+":
-		return finite(a.float + b.float)
-	case "-":
-		return finite(a.float - b.float)
-	case "*":
-		return finite(a.float * b.float)
-	case "/":
-		return finite(a.float / b.float)
-	case "%":
-		return finite(math.Mod(a.float, b.float))
-	}
-	return finite(math.Pow(a.float, b.float))
-}
-
-// wholeArithmetic reports false if the result is a fraction.
-func wholeArithmetic(operator string, a, b number) (result int, whole bool) {
-	if math.Abs(a.float) < 1<<31 && math.Abs(b.float) < 1<<31 {
-		switch operator {
-		case "+":
-			return a.small + b.small, true
-		case "-":
-			return a.small - b.small, true
-		case "*":
-			return a.small * b.small, true
-		case "%":
-			return a.small % b.small, true
-		}
-	}
-	x, y, exact := a.big(), b.big(), new(big.Int)
-	switch operator {
-	case "+":
-		exact.Add(x, y)
-	case "-":
-		exact.Sub(x, y)
-	case "*":
-		exact.Mul(x, y)
-	case "%":
-		exact.Rem(x, y)
-	case "/":
-		if _, rest := exact.QuoRem(x, y, new(big.Int)); rest.Sign() != 0 {
-			return 0, false
-		}
-	default:
-		if y.Sign() < 0 {
-			return 0, false
-		}
-		if math.Pow(math.Abs(a.float), b.float) > 1<<64 {
-			panic(errOverflow)
-		}
-		exact.Exp(x, y, nil)
-	}
-	if !exact.IsInt64() {
-		panic(errOverflow)
-	}
-	return int(exact.Int64()), true
-}
-
-func finite(float float64) float64 {
-	if math.IsNaN(float) || math.IsInf(float, 0) {
-		panic(errNotFinite)
-	}
-	return float
-}
-
-// sign applies a unary + or -. It changes no digits.
-func sign(operator string, value any) any {
-	if duration, ok := value.(time.Duration); ok && operator == "-" {
-		return -duration
-	}
-	n := numberOf(operator, value)
-	digits, written := value.(json.Number)
+// String is the same for numbers that are equal: it has no exponent and no trailing zeros.
+func (n number) String() string {
 	switch {
-	case operator == "+" || n.float == 0:
-		return value
-	case written && digits[0] == '-':
-		return digits[1:]
-	case written:
-		return "-" + digits
+	case n.large == nil:
+		return strconv.Itoa(n.small)
+	case n.large.IsZero():
+		return "0"
+	case n.large.Exponent >= 0:
+		return n.large.Text('f')
 	}
-	return arithmetic("-", wholeNumber(0), n)
+	return strings.TrimSuffix(strings.TrimRight(n.large.Text('f'), "0"), ".")
+}
+
+// value closes the number again, as the result of a computation.
+func (n number) value() any {
+	if n.large == nil {
+		return n.small
+	}
+	digits := n.String()
+	whole, fraction, isFraction := strings.Cut(strings.TrimPrefix(digits, "-"), ".")
+	if max(len(whole), len(fraction)) > limits.NumberDigits {
+		panic(errDigits)
+	}
+	if !isFraction {
+		if small, err := strconv.Atoi(digits); err == nil {
+			return small
+		}
+	}
+	return json.Number(digits)
 }

@@ -32,7 +32,13 @@ func (e *evaluation) operate(operator string, left, right any) any {
 	a, leftIsNumber := asNumber(left)
 	b, rightIsNumber := asNumber(right)
 	if leftIsNumber && rightIsNumber {
-		return arithmetic(operator, a, b)
+		return e.result(e.arithmetic(operator, a, b))
+	}
+	if duration, ok := left.(time.Duration); ok && rightIsNumber && (operator == "*" || operator == "/") {
+		return e.scale(operator, duration, b)
+	}
+	if duration, ok := right.(time.Duration); ok && leftIsNumber && operator == "*" {
+		return e.scale(operator, duration, a)
 	}
 	first, leftIsText := left.(string)
 	second, rightIsText := right.(string)
@@ -96,9 +102,8 @@ func (e *evaluation) equal(left, right any, depth int) bool {
 		}
 		return true
 	}
-	if a, ok := asNumber(left); ok {
-		b, ok := asNumber(right)
-		return ok && a.compare(b) == 0
+	if isNumber(left) {
+		return isNumber(right) && e.compare(left, right) == 0
 	}
 	return runtime.Equal(left, right)
 }
@@ -125,6 +130,8 @@ func (e *evaluation) compare(left, right any) int {
 	if !leftIsNumber || !rightIsNumber {
 		panic(fmt.Errorf("cannot compare %s with %s", describe(left), describe(right)))
 	}
+	e.weigh(left)
+	e.weigh(right)
 	return a.compare(b)
 }
 

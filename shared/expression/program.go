@@ -47,7 +47,7 @@ func compile(code string, offset int) (*program, error) {
 		return nil, syntaxError(offset-len(opening), "this expression is empty")
 	}
 	source := newSource(code, offset)
-	tree, err := parser.Parse(code)
+	tree, err := parseCode(code)
 	if fault, ok := errors.AsType[*file.Error](err); ok {
 		return nil, syntaxError(source.offset(fault.From), "%s", reworded.Replace(fault.Message))
 	} else if err != nil {
@@ -59,7 +59,7 @@ func compile(code string, offset int) (*program, error) {
 	if rewriter.fault != nil {
 		return nil, rewriter.fault
 	}
-	p := &program{code: strings.TrimSpace(code), offset: offset, isPath: isPath(tree.Node)}
+	p := &program{code: strings.TrimSpace(code), offset: offset, isPath: isPath(tree.Node), refs: Refs{Volatile: rewriter.volatile}}
 	for _, u := range usesOf(tree.Node, rewriter.variables) {
 		if err := p.record(u, source.offset(u.root.Location().From), rewriter.defaulted[u.root]); err != nil {
 			return nil, err

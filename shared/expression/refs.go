@@ -32,6 +32,8 @@ type Refs struct {
 	Vars    []string
 	// Input holds the parts of `input` that can be reached.
 	Input []jsonvalue.Path
+	// Volatile is set if it calls now() or uuid(), so that the same Env can give another value.
+	Volatile bool
 }
 
 // Uses reports whether the variable is named.
@@ -42,6 +44,7 @@ func (r Refs) With(other Refs) Refs {
 	return Refs{
 		Roots: union(r.Roots, other.Roots), Steps: union(r.Steps, other.Steps),
 		Secrets: union(r.Secrets, other.Secrets), Vars: union(r.Vars, other.Vars), Input: union(r.Input, other.Input),
+		Volatile: r.Volatile || other.Volatile,
 	}
 }
 
@@ -74,6 +77,9 @@ const (
 // Options adjust one evaluation.
 type Options struct {
 	Style Style
+	// Seed, if set, makes uuid() give the same values each time that the template is evaluated with it.
+	// It is for a field that is evaluated for each attempt, and must be that field's alone.
+	Seed string
 	// Observe, if set, is told each expression's mentions and result, so that values made from
 	// secrets can be masked where a service echoes them.
 	// revealed is set if it ran on what Reveal gave.

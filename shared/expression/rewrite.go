@@ -1,7 +1,6 @@
 package expression
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 
@@ -26,6 +25,7 @@ type rewriter struct {
 	variables map[*ast.IdentifierNode]bool
 	// defaulted are those of them that a `??` gives a default.
 	defaulted map[*ast.IdentifierNode]bool
+	volatile  bool
 	fault     *SyntaxError
 }
 
@@ -71,9 +71,7 @@ func (r *rewriter) rewrite(node ast.Node) ast.Node {
 	case *ast.IdentifierNode:
 		return r.identifier(n)
 	case *ast.FloatNode:
-		if digits := r.source.text(n.Location()); json.Valid([]byte(digits)) {
-			return constant(json.Number(digits))
-		}
+		return r.fraction(n)
 	case *ast.BytesNode:
 		return constant(string(n.Value))
 	case *ast.PointerNode:
@@ -191,6 +189,7 @@ func (r *rewriter) function(n ast.Node, name string, args []ast.Node) ast.Node {
 	case count < f.least || count > f.most:
 		return r.refuse(n, "%s takes %s, not %d", name, f.arity(), count)
 	}
+	r.volatile = r.volatile || volatile[name]
 	return call("function", append([]ast.Node{constant(name)}, r.all(args)...)...)
 }
 

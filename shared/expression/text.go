@@ -101,7 +101,7 @@ func (e *evaluation) encode(value any, indent string) any {
 }
 
 func fromJSON(e *evaluation, name string, args []any) any {
-	text := textOf(name, args[0])
+	text := e.document(name, args[0], nil)
 	e.reserve(len(text), 1)
 	e.reserve(strings.Count(text, ",")+strings.Count(text, "["), elementBytes)
 	e.reserve(strings.Count(text, "{"), objectBytes)

@@ -22,7 +22,8 @@ const (
 	// GatheredBytes bounds a value put together from many outputs when it must be held whole:
 	// a parallel's list, a called run's output, or a foreach's results in an expression.
 	GatheredBytes = 128 << 20
-	// NumberDigits bounds the length, and the exponent, of a number that a JSON Schema looks at.
+	// NumberDigits bounds the length, and the exponent, of a number that a JSON Schema looks at,
+	// and the digits on either side of the point of one that an expression computes with.
 	NumberDigits = 1000
 	// InlineBytes is the largest value that the API shows in place rather than as a $ref.
 	InlineBytes = 256 << 10
