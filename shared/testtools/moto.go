@@ -1,7 +1,6 @@
 package testtools
 
 import (
-	"bytes"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"sync"
 	"testing"
-	"time"
 )
 
 // Moto starts moto, an emulator of AWS, on a loopback port, and ends it with the test. Each env
@@ -21,42 +19,10 @@ func Moto(t testing.TB, env ...string) (endpoint string) {
 	address := FreeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
 
-	var output bytes.Buffer
 	server := exec.Command(program, "--host", host, "--port", port)
 	server.Env = append(AWSEnv(""), env...)
-	server.Stdout, server.Stderr = &output, &output
-	server.WaitDelay = time.Second
-	endWithParent(server)
-	if err := server.Start(); err != nil {
-		t.Fatalf("start moto: %v", err)
-	}
-	ended := make(chan struct{})
-	go func() {
-		_ = server.Wait() // Being killed is how it ends.
-		close(ended)
-	}()
-	t.Cleanup(func() {
-		_ = server.Process.Kill()
-		<-ended
-		if t.Failed() {
-			const tail = 1500
-			t.Logf("moto's last output:\n%s", output.Bytes()[max(0, output.Len()-tail):])
-		}
-	})
-
-	for giveUp := time.After(3 * time.Minute); ; {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			_ = conn.Close()
-			return "http://" + address
-		}
-		select {
-		case <-ended:
-			t.Fatal("moto ended before it listened")
-		case <-giveUp:
-			t.Fatal("moto did not start listening")
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
+	serve(t, server, address)
+	return "http://" + address
 }
 
 // Serialize returns a proxy that passes one request at a time to the endpoint, which makes
