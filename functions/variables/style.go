@@ -15,6 +15,8 @@ func StyleOf(kind workflow.Kind, field *expression.Field) expression.Style {
 		return expression.URL
 	case kind == workflow.Slack && name == "text":
 		return expression.Slack
+	case kind == workflow.Email && name == "html":
+		return expression.HTML
 	case kind == workflow.Gate && name == "prompt", kind == workflow.DeadLetter && name == "reason",
 		kind == workflow.Email && (name == "subject" || name == "text"):
 		return expression.Text

@@ -16,6 +16,8 @@ steps:
       bank: ${{ vars.BANK }}
       iban: ${{ steps.account.output.iban }}
       cents: ${{ input.cents }}
+    # The bank knows an order by its key, so a lost answer is safe to retry.
+    idempotency: key
 
 output:
   iban: ${{ steps.account.output.iban }}

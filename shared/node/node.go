@@ -32,26 +32,29 @@ type Call struct {
 // Node is an action written in Go. Make one with Define.
 type Node struct {
 	name string
-	run  func(ctx context.Context, call Call, with []byte) (any, error)
+	run  func(ctx context.Context, call Call, with []byte, files map[string]File) (any, error)
 }
 
 // Define makes a node of a function, which may be called from many goroutines at once.
 //
 // The step's `with` is decoded into In as JSON; a field that In does not have, or of the wrong
 // type, fails the step as bad_request before the function is called. Out, encoded as JSON, is the
-// step's output. The context ends at the step's timeout. A panic is a crash. See Retriable,
-// Permanent, InDoubt and RetryAfter for what an error can say.
+// step's output. Both may hold a File. The context ends at the step's timeout. A panic is a crash.
+// See Retriable, Permanent, InDoubt and RetryAfter for what an error can say.
 func Define[In, Out any](name string, run func(ctx context.Context, call Call, in In) (Out, error)) Node {
 	if run == nil {
 		return Node{name: name}
 	}
-	return Node{name: name, run: func(ctx context.Context, call Call, with []byte) (any, error) {
+	return Node{name: name, run: func(ctx context.Context, call Call, with []byte, files map[string]File) (any, error) {
 		var in In
 		decoder := json.NewDecoder(bytes.NewReader(with))
 		decoder.UseNumber()
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&in); err != nil {
 			return nil, Fail(BadRequest, misfit(name, err))
+		}
+		if err := fill(&in, files); err != nil {
+			return nil, Fail(BadRequest, fmt.Errorf("%s: with: %w", name, err))
 		}
 		return run(ctx, call, in)
 	}}
@@ -62,7 +65,16 @@ func (n Node) Name() string { return n.name }
 
 // Run decodes with, which is JSON, and calls the node's function.
 func (n Node) Run(ctx context.Context, call Call, with []byte) (any, error) {
-	return n.run(ctx, call, with)
+	return n.run(ctx, call, with, nil)
+}
+
+// RunWith is Run for a Go value, which may hold files.
+func (n Node) RunWith(ctx context.Context, call Call, with any) (any, error) {
+	encoded, files, err := Encode(with)
+	if err != nil {
+		return nil, Fail(BadRequest, err)
+	}
+	return n.run(ctx, call, encoded, files)
 }
 
 // misfit words a decoding error for the author of the workflow, who may never see the Go types.

@@ -39,10 +39,10 @@ var settingNames = map[Kind]struct {
 	all      []string
 	required int
 }{
-	HTTP:       {[]string{"url", "method", "query", "headers", "body", "form"}, 1},
+	HTTP:       {[]string{"url", "method", "query", "headers", "body", "form", "multipart", "read"}, 1},
 	Memory:     {[]string{"op", "key", "value", "ttl"}, 2},
 	Slack:      {[]string{"webhook", "text"}, 2},
-	Email:      {[]string{"from", "to", "subject", "text"}, 4},
+	Email:      {[]string{"from", "to", "subject", "text", "html", "cc", "bcc", "reply_to", "attachments"}, 3},
 	Lambda:     {[]string{"function", "payload"}, 1},
 	DeadLetter: {[]string{"reason", "data"}, 1},
 }

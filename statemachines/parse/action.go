@@ -36,7 +36,9 @@ func (r *reader) readAction(step *workflow.Step, node Entry, f fields) {
 	case workflow.Memory:
 		r.checkMemory(node.Value, r.readSettings(step, node))
 	case workflow.Email:
-		r.readSettings(step, node)
+		if message := r.readSettings(step, node); message.lacks("text") && message.lacks("html") {
+			r.Errorf(node.Value.Position, `"email" needs "text" or "html"`)
+		}
 		mode = workflow.ModeNone
 	case workflow.Lambda:
 		r.readSettings(step, node)
@@ -98,10 +100,7 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 			}
 		}
 	}
-	_, hasBody := f.get("body")
-	if e, ok := f.get("form"); ok && hasBody {
-		r.Errorf(e.Key.Position, `a request has "body" or "form", not both`)
-	}
+	r.checkOneBody(f)
 	e, ok := f.get("method")
 	switch {
 	case !ok && f.lacks("method"):
@@ -118,6 +117,17 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 		return unknownMode
 	}
 	return workflow.ModeOfMethod(method, workflow.ModeCareful)
+}
+
+func (r *reader) checkOneBody(f fields) {
+	first := ""
+	for _, name := range []string{"body", "form", "multipart"} {
+		if e, ok := f.get(name); ok && first != "" {
+			r.Errorf(e.Key.Position, "a request has %q or %q, not both", first, name)
+		} else if ok {
+			first = name
+		}
+	}
 }
 
 func (r *reader) checkHeaderName(n *Node) {

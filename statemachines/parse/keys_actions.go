@@ -10,7 +10,7 @@ var settingsKeys = map[workflow.Kind]table{
 
 var (
 	urlKey      = key{"url", textForm, required, "The address. Values after the base address are percent-encoded."}
-	queryKey    = key{"query", pairsForm, optional, "Query parameters."}
+	queryKey    = key{"query", nestedForm, optional, "Query parameters. Nested values are written with brackets."}
 	headersKey  = key{"headers", pairsForm, optional, "Request headers."}
 	classifyKey = key{"classify", oneOrList(mapOf(ruleKeys)), optional, "Rules that judge the response. The first that holds decides."}
 )
@@ -20,8 +20,10 @@ var httpKeys = table{`"http"`, []key{
 	{"method", withText(wordOf(methods)), optional, "By default, GET."},
 	queryKey,
 	headersKey,
-	{"body", dataForm, optional, "Text is sent as it is, and any other value as JSON."},
-	{"form", pairsForm, optional, "Fields to send URL-encoded, in place of a body."},
+	{"body", dataForm, optional, "Text and files are sent as they are, and any other value as JSON."},
+	{"form", nestedForm, optional, "Fields to send URL-encoded, in place of a body. Nested values are written with brackets."},
+	{"multipart", multipartForm, optional, "Fields to upload, in place of a body. Each is a value, or {file, name, type}."},
+	{"read", readForm, optional, "file keeps the response's body as a file, whatever it holds."},
 	classifyKey,
 }}
 
@@ -51,10 +53,15 @@ var slackKeys = table{`"slack"`, []key{
 }}
 
 var emailKeys = table{`"email"`, []key{
-	{"from", textForm, required, "The sender's address."},
-	{"to", textsForm, required, "An address, or a list of them."},
+	{"from", addressForm, required, "The sender: an address, or {name, address}."},
+	{"to", addressesForm, required, "An address, {name, address}, or a list of these."},
+	{"cc", addressesForm, optional, "Who gets a copy."},
+	{"bcc", addressesForm, optional, "Who gets a copy that the others are not told of."},
+	{"reply_to", addressesForm, optional, "Where answers go."},
 	{"subject", textForm, required, "The subject line."},
-	{"text", textForm, required, "The message, as plain text."},
+	{"text", textForm, optional, "The message, as plain text. Give text, html or both."},
+	{"html", textForm, optional, "The message, as HTML. Values written into it are escaped."},
+	{"attachments", attachmentsForm, optional, "A list of {file, name}."},
 }}
 
 var lambdaKeys = table{`"lambda"`, []key{

@@ -63,7 +63,8 @@ func TestIdempotencyModes(t *testing.T) {
 		modes[step.ID] = step.Action.Idempotency.Mode
 	}
 	same(t, "modes", modes, map[string]workflow.Mode{
-		"read": "safe", "write": "key", "either": "by_method", "purge": "careful", "wire": "none", "token": "safe",
+		"read": "safe", "write": "key", "either": "by_method", "purge": "careful", "fetch": "safe", "charge": "careful", "upload": "careful", "letter": "none",
+		"wire": "none", "token": "safe",
 		"remember": "safe", "post": "safe", "mail": "none", "invoke": "careful", "review": "safe", "resize": "careful",
 	})
 }

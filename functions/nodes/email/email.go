@@ -4,96 +4,130 @@ package email
 import (
 	"errors"
 	"fmt"
+	"mime"
 	"net/mail"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/reprise/reprise/functions/nodes/internal/settings"
+	"github.com/reprise/reprise/functions/nodes/internal/verdict"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// maxRecipients is SES's limit. It holds for SMTP too, so that a laptop shows what AWS will do.
-const maxRecipients = 50
+// These come from SES's limits. They hold for SMTP too, so that a laptop shows what AWS will do.
+const (
+	maxRecipients = 50
+	// maxContentBytes comes to just under 40 MB in base64.
+	maxContentBytes = 27 << 20
+)
 
 // message is an email that has been checked.
 type message struct {
-	from          *mail.Address
-	to            []*mail.Address
-	subject, text string
+	from                 *mail.Address
+	to, cc, bcc, replyTo []*mail.Address
+	subject, text, html  string
+	attachments          []settings.Upload
 }
 
-func read(value any) (*message, error) {
+func read(value any) (*message, *action.Failure) {
 	fields, err := settings.Read(value, workflow.Email.Settings()...)
 	if err != nil {
-		return nil, err
+		return nil, verdict.Unbuildable(err)
 	}
 	m := &message{}
-	from, err := addresses(fields, "from")
-	if err != nil {
-		return nil, err
+	for _, set := range []func(settings.Fields) error{m.setAddresses, m.setTexts, m.setAttachments} {
+		if err := set(fields); err != nil {
+			return nil, verdict.Unbuildable(err)
+		}
 	}
-	if m.from = from[0]; len(from) > 1 {
-		return nil, errors.New("from must be one address")
+	size := len(m.text) + len(m.html)
+	for _, attachment := range m.attachments {
+		size += len(attachment.Data)
 	}
-	if m.to, err = addresses(fields, "to"); err != nil {
-		return nil, err
+	if size > maxContentBytes {
+		text := fmt.Sprintf("the message and its attachments are larger than the limit of %d MiB", maxContentBytes>>20)
+		return nil, &action.Failure{Category: failure.TooLarge, Message: text, Refused: true}
 	}
-	if len(m.to) > maxRecipients {
-		return nil, fmt.Errorf("to has %d addresses, past the limit of %d", len(m.to), maxRecipients)
+	return m, nil
+}
+
+func (m *message) setAddresses(fields settings.Fields) (err error) {
+	if m.from, err = readSender(fields["from"]); err != nil {
+		return err
 	}
+	for _, list := range []struct {
+		name string
+		into *[]*mail.Address
+	}{{"to", &m.to}, {"cc", &m.cc}, {"bcc", &m.bcc}, {"reply_to", &m.replyTo}} {
+		if *list.into, err = readAddresses(list.name, fields[list.name]); err != nil {
+			return err
+		}
+	}
+	if len(m.to) == 0 {
+		return errors.New("to is missing or empty")
+	}
+	if count := len(m.to) + len(m.cc) + len(m.bcc); count > maxRecipients {
+		return fmt.Errorf("to, cc and bcc have %d addresses, past the limit of %d", count, maxRecipients)
+	}
+	return nil
+}
+
+func (m *message) setTexts(fields settings.Fields) (err error) {
 	if m.subject, err = fields.Text("subject"); err != nil {
-		return nil, err
+		return err
 	}
 	// An alert whose subject quotes an error of several lines must still go out.
-	m.subject = strings.Join(strings.FieldsFunc(m.subject, unicode.IsControl), " ")
-	m.text, err = fields.Text("text")
-	return m, err
+	m.subject = oneLine(m.subject)
+	if fields["text"] == nil && fields["html"] == nil {
+		return errors.New("a message needs text or html")
+	}
+	if m.text, err = fields.Text("text"); err != nil {
+		return err
+	}
+	m.html, err = fields.Text("html")
+	return err
 }
 
-// addresses reads one or more addresses, from a list or separated by commas.
-func addresses(fields settings.Fields, name string) ([]*mail.Address, error) {
-	texts, err := settings.Texts(name, fields[name])
-	if err != nil {
-		return nil, err
-	}
-	var all []*mail.Address
-	for _, text := range texts {
-		text = strings.TrimSpace(text)
-		if strings.ContainsFunc(text, unicode.IsControl) {
-			return nil, fmt.Errorf("%s holds a line break or another control character", name)
+func (m *message) setAttachments(fields settings.Fields) error {
+	for i, element := range settings.OneOrMany(fields["attachments"]) {
+		if element == nil {
+			continue
 		}
-		parsed, err := mail.ParseAddressList(text)
+		place := fmt.Sprintf("attachments[%d]", i)
+		attachment, err := settings.ReadUpload(place, element)
 		if err != nil {
-			return nil, fmt.Errorf("address %d of %s is not an email address, such as ops@example.com", len(all)+1, name)
+			return err
 		}
-		all = append(all, parsed...)
+		if attachment.Name == "" {
+			return fmt.Errorf("%s needs a name: write {file, name}", place)
+		}
+		mediaType, _, err := mime.ParseMediaType(attachment.Type)
+		if err != nil && !errors.Is(err, mime.ErrInvalidMediaParameter) || !strings.Contains(mediaType, "/") {
+			return fmt.Errorf("%s: its type is not a media type: give one, such as type: application/pdf", place)
+		}
+		m.attachments = append(m.attachments, attachment)
 	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("%s is missing or empty", name)
-	}
-	return all, nil
+	return nil
 }
 
-func (m *message) recipients() []string {
-	texts := make([]string, len(m.to))
-	for i, address := range m.to {
-		texts[i] = written(address)
+// hasText is true for an empty message too, which still needs a body.
+func (m *message) hasText() bool { return m.text != "" || m.html == "" }
+
+// mailboxes names each recipient once, so that nobody gets two copies.
+func (m *message) mailboxes() (all []string) {
+	for _, address := range slices.Concat(m.to, m.cc, m.bcc) {
+		if next := mailbox(address); !slices.Contains(all, next) {
+			all = append(all, next)
+		}
 	}
-	return texts
+	return all
 }
 
-// written gives an address as a header holds it.
-func written(address *mail.Address) string {
-	if address.Name == "" {
-		return mailbox(address)
-	}
-	return address.String()
-}
-
-// mailbox gives the address alone, quoted where it needs to be.
-func mailbox(address *mail.Address) string {
-	bracketed := (&mail.Address{Address: address.Address}).String()
-	return bracketed[1 : len(bracketed)-1]
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }
 
 func output(messageID string) any { return map[string]any{"message_id": messageID} }

@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sesv2/types"
 
 	"github.com/reprise/reprise/functions/nodes/internal/awscall"
-	"github.com/reprise/reprise/functions/nodes/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 )
 
@@ -26,19 +25,18 @@ func NewSES(load func(context.Context) (aws.Config, error)) *SES {
 
 // Attempt implements action.Node.
 func (s *SES) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
-	m, err := read(request.Settings)
-	if err != nil {
-		return nil, verdict.Unbuildable(err)
+	m, failed := read(request.Settings)
+	if failed != nil {
+		return nil, failed
 	}
 	input := &sesv2.SendEmailInput{
 		FromEmailAddress: new(written(m.from)),
-		Destination:      &types.Destination{ToAddresses: m.recipients()},
-		Content: &types.EmailContent{Simple: &types.Message{
-			Subject: inUTF8(m.subject), Body: &types.Body{Text: inUTF8(m.text)},
-		}},
+		Destination:      &types.Destination{ToAddresses: allWritten(m.to), CcAddresses: allWritten(m.cc), BccAddresses: allWritten(m.bcc)},
+		ReplyToAddresses: allWritten(m.replyTo),
+		Content:          &types.EmailContent{Simple: m.forSES()},
 	}
 	var sent *sesv2.SendEmailOutput
-	failed := s.service.Call(ctx, request, func(ctx context.Context, client *sesv2.Client) (err error) {
+	failed = s.service.Call(ctx, request, func(ctx context.Context, client *sesv2.Client) (err error) {
 		sent, err = client.SendEmail(ctx, input)
 		return err
 	})
@@ -46,6 +44,29 @@ func (s *SES) Attempt(ctx context.Context, request action.Request) (any, *action
 		return nil, failed
 	}
 	return output(aws.ToString(sent.MessageId)), nil
+}
+
+func (m *message) forSES() *types.Message {
+	content := &types.Message{Subject: inUTF8(m.subject), Body: &types.Body{}}
+	if m.hasText() {
+		content.Body.Text = inUTF8(m.text)
+	}
+	if m.html != "" {
+		content.Body.Html = inUTF8(m.html)
+	}
+	for _, attachment := range m.attachments {
+		// The SDK takes nil for content that was left out.
+		if attachment.Data == nil {
+			attachment.Data = []byte{}
+		}
+		content.Attachments = append(content.Attachments, types.Attachment{
+			FileName: &attachment.Name, ContentType: &attachment.Type, RawContent: attachment.Data,
+			ContentDisposition: types.AttachmentContentDispositionAttachment,
+			// SES would otherwise send seven bits of each byte.
+			ContentTransferEncoding: types.AttachmentContentTransferEncodingBase64,
+		})
+	}
+	return content
 }
 
 func inUTF8(text string) *types.Content { return &types.Content{Data: &text, Charset: new("UTF-8")} }

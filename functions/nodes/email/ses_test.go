@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/reprise/reprise/functions/nodes/internal/nodetest"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
@@ -49,4 +51,23 @@ func TestSESErrorsAreSortedAndNeverRetried(t *testing.T) {
 			t.Errorf("%s: there were %d calls", code, calls.Load())
 		}
 	}
+}
+
+func TestSESGetsCopiesHTMLAndAttachments(t *testing.T) {
+	url := nodetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		for path, want := range map[string]string{
+			"Destination.CcAddresses.0": "c@example.com", "Destination.BccAddresses.0": "hidden@example.com",
+			"ReplyToAddresses.0": "help@example.com", "Content.Simple.Body.Html.Data": "<p>rich ü</p>",
+			"Content.Simple.Attachments.0.RawContent": "/wA=", "Content.Simple.Attachments.0.ContentTransferEncoding": "BASE64",
+			"Content.Simple.Attachments.1.FileName": "rows.csv", "Content.Simple.Attachments.1.ContentType": "text/csv",
+		} {
+			if got := gjson.GetBytes(body, path).Str; got != want {
+				t.Errorf("%s is %q, want %q", path, got, want)
+			}
+		}
+		_, _ = io.WriteString(w, `{"MessageId": "m-1"}`)
+	})
+	output, failed := NewSES(nodetest.AWS(url)).Attempt(t.Context(), letter(t, []byte{0xff, 0}))
+	nodetest.WantOutput(t, output, failed, `{"message_id":"m-1"}`)
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/nodes/internal/verdict"
+	"github.com/reprise/reprise/functions/nodes/internal/wire"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/failure"
@@ -44,9 +45,9 @@ type SMTP struct {
 
 // Attempt implements action.Node.
 func (s SMTP) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
-	m, err := read(request.Settings)
-	if err != nil {
-		return nil, verdict.Unbuildable(err)
+	m, failed := read(request.Settings)
+	if failed != nil {
+		return nil, failed
 	}
 	server, err := url.Parse(strings.TrimSpace(s.URL))
 	if err != nil || ports[server.Scheme] == "" || server.Hostname() == "" {
@@ -56,7 +57,7 @@ func (s SMTP) Attempt(ctx context.Context, request action.Request) (any, *action
 	defer cancel()
 
 	id := strings.ToLower(rand.Text()) + m.from.Address[strings.LastIndex(m.from.Address, "@"):]
-	ended, err := s.send(ctx, server, m, m.encode(id, s.Clock.Now()))
+	ended, err := s.send(ctx, server, m, id)
 	reply, answered := errors.AsType[*textproto.Error](err)
 	switch {
 	case err == nil:
@@ -65,7 +66,7 @@ func (s SMTP) Attempt(ctx context.Context, request action.Request) (any, *action
 		return nil, &action.Failure{Category: failure.Auth, Message: err.Error(), Refused: true}
 	case answered && reply.Code >= 400:
 		// A server that answers the end of a message with an error has not taken it.
-		message := fmt.Sprintf("the SMTP server answered %d %s", reply.Code, verdict.Excerpt(request, reply.Msg))
+		message := verdict.Quote(request, fmt.Sprintf("the SMTP server answered %d", reply.Code), reply.Msg)
 		return nil, &action.Failure{Category: categoryOf(reply.Code), Message: message, Refused: true}
 	}
 	return nil, verdict.Unanswered(ctx, "SMTP server "+server.Host, err, ended)
@@ -82,7 +83,7 @@ func categoryOf(code int) failure.Category {
 }
 
 // send reports whether it came to end the message. Until then a server delivers nothing.
-func (s SMTP) send(ctx context.Context, server *url.URL, m *message, data []byte) (ended bool, err error) {
+func (s SMTP) send(ctx context.Context, server *url.URL, m *message, id string) (ended bool, err error) {
 	address := net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), ports[server.Scheme]))
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
@@ -100,8 +101,8 @@ func (s SMTP) send(ctx context.Context, server *url.URL, m *message, data []byte
 		return false, err
 	}
 	// One refused recipient stops the whole message, so that a retry sends nobody a second copy.
-	for _, recipient := range m.to {
-		if err := client.Rcpt(mailbox(recipient)); err != nil {
+	for _, recipient := range m.mailboxes() {
+		if err := client.Rcpt(recipient); err != nil {
 			return false, err
 		}
 	}
@@ -109,7 +110,7 @@ func (s SMTP) send(ctx context.Context, server *url.URL, m *message, data []byte
 	if err != nil {
 		return false, err
 	}
-	if _, err := body.Write(data); err != nil {
+	if err := m.writeTo(body, id, s.Clock.Now()); err != nil {
 		return false, err
 	}
 	if err := body.Close(); err != nil {
@@ -120,12 +121,24 @@ func (s SMTP) send(ctx context.Context, server *url.URL, m *message, data []byte
 	return true, nil
 }
 
+func (s SMTP) tlsFor(host string) (config *tls.Config, err error) {
+	if config = s.TLS.Clone(); config == nil {
+		if config, err = wire.DefaultTLS(); err != nil {
+			return nil, err
+		}
+	}
+	config.ServerName = host
+	return config, nil
+}
+
 // greet secures the connection and signs in.
 func (s SMTP) greet(conn net.Conn, server *url.URL) (*smtp.Client, error) {
 	host := server.Hostname()
-	config := cmp.Or(s.TLS, &tls.Config{}).Clone()
-	config.ServerName = host
 	if server.Scheme == "smtps" {
+		config, err := s.tlsFor(host)
+		if err != nil {
+			return nil, err
+		}
 		conn = tls.Client(conn, config)
 	}
 	client, err := smtp.NewClient(conn, host)
@@ -138,6 +151,10 @@ func (s SMTP) greet(conn net.Conn, server *url.URL) (*smtp.Client, error) {
 	// A mail catcher on this machine seldom has a certificate that could be checked.
 	safe := server.Scheme == "smtps" || host == "localhost" || host == "127.0.0.1" || host == "::1"
 	if offered, _ := client.Extension("STARTTLS"); offered && !safe {
+		config, err := s.tlsFor(host)
+		if err != nil {
+			return nil, err
+		}
 		if err := client.StartTLS(config); err != nil {
 			return nil, err
 		}

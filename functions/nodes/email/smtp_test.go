@@ -124,9 +124,9 @@ func TestOnlyAnUnansweredEndOfDataIsInDoubt(t *testing.T) {
 		verb, reply string
 		want        action.Failure
 	}{
-		{"", "421 busy", action.Failure{Category: failure.Unavailable, Refused: true, Message: "421 busy"}},
+		{"", "421 busy", action.Failure{Category: failure.Unavailable, Refused: true, Message: "421: busy"}},
 		{"AUTH", "535 wrong password", action.Failure{Category: failure.Auth, Refused: true}},
-		{"RCPT", "550 no such user", action.Failure{Category: failure.BadRequest, Refused: true, Message: "550 no such user"}},
+		{"RCPT", "550 no such user", action.Failure{Category: failure.BadRequest, Refused: true, Message: "550: no such user"}},
 		{"RCPT", "450 greylisted", action.Failure{Category: failure.Unavailable, Refused: true}},
 		{"DATA", hangUp, action.Failure{Category: failure.Network, Refused: true}},
 		{".", "451 try later", action.Failure{Category: failure.Unavailable, Refused: true}},
@@ -153,16 +153,46 @@ func TestASilentServerTimesOut(t *testing.T) {
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for settings, words := range map[string]string{
-		plain:                                         URLVariable,
-		`{"to": "a@example.com"}`:                     "from is missing",
-		`{"from": "a@x, b@x"}`:                        "from must be one address",
-		`{"from": "a@x", "to": []}`:                   "to is missing",
-		`{"from": "a@x", "to": ["b@x", "bob"]}`:       "address 2 of to",
-		`{"from": "a@x", "to": "b@x\r\nBcc: c@x"}`:    "to holds a line break",
-		`{"from": "a@x", "to": "b@x", "subject": []}`: "subject must be text",
-		`{"from": "a@x", "to": "` + strings.Repeat("b@x,", 50) + `c@x"}`: "limit of 50",
+		plain:                          URLVariable,
+		`{"to": "a@example.com"}`:      "from is missing",
+		`{"from": "a@x, b@x"}`:         "from must be one address",
+		`{"from": "a@x", "to": "b@x"}`: "needs text or html",
+		`{"from": {"name": "A"}}`:      "address 1 of from",
+		`{"from": "a@x", "to": {"address": "b@x, c@x"}}`:                           "address 1 of to",
+		`{"from": "a@x", "to": "b@-ü.example"}`:                                    "domain that is not valid",
+		`{"from": "a@x", "to": "b@x", "text": "", "attachments": [{"file": "a"}]}`: "attachments[0] needs a name",
+		`{"from": "a@x", "to": []}`:                                                "to is missing",
+		`{"from": "a@x", "to": ["b@x", "bob"]}`:                                    "address 2 of to",
+		`{"from": "a@x", "to": "b@x\r\nBcc: c@x"}`:                                 "to holds a line break",
+		`{"from": "a@x", "to": "b@x", "subject": []}`:                              "subject must be text",
+		`{"from": "a@x", "to": "` + strings.Repeat("b@x,", 50) + `c@x"}`:           "limit of 50",
 	} {
 		_, failed := send(t, "", settings)
 		nodetest.WantFailure(t, failed, action.Failure{Category: failure.BadRequest, Refused: true, Message: words})
+	}
+}
+
+func TestABlindCopyIsOnlyInTheEnvelope(t *testing.T) {
+	address, session := serveSMTP(t, nil)
+	if _, failed := send(t, "smtp://"+address, `{"from": "a@x", "to": "b@x", "cc": "b@x", "bcc": "hidden@x", "html": "<p>"}`); failed != nil {
+		t.Fatal(failed)
+	}
+	<-session.done
+	if got := session.commands[2:5]; !slices.Equal(got, []string{"RCPT TO:<b@x>", "RCPT TO:<hidden@x>", "DATA"}) {
+		t.Errorf("got %q", got)
+	}
+	if bytes.Contains(session.data, []byte("hidden")) || !bytes.Contains(session.data, []byte("\nContent-Type: text/html")) {
+		t.Errorf("got %s", session.data)
+	}
+}
+
+func TestAMessagePastTheLimitIsNotSent(t *testing.T) {
+	_, failed := SMTP{}.Attempt(t.Context(), letter(t, make([]byte, maxContentBytes)))
+	nodetest.WantFailure(t, failed, action.Failure{Category: failure.TooLarge, Refused: true, Message: "27 MiB"})
+}
+
+func TestTheSenderToGrantIsTheOneThatIsSent(t *testing.T) {
+	if got, err := Sender(map[string]any{"name": "Shop", "address": "shop@bücher.example"}); got != "shop@xn--bcher-kva.example" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -62,13 +62,14 @@ func (s *countingServer) succeed(t testing.TB, request action.Request) {
 func TestARequestLostOnAKeptConnectionIsNotSentAgain(t *testing.T) {
 	for _, secure := range []bool{false, true} {
 		for settings, mode := range map[string]workflow.Mode{
+			`{"url": "$URL", "method": "POST"}`: careful, `{"url": "$URL", "method": "PATCH", "body": 1}`: careful,
 			post: keyed, `{"url": "$URL"}`: safe, `{"url": "$URL", "method": "DELETE"}`: keyed, `{"url": "$URL", "method": "HEAD"}`: safe,
 		} {
 			server := serveCounting(t, secure)
 			server.succeed(t, nodetest.Request(t, mode, server.URL, settings))
 			_, failed := server.node.Attempt(t.Context(), nodetest.Request(t, mode, server.URL+"/lost", settings))
 			nodetest.WantFailure(t, failed, action.Failure{Category: failure.Network, Message: "connection was lost"})
-			if lost, connections := server.lost.Load(), server.connections.Load(); lost != 1 || connections != 1 {
+			if lost, connections := server.lost.Load(), server.connections.Load(); lost != 1 || connections != 1 && mode != careful {
 				t.Errorf("%s came %d times, over %d connections", settings, lost, connections)
 			}
 		}
@@ -87,8 +88,14 @@ func TestAnUnkeyedWriteNeverMeetsAConnectionClosedWhileIdle(t *testing.T) {
 }
 
 func TestKeyedWritesKeepTheirConnections(t *testing.T) {
+	for _, mode := range []workflow.Mode{keyed, careful} {
+		t.Run(string(mode), func(t *testing.T) { keepsConnections(t, mode) })
+	}
+}
+
+func keepsConnections(t *testing.T, mode workflow.Mode) {
 	server := serveCounting(t, false)
-	request := nodetest.Request(t, keyed, server.URL, post)
+	request := nodetest.Request(t, mode, server.URL, post)
 	const rounds = 25
 	for range rounds {
 		var group sync.WaitGroup
@@ -155,9 +162,9 @@ func TestATimeoutAfterSendingIsInDoubt(t *testing.T) {
 	nodetest.WantFailure(t, failed, action.Failure{Category: failure.Timeout, Message: "no answer within 250ms"})
 }
 
-// BenchmarkPost compares a keyed write, which keeps its connection, with an unkeyed one.
+// BenchmarkPost compares keyed writes, which keep their connections, with an unkeyed one.
 func BenchmarkPost(b *testing.B) {
-	for _, mode := range []workflow.Mode{keyed, none} {
+	for _, mode := range []workflow.Mode{keyed, careful, none} {
 		b.Run(string(mode), func(b *testing.B) {
 			server := serveCounting(b, false)
 			request := nodetest.Request(b, mode, server.URL, post)

@@ -22,12 +22,17 @@ func isRedirect(response *http.Response) bool {
 	return false
 }
 
-// follow points the request at a redirect's target, and reports false if that is no web address.
-func (o *outgoing) follow(response *http.Response) bool {
+// target is where a redirect leads. It is nil if that is no web address.
+func (o *outgoing) target(response *http.Response) *url.URL {
 	target, err := o.url.Parse(escapeLiterals(response.Header.Get("Location")))
 	if err != nil || !isWebAddress(target) {
-		return false
+		return nil
 	}
+	return target
+}
+
+// follow points the request at a redirect's target.
+func (o *outgoing) follow(response *http.Response, target *url.URL) {
 	status := response.StatusCode
 	if status == http.StatusSeeOther && o.method != http.MethodHead || status <= http.StatusFound && o.method == http.MethodPost {
 		o.method, o.body = http.MethodGet, nil
@@ -36,15 +41,15 @@ func (o *outgoing) follow(response *http.Response) bool {
 	if origin(target) != origin(o.url) {
 		// Any header may be a credential, whatever its name.
 		kept := http.Header{}
-		if len(o.body) > 0 {
+		if o.body.length() > 0 {
 			kept["Content-Type"] = o.header["Content-Type"]
 		}
 		o.header = kept
 	} else {
 		target.User = cmp.Or(target.User, o.url.User)
+		returnCookies(o.header, response.Header)
 	}
 	o.url = target
-	return true
 }
 
 func origin(address *url.URL) [3]string {

@@ -1,7 +1,6 @@
 package httpnode
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/reprise/reprise/functions/nodes/internal/settings"
 	"github.com/reprise/reprise/shared/action"
-	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -26,7 +24,9 @@ type outgoing struct {
 	method string
 	url    *url.URL
 	header http.Header
-	body   []byte
+	body   body
+	// wantsFile is set by `read: file`.
+	wantsFile bool
 }
 
 func build(request action.Request) (*outgoing, error) {
@@ -35,13 +35,13 @@ func build(request action.Request) (*outgoing, error) {
 		return nil, err
 	}
 	o := &outgoing{header: http.Header{}}
-	for _, set := range []func(settings.Fields) error{o.setMethod, o.setURL, o.setHeaders, o.setBody} {
+	for _, set := range []func(settings.Fields) error{o.setMethod, o.setURL, o.setHeaders, o.setBody, o.setRead} {
 		if err := set(fields); err != nil {
 			return nil, err
 		}
 	}
-	if request.Mode == workflow.ModeKey && !request.Check {
-		name := cmp.Or(request.KeyHeader, "Idempotency-Key")
+	if request.Mode.SendsKey() && !request.Check {
+		name := keyHeader(request)
 		if err := checkHeader(name, request.Key); err != nil {
 			return nil, err
 		}
@@ -49,6 +49,8 @@ func build(request action.Request) (*outgoing, error) {
 	}
 	return o, nil
 }
+
+func keyHeader(request action.Request) string { return cmp.Or(request.KeyHeader, "Idempotency-Key") }
 
 func (o *outgoing) setMethod(fields settings.Fields) error {
 	method, err := fields.Text("method")
@@ -66,15 +68,15 @@ func (o *outgoing) setURL(fields settings.Fields) error {
 		return err
 	}
 	if o.url, err = url.Parse(escapeLiterals(strings.TrimSpace(text))); err != nil {
-		// The outer error quotes the whole address.
-		return fmt.Errorf("url is not valid: %w", errors.Unwrap(err))
+		// net/url's errors quote parts of the address, even a password that it took for a port.
+		return errors.New("url is not valid: look for a wrong host or port, a line break, a lone %, or a password that is not percent-encoded")
 	}
 	if !isWebAddress(o.url) {
 		return errors.New("url must start with http:// or https:// and a host")
 	}
-	query, err := fields.Pairs("query")
-	if len(query) > 0 {
-		o.url.RawQuery = strings.TrimPrefix(o.url.RawQuery+"&"+url.Values(query).Encode(), "&")
+	query, err := encodeForm("query", fields["query"])
+	if query != "" {
+		o.url.RawQuery = strings.TrimPrefix(o.url.RawQuery+"&"+query, "&")
 	}
 	return err
 }
@@ -137,25 +139,10 @@ func checkHeader(name, value string) error {
 	return nil
 }
 
-func (o *outgoing) setBody(fields settings.Fields) (err error) {
-	var contentType string
-	switch text, isText := fields["body"].(string); {
-	case fields["body"] != nil && fields["form"] != nil:
-		return errors.New("body and form cannot both be given")
-	case fields["form"] != nil:
-		var form url.Values
-		form, err = fields.Pairs("form")
-		o.body, contentType = []byte(form.Encode()), "application/x-www-form-urlencoded"
-	case isText:
-		o.body, contentType = []byte(text), "text/plain; charset=utf-8"
-	case fields["body"] != nil:
-		contentType = "application/json"
-		o.body, err = jsonvalue.Marshal(fields["body"])
-	default:
-		return nil
-	}
-	if o.header.Get("Content-Type") == "" {
-		o.header.Set("Content-Type", contentType)
+func (o *outgoing) setRead(fields settings.Fields) error {
+	read, err := fields.Text("read")
+	if o.wantsFile = read == "file"; read != "" && !o.wantsFile {
+		return errors.New("read must be file, or be left out")
 	}
 	return err
 }
@@ -169,9 +156,9 @@ func (o *outgoing) request(ctx context.Context) *http.Request {
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)
 	}
-	if body := o.body; len(body) > 0 {
-		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	if body := o.body; body.length() > 0 {
+		request.GetBody = func() (io.ReadCloser, error) { return body.open(), nil }
+		request.Body, request.ContentLength = body.open(), body.length()
 	}
 	return request.WithContext(ctx)
 }

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	safe  = workflow.ModeSafe
-	keyed = workflow.ModeKey
-	none  = workflow.ModeNone
+	safe    = workflow.ModeSafe
+	keyed   = workflow.ModeKey
+	none    = workflow.ModeNone
+	careful = workflow.ModeCareful
 )
 
 // echo answers with the request, on one line.
@@ -52,6 +53,7 @@ func TestWhatIsSent(t *testing.T) {
 		{safe, `{"url": "$URL", "headers": {"x-own": [1, "two\n"], "Authorization": null}}`, `GET / 1 two`},
 		{keyed, `{"url": "$URL", "method": "post", "body": {"a": 19.90, "b": "<"}}`, `POST / application/json key-1 {"a":19.90,"b":"<"}`},
 		{keyed, `{"url": "$URL", "method": "DELETE", "headers": {"idempotency-key": "mine"}}`, `DELETE / key-1`},
+		{careful, `{"url": "$URL", "method": "POST"}`, `POST / key-1`},
 		{none, `{"url": "$URL", "method": "PUT", "body": "{ raw"}`, `PUT / text/plain; charset=utf-8 { raw`},
 		{none, `{"url": "$URL", "method": "PUT", "body": false, "headers": {"content-type": "a/b"}}`, `PUT / a/b false`},
 		{none, `{"url": "$URL", "method": "POST", "form": {"a": ["x y", 2]}}`, `POST / application/x-www-form-urlencoded a=x+y&a=2`},
@@ -67,15 +69,15 @@ func TestWhatIsSent(t *testing.T) {
 func TestARequestThatCannotBeBuiltIsNotSent(t *testing.T) {
 	url := nodetest.Serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
 	for settings, words := range map[string]string{
-		`[]`:                                  "must be an object",
-		`{}`:                                  "url is missing",
-		`{"url": ["$URL"]}`:                   "url must be text, not a list",
-		`{"url": "/orders"}`:                  "url must start with http",
-		`{"url": "$URL/a\nb"}`:                "url is not valid",
-		`{"url": "$URL", "metod": "x"}`:       `no setting "metod"`,
-		`{"url": "$URL", "method": "A B"}`:    "method is not",
-		`{"url": "$URL", "query": {"a": {}}}`: "query.a must be text",
-		`{"url": "$URL", "headers": "a"}`:     "headers must be an object",
+		`[]`:                               "must be an object",
+		`{}`:                               "url is missing",
+		`{"url": ["$URL"]}`:                "url must be text, not a list",
+		`{"url": "/orders"}`:               "url must start with http",
+		`{"url": "$URL/a\nb"}`:             "url is not valid",
+		`{"url": "$URL", "metod": "x"}`:    `no setting "metod"`,
+		`{"url": "$URL", "method": "A B"}`: "method is not",
+		`{"url": "$URL", "read": "text"}`:  "read must be file",
+		`{"url": "$URL", "headers": "a"}`:  "headers must be an object",
 		`{"url": "$URL", "headers": {"A": "x\r\nB: y"}}`:      "header A holds a line break",
 		`{"url": "$URL", "headers": {"A: x\r\nB": "y"}}`:      "cannot be the name of a header",
 		`{"url": "$URL", "body": "a", "form": {"b": "both"}}`: "body and form",

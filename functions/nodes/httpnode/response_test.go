@@ -38,7 +38,7 @@ func TestOutput(t *testing.T) {
 		{"text/plain", `{"a": 1}`, `"{\"a\": 1}"`},
 		{"text/plain; charset=ISO-8859-1", "Gr\xfc\xdfe", `"Grüße"`},
 		{`application/json; charset="utf-16le"`, "[\x001\x00]\x00", `[1]`},
-		{"text/plain; charset=nonsense", "ü\xff", `"ü�"`},
+		{"text/plain; charset=nonsense", "ü", `"ü"`},
 	} {
 		output, failed := answered(t, Canned{Headers: map[string]string{"Content-Type": c[0]}, Body: c[1]})
 		fields, _ := output.(map[string]any)
@@ -126,6 +126,36 @@ func TestLimits(t *testing.T) {
 		`{"url": "$URL/down"}`: {Category: failure.Unavailable, Status: 503},
 	} {
 		_, failed := New(Config{}).Attempt(t.Context(), nodetest.Request(t, keyed, url, settings))
+		nodetest.WantFailure(t, failed, want)
+	}
+}
+
+func TestRateLimits(t *testing.T) {
+	const inAMinute = "1799388060"
+	for _, c := range []struct {
+		status   int
+		headers  map[string]string
+		category failure.Category
+		wait     time.Duration
+	}{
+		{403, map[string]string{"Retry-After": "7", "X-RateLimit-Reset": inAMinute}, failure.RateLimited, 7 * time.Second},
+		{403, map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": inAMinute}, failure.RateLimited, time.Minute},
+		{403, map[string]string{"X-RateLimit-Remaining": "12", "X-RateLimit-Reset": inAMinute}, failure.Auth, 0},
+		{429, map[string]string{"RateLimit-Reset": "30"}, failure.RateLimited, 30 * time.Second},
+		{429, map[string]string{"X-RateLimit-Reset": inAMinute + "000"}, failure.RateLimited, time.Minute},
+		{429, map[string]string{"X-RateLimit-Reset": "1700000000"}, failure.RateLimited, 0},
+		{404, map[string]string{"X-RateLimit-Remaining": "0", "RateLimit-Reset": "30"}, failure.NotFound, 0},
+	} {
+		_, failed := answered(t, Canned{Status: c.status, Headers: c.headers})
+		nodetest.WantFailure(t, failed, action.Failure{Category: c.category, Status: c.status, Refused: true, RetryAfter: c.wait})
+	}
+}
+
+func TestA409SettlesNoEarlierDoubtUnderItsKey(t *testing.T) {
+	for mode, want := range map[workflow.Mode]action.Failure{
+		careful: {Category: failure.Unavailable, Status: 409}, none: {Category: failure.BadRequest, Status: 409, Refused: true},
+	} {
+		_, failed := answered(t, Canned{Status: 409}, func(r *action.Request) { r.Mode, r.EarlierDoubt = mode, true })
 		nodetest.WantFailure(t, failed, want)
 	}
 }

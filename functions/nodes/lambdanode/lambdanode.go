@@ -87,12 +87,12 @@ func invocation(request action.Request) (*lambda.InvokeInput, error) {
 	}
 	payload := []byte("{}")
 	if value, given := fields["payload"]; given {
-		if payload, err = jsonvalue.Marshal(value); err != nil {
+		if payload, err = settings.JSON("payload", value); err != nil {
 			return nil, err
 		}
 	}
 	custom := map[string]string{"run": request.Run, "step": request.Path, "attempt": strconv.Itoa(request.Attempt)}
-	if request.Mode == workflow.ModeKey {
+	if request.Mode.SendsKey() {
 		custom[KeyField] = request.Key
 	}
 	clientContext, err := jsonvalue.Marshal(map[string]any{"custom": custom})
@@ -100,27 +100,4 @@ func invocation(request action.Request) (*lambda.InvokeInput, error) {
 		FunctionName: new(strings.TrimSpace(function)), Payload: payload,
 		ClientContext: new(base64.StdEncoding.EncodeToString(clientContext)),
 	}, err
-}
-
-// functionError is never refused: the function ran, and may have done part of its work.
-func functionError(request action.Request, payload []byte) *action.Failure {
-	var thrown struct {
-		Type    string `json:"errorType"`
-		Message string `json:"errorMessage"`
-	}
-	text := string(payload)
-	if jsonvalue.Unmarshal(payload, &thrown) == nil && thrown.Message != "" {
-		text = strings.TrimPrefix(thrown.Type+": "+thrown.Message, ": ")
-	}
-	return &action.Failure{Category: categoryOf(thrown.Type), Message: "the function failed: " + verdict.Excerpt(request, text)}
-}
-
-// categoryOf takes RateLimited as well as rate_limited, since an error's type is a class's name.
-func categoryOf(errorType string) failure.Category {
-	for _, category := range failure.Categories() {
-		if strings.EqualFold(strings.ReplaceAll(errorType, "_", ""), strings.ReplaceAll(string(category), "_", "")) {
-			return category
-		}
-	}
-	return failure.Failed
 }

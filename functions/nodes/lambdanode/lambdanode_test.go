@@ -45,6 +45,10 @@ func TestErrorsAreSortedAndNeverRetried(t *testing.T) {
 		{200, "", `{"errorType": "KeyError", "errorMessage": "sku"}`, action.Failure{Category: failure.Failed, Message: "KeyError: sku"}},
 		{200, "", `{"errorType": "rate_limited", "errorMessage": "slow"}`, action.Failure{Category: failure.RateLimited}},
 		{200, "", `{"errorType": "NotFound"}`, action.Failure{Category: failure.NotFound}},
+		{200, "", `{"errorType": "RefusedRateLimited"}`, action.Failure{Category: failure.RateLimited, Refused: true}},
+		{200, "", `{"errorType": "Refused"}`, action.Failure{Category: failure.Failed, Refused: true}},
+		{200, "", `{"errorType": "Runtime.ImportModuleError"}`, action.Failure{Category: failure.Failed, Refused: true}},
+		{502, "KMSDisabledException", `{}`, action.Failure{Category: failure.Unavailable, Status: 502, Refused: true}},
 		{200, "", `out of memory`, action.Failure{Category: failure.Failed, Message: "out of memory"}},
 		{429, "TooManyRequestsException", `{"message": "Rate exceeded"}`, action.Failure{Category: failure.RateLimited, Status: 429, Refused: true, Message: "Rate exceeded"}},
 		{502, "EC2ThrottledException", `{}`, action.Failure{Category: failure.RateLimited, Status: 502, Refused: true}},
@@ -71,6 +75,18 @@ func TestErrorsAreSortedAndNeverRetried(t *testing.T) {
 		if calls.Load() != 1 {
 			t.Errorf("%d %s: there were %d calls", c.status, c.code, calls.Load())
 		}
+	}
+}
+
+func TestASensitiveFunctionsErrorShowsNothing(t *testing.T) {
+	url := nodetest.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Amz-Function-Error", "Unhandled")
+		_, _ = io.WriteString(w, `{"errorType": "Card4242", "errorMessage": "card 4242"}`)
+	})
+	request := nodetest.Request(t, workflow.ModeCareful, "", call)
+	request.Step = &workflow.Step{Action: &workflow.Action{Sensitive: true}}
+	if _, failed := New(nodetest.AWS(url)).Attempt(t.Context(), request); failed == nil || strings.Contains(failed.Message, "4242") {
+		t.Errorf("got %+v", failed)
 	}
 }
 

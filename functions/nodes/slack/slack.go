@@ -3,6 +3,7 @@ package slack
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/reprise/reprise/functions/nodes/internal/settings"
 	"github.com/reprise/reprise/functions/nodes/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -30,9 +32,10 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	post.Settings = map[string]any{"method": "POST", "url": webhook.String(), "body": map[string]any{"text": text}}
 	// Whatever the step's mode, this is no read: Slack redirects a wrong address to a page that
 	// answers 200.
-	if post.Mode != workflow.ModeKey {
+	if !post.Mode.SendsKey() {
 		post.Mode = workflow.ModeNone
 	}
+	post.Classify = refuseSeeOther
 	// The address is the credential, also where it was not given as a secret.
 	var address secret.Redactor
 	address.Add(webhook.String())
@@ -49,6 +52,14 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	}
 	_, failed := n.HTTP.Attempt(ctx, post)
 	return nil, failed
+}
+
+// refuseSeeOther keeps a 303 from counting as a message that was posted.
+func refuseSeeOther(response map[string]any) string {
+	if response["status"] == json.Number("303") {
+		return string(failure.BadRequest)
+	}
+	return ""
 }
 
 func read(value any) (webhook *url.URL, text string, err error) {

@@ -36,6 +36,7 @@ func TestTextIsPosted(t *testing.T) {
 func TestFailuresLeaveOutTheAddress(t *testing.T) {
 	for _, want := range []action.Failure{
 		{Category: failure.BadRequest, Status: 302},
+		{Category: failure.BadRequest, Status: 303},
 		{Category: failure.NotFound, Status: 410, Refused: true},
 		{Category: failure.RateLimited, Status: 429, Refused: true},
 		{Category: failure.Unavailable, Status: 500},
@@ -46,6 +47,9 @@ func TestFailuresLeaveOutTheAddress(t *testing.T) {
 			http.Error(w, "cannot post "+r.URL.Path, want.Status)
 		}))
 		want.Message, want.RetryAfter = "cannot post [secret]", 3*time.Second
+		if want.Status < 400 {
+			want.Message = http.StatusText(want.Status)
+		}
 		nodetest.WantFailure(t, failed, want)
 	}
 	for url, category := range map[string]failure.Category{"http://" + testtools.FreeAddress(t): failure.Network, "hooks": failure.BadRequest} {

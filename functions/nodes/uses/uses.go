@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/node"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // Node implements action.Node.
@@ -36,12 +37,15 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	}
 	ctx, cancel := verdict.Deadline(ctx, request)
 	defer cancel()
+	if ctx.Err() != nil {
+		return nil, verdict.Unanswered(ctx, name, ctx.Err(), false)
+	}
 	done := make(chan outcome, 1)
 	go func() {
 		var result *outcome
 		defer func() {
 			if result == nil {
-				result = &outcome{failed: crash(name, recover())}
+				result = &outcome{failed: crash(request, name, recover())}
 			}
 			done <- *result
 		}()
@@ -57,22 +61,31 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 }
 
 func run(ctx context.Context, defined node.Node, request action.Request) (any, *action.Failure) {
-	with, err := jsonvalue.Marshal(request.Settings)
+	with, err := withNodeFiles(request.Settings)
 	if err != nil {
 		return nil, verdict.Unbuildable(err)
 	}
 	call := node.Call{Key: request.Key, Run: request.Run, Workflow: request.Workflow, Step: request.Path, Attempt: request.Attempt}
-	result, err := defined.Run(ctx, call, with)
-	if err != nil && ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
-		return nil, verdict.Unanswered(ctx, defined.Name(), err, true)
-	} else if err != nil {
-		meaning := node.Explain(err)
-		return nil, &action.Failure{
-			Category: meaning.Category, Message: verdict.Excerpt(request, err.Error()),
-			Refused: !meaning.InDoubt, RetryAfter: min(meaning.RetryAfter, limits.RetryAfter),
-		}
+	result, err := defined.RunWith(ctx, call, with)
+	if err != nil {
+		return nil, failureOf(ctx, defined.Name(), request, err)
 	}
 	return asTree(result)
+}
+
+func failureOf(ctx context.Context, name string, request action.Request, err error) *action.Failure {
+	meaning := node.Explain(err)
+	switch {
+	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
+		// Whatever its mark says, the function was cut off at a point that it did not choose.
+		return verdict.Unanswered(ctx, name, err, true)
+	case errors.Is(err, value.ErrFileInJSON) && !meaning.InDoubt:
+		return verdict.Unbuildable(err)
+	}
+	return &action.Failure{
+		Category: meaning.Category, Message: verdict.Quote(request, "", err.Error()),
+		Refused: !meaning.InDoubt, RetryAfter: min(meaning.RetryAfter, limits.RetryAfter),
+	}
 }
 
 // asTree encodes the result here, where a panic in a MarshalJSON is still caught.
@@ -80,17 +93,24 @@ func asTree(result any) (any, *action.Failure) {
 	unusable := func(category failure.Category, err error) (any, *action.Failure) {
 		return nil, &action.Failure{Category: category, Message: "the node's result cannot be kept: " + err.Error(), Applied: true}
 	}
-	encoded, err := jsonvalue.Marshal(result)
+	encoded, files, err := node.Encode(result)
 	if err != nil {
 		return unusable(failure.Failed, err)
 	}
-	if len(encoded) > limits.OutputBytes {
+	size := len(encoded)
+	for _, file := range files {
+		size += len(file.Bytes())
+	}
+	if size > limits.OutputBytes {
 		return unusable(failure.TooLarge, fmt.Errorf("it is larger than the limit of %d MiB", limits.OutputBytes>>20))
 	}
 	if err := jsonvalue.CheckDepth(encoded); err != nil {
 		return unusable(failure.TooLarge, err)
 	}
 	tree, err := jsonvalue.Decode(encoded)
+	if err == nil {
+		tree, err = withFiles(tree, files)
+	}
 	if err != nil {
 		return unusable(failure.Failed, err)
 	}
@@ -98,8 +118,8 @@ func asTree(result any) (any, *action.Failure) {
 }
 
 // crash is called while a panic or a runtime.Goexit unwinds, so the stack still shows its place.
-func crash(name string, cause any) *action.Failure {
-	message := fmt.Sprintf("%s panicked: %v", name, cause)
+func crash(request action.Request, name string, cause any) *action.Failure {
+	message := verdict.Quote(request, name+" panicked", fmt.Sprint(cause))
 	if cause == nil {
 		message = name + " ended its goroutine without returning"
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,8 +19,13 @@ import (
 	"github.com/reprise/reprise/functions/nodes/internal/wire"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/workflow"
 )
+
+// cannotStart holds the beginnings of the errors, all 5xx, with which Lambda says that it could not
+// set up a function's network, files, keys or code. The function did not run.
+var cannotStart = []string{
+	"EC2", "EFS", "ENI", "KMS", "SnapStart", "SubnetIPAddressLimit", "InvalidSubnetID", "InvalidSecurityGroupID", "InvalidRuntime", "InvalidZipFile",
+}
 
 // Service builds a client when it is first needed, so that a process that never calls the service
 // does not pay for one.
@@ -44,7 +50,7 @@ func (s *Service[Client]) Call(ctx context.Context, request action.Request, oper
 	} else if err != nil {
 		return &action.Failure{Category: failure.Auth, Message: fmt.Sprintf("%s: no AWS credentials: %v", s.Name, err), Refused: true}
 	}
-	delivery := &wire.Delivery{Fresh: request.Mode == workflow.ModeNone}
+	delivery := &wire.Delivery{Reuse: wire.ReuseFor(request.Mode)}
 	if err := operation(wire.Follow(ctx, delivery), client); err != nil {
 		return s.sort(ctx, request, err, delivery)
 	}
@@ -99,13 +105,15 @@ func (s *Service[Client]) sort(ctx context.Context, request action.Request, err 
 		RetryAfter: verdict.RetryAfter(answered.Response.Header, time.Now()),
 	}
 	if named, ok := errors.AsType[smithy.APIError](err); ok {
-		failed.Message += fmt.Sprintf(" %s: %s", named.ErrorCode(), verdict.Excerpt(request, named.ErrorMessage()))
+		failed.Message = verdict.Quote(request, failed.Message+" "+named.ErrorCode(), named.ErrorMessage())
 		switch code := named.ErrorCode(); {
 		case strings.Contains(code, "Throttl") || code == "TooManyRequestsException" || code == "LimitExceededException":
 			failed.Category, failed.Refused = failure.RateLimited, true
 		case code == "ResourceConflictException" || code == "ResourceNotReadyException":
 			// A function that is being created, updated or woken does not run.
 			failed.Category, failed.Refused = failure.Unavailable, true
+		case slices.ContainsFunc(cannotStart, func(start string) bool { return strings.HasPrefix(code, start) }):
+			failed.Refused = true
 		case code == "AccessDeniedException" || code == "ExpiredTokenException" || code == "UnrecognizedClientException":
 			failed.Category = failure.Auth
 		}

@@ -75,3 +75,12 @@ func WantFailure(t testing.TB, got *action.Failure, want action.Failure) {
 		t.Errorf("\n got %+v\nwant %+v", *got, want)
 	}
 }
+
+// EveryByte is content that no text encoding would leave as it is.
+func EveryByte() []byte {
+	all := make([]byte, 256)
+	for i := range all {
+		all[i] = byte(i)
+	}
+	return all
+}

@@ -18,7 +18,7 @@ type Fields map[string]any
 func Read(value any, known ...string) (Fields, error) {
 	fields, ok := value.(map[string]any)
 	if !ok {
-		return nil, fmt.Errorf("the settings must be an object, not %s", Describe(value))
+		return nil, Mismatch("the settings", "an object", value)
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(known, name) {
@@ -32,7 +32,7 @@ func Read(value any, known ...string) (Fields, error) {
 func (f Fields) Text(name string) (string, error) {
 	text, ok := Scalar(f[name])
 	if !ok && f[name] != nil {
-		return "", fmt.Errorf("%s must be text, not %s", name, Describe(f[name]))
+		return "", Mismatch(name, "text", f[name])
 	}
 	return text, nil
 }
@@ -51,11 +51,11 @@ func (f Fields) Required(name string) (string, error) {
 func (f Fields) Pairs(name string) (map[string][]string, error) {
 	object, ok := f[name].(map[string]any)
 	if !ok && f[name] != nil {
-		return nil, fmt.Errorf("%s must be an object, not %s", name, Describe(f[name]))
+		return nil, Mismatch(name, "an object", f[name])
 	}
 	pairs := make(map[string][]string, len(object))
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		texts, err := Texts(name+"."+key, object[key])
+		texts, err := textsOf(name+"."+key, object[key])
 		if err != nil {
 			return nil, err
 		}
@@ -66,21 +66,25 @@ func (f Fields) Pairs(name string) (map[string][]string, error) {
 	return pairs, nil
 }
 
-// Texts reads a value that is one text or a list of them, leaving out nulls.
-func Texts(name string, value any) ([]string, error) {
-	list, ok := value.([]any)
-	if !ok {
-		list = []any{value}
-	}
+// textsOf reads a value that is one text or a list of them, leaving out nulls.
+func textsOf(name string, value any) ([]string, error) {
 	var texts []string
-	for _, element := range list {
+	for _, element := range OneOrMany(value) {
 		if text, ok := Scalar(element); ok {
 			texts = append(texts, text)
 		} else if element != nil {
-			return nil, fmt.Errorf("%s must be text, a number, a boolean or a list of these, but holds %s", name, Describe(element))
+			return nil, Mismatch(name, "text, a number, a boolean or a list of these", element)
 		}
 	}
 	return texts, nil
+}
+
+// OneOrMany gives the elements of a list, or else the value alone.
+func OneOrMany(value any) []any {
+	if list, ok := value.([]any); ok {
+		return list
+	}
+	return []any{value}
 }
 
 // Scalar writes a string, a number or a boolean as text.
@@ -96,21 +100,4 @@ func Scalar(value any) (string, bool) {
 		return strconv.FormatBool(value), true
 	}
 	return "", false
-}
-
-// Describe names the kind of a JSON value.
-func Describe(value any) string {
-	switch value.(type) {
-	case nil:
-		return "null"
-	case bool:
-		return "a boolean"
-	case string:
-		return "text"
-	case []any:
-		return "a list"
-	case map[string]any:
-		return "an object"
-	}
-	return "a number"
 }

@@ -2,19 +2,20 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net"
 	"net/http"
-	"strconv"
+	"net/textproto"
 	"strings"
 	"time"
 
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // excerptBytes is how much of a service's answer a message quotes.
@@ -22,7 +23,14 @@ const excerptBytes = 500
 
 // Unbuildable is the failure of a request that could not be put together.
 func Unbuildable(err error) *action.Failure {
-	return &action.Failure{Category: failure.BadRequest, Message: err.Error(), Refused: true}
+	if !errors.Is(err, value.ErrFileInJSON) {
+		return &action.Failure{Category: failure.BadRequest, Message: err.Error(), Refused: true}
+	}
+	if errors.As(err, new(*json.MarshalerError)) {
+		// Its own words are about Go's types.
+		err = value.ErrFileInJSON
+	}
+	return &action.Failure{Category: failure.Expression, Message: err.Error(), Refused: true}
 }
 
 // Deadline ends the context when the attempt's time is up.
@@ -50,6 +58,9 @@ func Unanswered(ctx context.Context, service string, err error, sent bool) *acti
 		category, err = failure.Timeout, errors.New("no answer in time")
 	case isNetErr && netErr.Timeout() && !errors.As(err, new(*net.DNSError)):
 		category = failure.Timeout
+	case errors.As(err, new(textproto.ProtocolError)) || strings.Contains(err.Error(), "malformed HTTP"):
+		// These quote what came, which may be a cookie or an echo of the request.
+		err = errors.New("the answer does not follow the protocol")
 	}
 	return &action.Failure{Category: category, Message: fmt.Sprintf("%s: %v", service, err), Refused: !sent}
 }
@@ -74,29 +85,20 @@ func OfStatus(status int) failure.Category {
 // Refuses reports whether a status says that the request had no effect.
 func Refuses(status int) bool { return status/100 == 4 }
 
-// RetryAfter reads the header of that name: seconds or a date. An unreadable one gives 0.
-func RetryAfter(header http.Header, now time.Time) time.Duration {
-	value := strings.TrimSpace(header.Get("Retry-After"))
-	if date, err := http.ParseTime(value); err == nil {
-		return min(max(date.Sub(now), 0), limits.RetryAfter)
+// Quote adds the start of a service's answer to a message, on one line. It adds nothing of it for
+// a sensitive step. Secrets are masked first, since a mask would not find one that was cut in two.
+func Quote(request action.Request, message, answer string) string {
+	if answer = strings.TrimSpace(answer); answer == "" {
+		return message
 	}
-	// Some services send a fraction.
-	seconds, err := strconv.ParseFloat(value, 64)
-	if err != nil || strings.Trim(value, "0123456789.") != "" {
-		return 0
+	if request.Step != nil && request.Step.Action != nil && request.Step.Action.Sensitive {
+		return cmp.Or(message, "it failed") + " (the rest is hidden, since the step is sensitive)"
 	}
-	return time.Duration(min(math.Ceil(seconds), limits.RetryAfter.Seconds())) * time.Second
-}
-
-// Excerpt gives the start of a service's answer, on one line. Secrets are masked first, since a
-// mask would not find one that was cut in two.
-func Excerpt(request action.Request, text string) string {
 	if request.Redact != nil {
-		text = request.Redact(text)
+		answer = request.Redact(answer)
 	}
-	text = strings.TrimSpace(text)
-	if len(text) > excerptBytes {
-		text = strings.ToValidUTF8(text[:excerptBytes], "") + "…"
+	if len(answer) > excerptBytes {
+		answer = strings.ToValidUTF8(answer[:excerptBytes], "") + "…"
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return strings.TrimPrefix(message+": ", ": ") + strings.Join(strings.Fields(answer), " ")
 }

@@ -13,6 +13,10 @@ steps:
   - {id: l, memory: {op: set, key: k, ttl: soon}} #!
   - {id: m, memory: {op: get, key: k, value: 1}} #!
   - {id: n, slack: {text: hello}} #!
-  - {id: o, email: {from: a@example.com, to: {a: 1}, subject: s, text: t}} #!
+  - {id: o, email: {from: a@example.com, to: {name: A}, subject: s, text: t}} #!
   - {id: p, lambda: {payload: 1}} #!
   - {id: q, dead_letter: {reason: x}, sensitive: yes} #!
+  - {id: r, http: {url: "https://a.example", form: {a: 1}, multipart: {doc: {file: x, nmae: a}}}} #!
+  - {id: s, http: {url: "https://a.example", read: bytes}} #!
+  - {id: t, email: {from: [a@example.com], to: b@example.com, subject: s}} #!
+  - {id: u, email: {from: a@example.com, to: b@example.com, subject: s, html: h, attachments: [a.pdf, {file: x}]}} #!

@@ -36,6 +36,23 @@ steps:
   - {id: remember, memory: {op: add, key: 1, value: null, ttl: 1h}}
   - {id: post, slack: {webhook: "${{ secrets.HOOK }}", text: "See ${{ run.url }}"}}
   - {id: mail, email: {from: a@example.com, to: [b@example.com, "${{ input.to }}"], subject: Hello, text: Hello}}
+  - {id: fetch, http: {url: "${{ vars.API }}/scan", read: file, query: {filter: {size: [1, 2]}}}}
+  - {id: charge, http: {method: POST, url: "${{ vars.API }}/charges", form: {lines: [{sku: a}]}}}
+  - id: upload
+    http:
+      method: POST
+      url: ${{ vars.API }}/files
+      multipart: {purpose: evidence, doc: {file: "${{ steps.fetch.output.body }}", name: a.pdf}, meta: {pages: 2}}
+  - id: letter
+    email:
+      from: {name: Shop, address: shop@bücher.example}
+      to: [{name: "${{ input.name }}", address: "${{ input.to }}"}, b@example.com]
+      cc: ${{ input.copies }}
+      bcc: c@example.com
+      reply_to: {address: d@example.com}
+      subject: Hello
+      html: <p>${{ input.name }}</p>
+      attachments: [{file: "${{ steps.fetch.output.body }}", name: a.pdf}]
   - {id: invoke, lambda: {function: score, payload: "${{ input }}"}}
   - {id: review, dead_letter: {reason: Look, data: [1]}}
   - {id: resize, uses: resize, with: {width: 100}}

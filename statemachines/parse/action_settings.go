@@ -1,0 +1,112 @@
+package parse
+
+import "slices"
+
+// The forms of the settings that hold more than text.
+var (
+	nestedForm      = form{schema: pairsForm.schema, read: (*reader).nestedSetting}
+	multipartForm   = form{schema: pairsForm.schema, read: (*reader).multipartSetting}
+	readForm        = form{schema: either(wordOf(readWords), expressionForm).schema, read: (*reader).readSetting}
+	addressForm     = form{schema: either(textForm, mapOf(addressKeys)).schema, read: (*reader).addressSetting}
+	addressesForm   = oneOrListSetting(addressForm)
+	attachmentsForm = oneOrListSetting(form{schema: either(mapOf(attachmentKeys), expressionForm).schema, read: (*reader).attachmentSetting})
+)
+
+var readWords = []string{"file"}
+
+var addressKeys = table{"an address", []key{
+	{"name", textForm, optional, "The name that is shown."},
+	{"address", textForm, required, "The address, such as ops@example.com."},
+}}
+
+var (
+	fileKey     = key{"file", textForm, required, "A file, or text."}
+	fileTypeKey = key{"type", textForm, optional, "Its media type. By default, the file's own."}
+	uploadKeys  = table{`a file of "multipart"`, []key{
+		fileKey, {"name", textForm, optional, "The file's name. By default, that of the field."}, fileTypeKey,
+	}}
+	attachmentKeys = table{"an attachment", []key{fileKey, {"name", textForm, required, "The file's name."}, fileTypeKey}}
+)
+
+func oneOrListSetting(item form) form {
+	return form{schema: oneOrList(item).schema, read: func(r *reader, e Entry) *Node {
+		if e.Value.Kind != List {
+			return item.read(r, e)
+		}
+		return withChildren(e.Value, func(n *Node) *Node { return item.read(r, Entry{Key: e.Key, Value: n}) })
+	}}
+}
+
+// nestedSetting reads a query or a form.
+func (r *reader) nestedSetting(e Entry) *Node {
+	if e.Value.Kind != Map {
+		return r.single(e, "a map")
+	}
+	return asTyped(e.Value)
+}
+
+// asTyped is for values that travel as text, where 1e3 stays as it was typed.
+func asTyped(n *Node) *Node {
+	if n.Kind == Number && n.Text != n.number.String() {
+		return n.withText(n.Text)
+	}
+	return withChildren(n, asTyped)
+}
+
+func (r *reader) multipartSetting(e Entry) *Node {
+	if e.Value.Kind != Map {
+		return r.single(e, "a map")
+	}
+	return withChildren(e.Value, func(n *Node) *Node {
+		if n.Kind == List {
+			return withChildren(n, r.part)
+		}
+		return r.part(n)
+	})
+}
+
+func (r *reader) part(n *Node) *Node {
+	switch {
+	case n.Get("file") != nil:
+		n, _ = r.settings(n, uploadKeys)
+	case n.isScalar():
+		n = asTyped(n)
+	}
+	return n
+}
+
+func (r *reader) readSetting(e Entry) *Node {
+	if !e.Value.hasExpression() {
+		r.word(e, readWords)
+	}
+	return e.Value
+}
+
+func (r *reader) addressSetting(e Entry) *Node {
+	if e.Value.Kind != Map {
+		return r.textSetting(e)
+	}
+	address, _ := r.settings(e.Value, addressKeys)
+	return address
+}
+
+func (r *reader) attachmentSetting(e Entry) *Node {
+	if e.Value.Kind != Map {
+		return r.single(e, "{file, name}, a list of these")
+	}
+	attachment, _ := r.settings(e.Value, attachmentKeys)
+	return attachment
+}
+
+// withChildren changes a copy, since an alias may name the same node.
+func withChildren(n *Node, change func(*Node) *Node) *Node {
+	changed := *n
+	changed.Items, changed.Entries = slices.Clone(n.Items), slices.Clone(n.Entries)
+	for i, item := range n.Items {
+		changed.Items[i] = change(item)
+	}
+	for i, entry := range n.Entries {
+		changed.Entries[i].Value = change(entry.Value)
+	}
+	return &changed
+}
