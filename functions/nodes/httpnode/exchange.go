@@ -35,7 +35,7 @@ func (e *exchange) read(ctx context.Context) (any, *action.Failure) {
 
 func (e *exchange) write(ctx context.Context) (any, *action.Failure) {
 	e.delivery.Reuse = wire.ReuseFor(e.request.Mode)
-	response, failed := e.send(ctx)
+	response, failed := e.send(ctx) //nolint:bodyclose // receive closes it.
 	if failed != nil {
 		return nil, failed
 	}
