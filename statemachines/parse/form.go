@@ -56,6 +56,7 @@ var (
 		schema: schema{AnyOf: []schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}}},
 		read:   (*reader).textSetting,
 	}
+	urlForm      = form{schema: textForm.schema, read: (*reader).urlSetting}
 	textsForm    = form{schema: oneOrList(textForm).schema, read: (*reader).textsSetting}
 	pairsForm    = form{schema: schema{AnyOf: []schema{{Type: "object"}, expressionForm.schema}}, read: (*reader).pairsSetting}
 	durationForm = form{schema: schema{AnyOf: []schema{

@@ -9,7 +9,7 @@ var settingsKeys = map[workflow.Kind]table{
 }
 
 var (
-	urlKey      = key{"url", textForm, required, "The address. Values after the base address are percent-encoded."}
+	urlKey      = key{"url", urlForm, required, "The address. Values after the base address are percent-encoded."}
 	queryKey    = key{"query", nestedForm, optional, "Query parameters. Nested values are written with brackets."}
 	headersKey  = key{"headers", pairsForm, optional, "Request headers."}
 	classifyKey = key{"classify", oneOrList(mapOf(ruleKeys)), optional, "Rules that judge the response. The first that holds decides."}
@@ -48,7 +48,7 @@ var memoryKeys = table{`"memory"`, []key{
 }}
 
 var slackKeys = table{`"slack"`, []key{
-	{"webhook", textForm, required, "The address of an incoming webhook. Keep it in a secret."},
+	{"webhook", urlForm, required, "The address of an incoming webhook. Keep it in a secret."},
 	{"text", textForm, required, "The message. Values written into it are escaped."},
 }}
 

@@ -132,6 +132,17 @@ func (r *reader) textSetting(e Entry) *Node {
 	return e.Value.withText(e.Value.Text)
 }
 
+// urlSetting reads a URL. An id after a base that ends in a slash is rightly encoded, so the finding is only a warning.
+func (r *reader) urlSetting(e Entry) *Node {
+	n := r.textSetting(e)
+	if template := r.template(n); template != nil {
+		if offset, spelling, found := template.AfterBase(); found {
+			r.Warnf(r.within(n, offset), "this value is percent-encoded, so its slashes become %%2F; if it is a path, write %s, and if it is one segment, put a / before it", spelling)
+		}
+	}
+	return n
+}
+
 func (r *reader) textsSetting(e Entry) *Node {
 	if e.Value.Kind != List {
 		return r.textSetting(e)
