@@ -130,6 +130,9 @@ func (e *evaluation) compare(left, right any) int {
 	if !leftIsNumber || !rightIsNumber {
 		panic(fmt.Errorf("cannot compare %s with %s", describe(left), describe(right)))
 	}
+	if a.large != nil || b.large != nil {
+		e.spend(decimalCost)
+	}
 	e.weigh(left)
 	e.weigh(right)
 	return a.compare(b)
