@@ -18,5 +18,5 @@ steps:
         body: {USD: 1.1}
 
 output:
-  dollars: ${{ round(input.euros * steps.rates.output.body.USD * 100) / 100 }}
+  dollars: ${{ round(input.euros * steps.rates.output.body.USD, 2) }}
   estimated: ${{ steps.rates.status == "failed" }}
