@@ -45,7 +45,7 @@ func (s *server) getDeadLetterData(c *call) error {
 func (s *server) serveValue(c *call, run string, value ledger.Value) error {
 	records := s.System.Ledger
 	if value = value.Public(); value.Size() > servedBytes {
-		link, err := records.Link(c.ctx, run, value)
+		link, err := records.Link(c.ctx, run, value, c.history.Prefix)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (s *server) serveValue(c *call, run string, value ledger.Value) error {
 		}
 	}
 	if value.Results == nil || value.Size() <= servedBytes {
-		text, err := records.Bytes(c.ctx, value)
+		text, err := records.Show(c.ctx, value, c.history.Prefix)
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (s *server) serveValue(c *call, run string, value ledger.Value) error {
 	}
 	// A foreach's results can be too large to hold, so they are sent as they are read.
 	setHeaders(c.w, jsonType)
-	if err := records.WriteTo(c.ctx, c.w, value); err != nil {
+	if err := records.ShowTo(c.ctx, c.w, value, c.history.Prefix); err != nil {
 		s.Log.WarnContext(c.ctx, "a value was cut short", "path", c.r.URL.Path, "error", err)
 		panic(http.ErrAbortHandler) // The only way left to tell the client.
 	}

@@ -106,11 +106,11 @@ func payload(hook *workflow.Webhook, body []byte) ([]byte, error) {
 // by the key that it came with. Without a value it keeps that key, since sharing one would lose all
 // such deliveries but the first.
 func (s *server) dedupe(c *call, request runs.Request, plan *workflow.Plan, vars map[string]any) (string, error) {
-	text, err := s.System.Runs.CheckInput(plan, request.Input)
+	checked, err := s.System.Runs.CheckInput(c.ctx, plan, request.Input, nil)
 	if err != nil {
 		return "", err
 	}
-	input, err := jsonvalue.Decode(text)
+	input, err := checked.Tree()
 	if err != nil {
 		return "", err
 	}
@@ -120,7 +120,8 @@ func (s *server) dedupe(c *call, request runs.Request, plan *workflow.Plan, vars
 	}
 	key := request.Key
 	if value != nil && value != "" {
-		if text, err = jsonvalue.Marshal(value); err != nil {
+		text, err := jsonvalue.Marshal(value)
+		if err != nil {
 			return "", err
 		}
 		key = "dedupe " + ledger.Derive(string(text))

@@ -71,7 +71,7 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 		report.busy(record.Attempts[len(record.Attempts)-1].StartedAt)
 		return nil
 	case record.Lease != nil:
-		_ = record.Crash(now) // The attempt holds it.
+		_ = record.Crash(place.Step, now) // The attempt holds it.
 	case record.Status == ledger.Waiting && place.Run.OpenGates > 0:
 		place.Run.OpenGates--
 		writes = append(writes, place.Run)
@@ -99,11 +99,8 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 			writes = append(writes, claim)
 		}
 	}
-	if record.Effect.Mode == workflow.ModeNone && record.Effect.Doubt {
-		record.Fail(place.Step, &failure.Error{
-			Step: record.Path, Category: failure.UnknownOutcome, InDoubt: true,
-			Message: "the step was stopped while it was not known whether its request had been applied",
-		}, now)
+	if record.Effect.IsHeld() {
+		record.Fail(place.Step, progress.Hold(record, "the step was stopped while it was not known whether its request had been applied"), now)
 	} else {
 		record.End(ledger.Cancelled, now)
 	}

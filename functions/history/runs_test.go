@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -20,7 +21,7 @@ func (r *rig) addRun(minute int, workflow string, status ledger.Status, input st
 	run := &ledger.Run{ID: fmt.Sprintf("%026d", minute), Workflow: workflow,
 		Executions: []ledger.Execution{{Number: 1, Status: status, StartedAt: epoch.Add(time.Duration(minute) * time.Minute)}}}
 	var err error
-	run.Input, err = r.Ledger.KeepForRun(r.Context(), run.ID, []byte(input))
+	run.Input, err = r.Ledger.KeepForRun(r.Context(), run.ID, value.Encoded{JSON: []byte(input)})
 	r.must(err)
 	r.save(run)
 }

@@ -43,7 +43,7 @@ func (v *values) prefetch(ctx context.Context, wanted []ledger.Value) {
 		if value := wanted[i].Public(); value.Blob != "" && value.Size() <= limits.InlineBytes {
 			room -= max(value.Size(), fetchBytes)
 			fetches.Go(func() (err error) {
-				texts[i], err = v.reader.Ledger.Bytes(ctx, value)
+				texts[i], err = v.reader.Ledger.Show(ctx, value, v.reader.Prefix)
 				return err
 			})
 		}
@@ -67,7 +67,7 @@ func (v *values) show(ctx context.Context, value ledger.Value, route string) jso
 	if value.Size() <= limits.InlineBytes {
 		text, found := v.fetched[value.Blob]
 		if !found {
-			if text, v.err = v.reader.Ledger.Bytes(ctx, value); v.err != nil {
+			if text, v.err = v.reader.Ledger.Show(ctx, value, v.reader.Prefix); v.err != nil {
 				return nil
 			}
 		}

@@ -1,44 +1,116 @@
 package progress
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
-// FileDoubt makes a dead letter of a write in doubt that the run has gone past in the way named,
-// unless the write was undone or that round has filed it.
-func (v *View) FileDoubt(doubt *failure.Error, round int, way string, count metrics.Recorder) error {
+// doubtLetter is the dead letter of a write in doubt, whose path may lead into a called run. It is
+// nil if the write was undone.
+func (v *View) doubtLetter(doubt *failure.Error, round int, why string) *ledger.Letter {
+	own, inCalled, _ := strings.Cut(doubt.Step, "/")
 	letter := ledger.LetterOf(v.Run.ID, "doubt", doubt.Step)
-	letter.Round, letter.Workflow, letter.Source = round, v.Plan.Name, ledger.FromDoubt
-	letter.Step, letter.Error = doubt.Step, doubt
-	letter.Reason = doubt.Step + " may have taken effect, and the run went on " + way
-	if write := v.Find(doubt.Step); write != nil {
-		if write.Undone != nil {
+	if record := v.Find(own); record != nil {
+		if record.Undone != nil {
 			return nil
 		}
-		letter.Data = write.Input
+		// By its address, since a replay may move the item that holds it.
+		letter = ledger.LetterOf(v.Run.ID, "doubt", path.Join(record.String(), inCalled))
+		letter.Data, letter.Origin = record.Input, &record.Address
 	}
-	if v.Err() != nil {
+	letter.Round, letter.Workflow, letter.Source = round, v.Plan.Name, ledger.FromDoubt
+	letter.Step, letter.Error, letter.Reason = doubt.Step, doubt, doubt.Step+" may have taken effect, and "+why
+	return letter
+}
+
+func (v *View) file(letter *ledger.Letter, count metrics.Recorder) error {
+	if letter == nil || v.Err() != nil {
 		return v.Err()
 	}
 	return v.Ledger.File(v.ctx, letter, count)
 }
 
-// FilePassedDoubt is FileDoubt for a step that a replay has skipped or never come to. It does
-// nothing if the step left no doubt, or someone has resolved it.
-func (v *View) FilePassedDoubt(record *ledger.Step, count metrics.Recorder) error {
+// FileAbsorbedDoubt makes a dead letter of a write in doubt that an edge of this step goes past.
+// No replay closes it, since the failure path may have done the same work.
+func (p Place) FileAbsorbedDoubt(doubt *failure.Error, count metrics.Recorder) error {
+	letter := p.doubtLetter(doubt, p.Record().Execution, "the run went on by an edge of "+p.Record().Path)
+	if letter != nil {
+		letter.Origin = nil
+	}
+	return p.file(letter, count)
+}
+
+// LeftOut is why a doubt is filed that a replay has skipped or never come to.
+const LeftOut = "the run went on without it in a replay"
+
+// FileDoubts makes a dead letter of each write in doubt among the steps that has none, and that
+// nobody has resolved. It leaves out those that the run still stands at.
+func (v *View) FileDoubts(steps []*workflow.Step, scope ledger.Scope, why string, standing []*failure.Error, count metrics.Recorder) error {
+	for place := range v.Writes(steps, scope) {
+		doubts, round := place.doubts()
+		for _, doubt := range doubts {
+			stands := slices.ContainsFunc(standing, func(other *failure.Error) bool { return other.Step == doubt.Step })
+			if stands || place.hasItemLetter(len(scope)) {
+				continue
+			}
+			if err := v.file(v.doubtLetter(doubt, round, why), count); err != nil {
+				return err
+			}
+		}
+	}
+	return v.Err()
+}
+
+// doubts gives the doubts of a write or a call, and a number that grows each time that one arises anew.
+func (p Place) doubts() (doubts []*failure.Error, round int) {
+	record := p.Record()
+	if record.Call != nil {
+		return p.doubtsOfCall()
+	}
 	if !record.InDoubt() || !record.Effect.Doubt || record.Changes[""].Resolve != nil {
-		return nil
+		return nil, 0
 	}
 	for _, attempt := range slices.Backward(record.Attempts) {
 		if attempt.Error != nil && attempt.Error.InDoubt {
 			doubt := *attempt.Error
-			doubt.Step = v.PathOf(record.Address)
-			return v.FileDoubt(&doubt, attempt.Execution, "without it in a replay", count)
+			doubt.Step = p.Path()
+			return []*failure.Error{&doubt}, attempt.Execution
 		}
 	}
-	return nil
+	return nil, 0 // The doubt is that of another run with the same business key.
+}
+
+func (p Place) doubtsOfCall() (doubts []*failure.Error, round int) {
+	record := p.Record()
+	if record.Status == ledger.Succeeded || record.Handling.Absorbed {
+		return nil, 0
+	}
+	child, err := p.Ledger.Run(p.ctx, record.Call.Run)
+	if p.Check(err); err != nil || !child.Last().InDoubt {
+		return nil, 0
+	}
+	if doubts = record.Doubts; doubts == nil {
+		doubts = []*failure.Error{{
+			Step: p.Path(), Category: failure.UnknownOutcome, InDoubt: true,
+			Message: "the called run " + child.ID + " has ended with a write in doubt",
+		}}
+	}
+	return doubts, child.Last().Number
+}
+
+// hasItemLetter reports whether an item around the step, below the given depth, has a dead letter that tells of a doubt.
+func (p Place) hasItemLetter(depth int) bool {
+	for ; depth < len(p.Scope); depth++ {
+		letter := p.ItemLetter(p.Scope[:depth+1])
+		if p.Read(nil, letter); (letter.Open() || letter.Dismissed()) && letter.Error.InDoubt {
+			return true
+		}
+	}
+	return false
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -78,38 +77,4 @@ func shares(step, other *workflow.Step) bool {
 		}
 	}
 	return false
-}
-
-// Changes is what replays ask of the step and of its called run. A resolution is a fact, and
-// holds until the step takes it up; an edit holds only for the execution that brought it.
-func (p Place) Changes() map[string]ledger.Change {
-	record := p.Record()
-	if record.AmendedIn == p.Execution.Number {
-		return record.Changes
-	}
-	changes := map[string]ledger.Change{}
-	for path, change := range record.Changes {
-		if change.Resolve != nil {
-			changes[path] = ledger.Change{Resolve: change.Resolve}
-		}
-	}
-	return changes
-}
-
-// Amend notes this execution's changes on the record, and reports whether they were new to it.
-// The caller saves it.
-func (p Place) Amend(asked map[string]ledger.Change) bool {
-	record := p.Record()
-	if max(record.AmendedIn, record.Execution) >= p.Execution.Number {
-		return false
-	}
-	changes := p.Changes()
-	for path, change := range asked {
-		if change.Resolve == nil {
-			change.Resolve = changes[path].Resolve
-		}
-		changes[path] = change
-	}
-	record.Changes, record.AmendedIn = changes, p.Execution.Number
-	return true
 }

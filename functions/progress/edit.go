@@ -4,88 +4,68 @@ import (
 	"errors"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // ErrSecretElsewhere refuses an edit that would let someone who may replay a run read its secrets.
 var ErrSecretElsewhere = errors.New("the edit would send a secret to another origin")
 
 // destinations are the settings that say who gets a request.
-var destinations = []string{"url", "webhook", "function", "to"}
+var destinations = []string{"url", "webhook", "function", "to", "cc", "bcc"}
 
 // Edit applies a merge patch to a recorded input. It also returns the fields that are still to be
 // evaluated for each attempt: those that the patch left as they were.
-func Edit(input any, deferred []ledger.Deferred, patchText []byte) (any, []ledger.Deferred, error) {
-	patch, err := jsonvalue.Decode(patchText)
+func (v *View) Edit(input any, deferred []ledger.Deferred, change ledger.Change) (any, []ledger.Deferred, error) {
+	patch, err := v.Ledger.Tree(v.ctx, change.Patch())
 	if err != nil {
 		return nil, nil, err
 	}
 	edited := jsonvalue.MergePatch(input, patch)
 	kept := slices.DeleteFunc(slices.Clone(deferred), func(field ledger.Deferred) bool {
-		return !SameJSON(ValueAt(input, field.Path), ValueAt(edited, field.Path))
+		return !value.Same(jsonvalue.At(input, field.Path...), jsonvalue.At(edited, field.Path...))
 	})
-	if slices.ContainsFunc(kept, func(field ledger.Deferred) bool { return field.Secret }) {
-		for _, name := range destinations {
-			if !SameJSON(origin(name, input), origin(name, edited)) {
-				return nil, nil, ErrSecretElsewhere
-			}
-		}
-		if !SameJSON(hostHeader(input), hostHeader(edited)) {
-			return nil, nil, ErrSecretElsewhere
-		}
+	// Whoever edits knows the secrets in the patch, so only the others need guarding.
+	keepsSecret := value.Holds[*value.Secret](jsonvalue.MergePatch(input, value.Masked(patch))) ||
+		slices.ContainsFunc(kept, func(field ledger.Deferred) bool { return field.Secret })
+	if !keepsSecret {
+		return edited, kept, nil
+	}
+	both, err := v.Ledger.Sealer.Reveal(v.ctx, []any{destinationOf(input), destinationOf(edited)}, &secret.Redactor{})
+	if err != nil {
+		return nil, nil, err
+	}
+	if !value.Same(originOf(jsonvalue.At(both, "0")), originOf(jsonvalue.At(both, "1"))) {
+		return nil, nil, ErrSecretElsewhere
 	}
 	return edited, kept, nil
 }
 
-func origin(name string, input any) any {
-	destination := ValueAt(input, []string{name})
-	if text, isText := destination.(string); isText && name == "url" && text != secret.Mask {
-		if address, err := url.Parse(text); err == nil && address.Host != "" {
-			return strings.ToLower(address.Scheme + "://" + address.Host)
+// destinationOf picks the settings that say who gets a request.
+func destinationOf(input any) map[string]any {
+	destination := map[string]any{}
+	for _, name := range destinations {
+		destination[name] = jsonvalue.At(input, name)
+	}
+	// The Host header matters because one address may serve many sites.
+	headers, _ := jsonvalue.At(input, "headers").(map[string]any)
+	for name, host := range headers {
+		if strings.EqualFold(name, "host") {
+			destination[name] = host
 		}
 	}
 	return destination
 }
 
-// hostHeader matters because one address may serve many sites.
-func hostHeader(input any) map[string]any {
-	headers, _ := ValueAt(input, []string{"headers"}).(map[string]any)
-	hosts := map[string]any{}
-	for name, value := range headers {
-		if strings.EqualFold(name, "host") {
-			hosts[name] = value
-		}
+// originOf leaves, of a destination's address, only the scheme and the host.
+func originOf(destination any) any {
+	text, _ := jsonvalue.At(destination, "url").(string)
+	if address, err := url.Parse(text); err == nil && address.Host != "" {
+		return jsonvalue.With(destination, []string{"url"}, strings.ToLower(address.Scheme+"://"+address.Host))
 	}
-	return hosts
-}
-
-// ValueAt returns what stands at a path of a JSON tree, or nil.
-func ValueAt(tree any, path []string) any {
-	for _, key := range path {
-		switch node := tree.(type) {
-		case map[string]any:
-			tree = node[key]
-		case []any:
-			at, err := strconv.Atoi(key)
-			if err != nil || at >= len(node) {
-				return nil
-			}
-			tree = node[at]
-		default:
-			return nil
-		}
-	}
-	return tree
-}
-
-// SameJSON reports whether two trees are written the same.
-func SameJSON(a, b any) bool {
-	first, firstErr := jsonvalue.Marshal(a)
-	second, secondErr := jsonvalue.Marshal(b)
-	return firstErr == nil && secondErr == nil && slices.Equal(first, second)
+	return destination
 }

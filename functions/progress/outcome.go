@@ -24,6 +24,11 @@ type Outcome struct {
 
 // Outcome follows the whole workflow.
 func (v *View) Outcome() Outcome {
+	for _, step := range v.Plan.Steps[:v.From()] {
+		if login := v.Follow([]*workflow.Step{step}, nil); v.renews(step) && login.Status != ledger.Succeeded {
+			return login
+		}
+	}
 	outcome := v.Follow(v.Plan.Steps[v.From():], nil)
 	if outcome.Status == ledger.Succeeded && !outcome.Ran {
 		outcome.Output = v.Follow(v.Plan.Steps[:v.From()], nil).Output
@@ -42,7 +47,7 @@ func (v *View) Follow(steps []*workflow.Step, scope ledger.Scope) Outcome {
 			return own
 		}
 		if own.Ran {
-			outcome.Output, outcome.Ran, outcome.Ended = own.Output.Public(), true, own.Ended
+			outcome.Output, outcome.Ran, outcome.Ended = own.Output, true, own.Ended
 			outcome.Changed = max(outcome.Changed, own.Changed)
 		}
 		if edge := place.Edge(); edge != nil && edge.Then == workflow.ThenJump {

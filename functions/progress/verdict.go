@@ -27,7 +27,7 @@ const (
 
 // Verdict decides for the step.
 func (p Place) Verdict() Verdict {
-	if p.Step.Top().Position() < p.From() {
+	if top := p.Step.Top(); top.Position() < p.From() && !p.renews(top) {
 		return Done
 	}
 	record := p.Record()
@@ -47,7 +47,7 @@ func (p Place) Verdict() Verdict {
 func (p Place) replayed(record *ledger.Step) Verdict {
 	kind, stands := p.Step.Kind, record.Status == ledger.Succeeded && record.Undone == nil
 	switch {
-	case record.Kind != kind && (!kind.IsAction() || !record.Kind.IsAction()), stands && p.targetRanAgain():
+	case record.Kind != kind && (!kind.IsAction() || !record.Kind.IsAction()), stands && (p.targetRanAgain() || p.renews(p.Step) && p.IsLogin()):
 		return Start
 	case p.Forced() && (record.Undone == nil || record.Undone.In < p.forcedIn()):
 		// A write that was undone since has had its turn: it was reused, and undone after that.
@@ -155,9 +155,9 @@ func (p Place) complete() bool {
 	record := p.Record()
 	switch p.Step.Kind {
 	case workflow.Each:
-		return record.Loop.Succeeded == record.Loop.Total && record.Loop.Incomplete == 0
+		return record.Loop.Succeeded == record.Loop.Total && record.Loop.Incomplete == 0 && len(p.revisitedSlots()) == 0
 	case workflow.Call:
-		return !record.Call.Incomplete
+		return !record.Call.Incomplete && !slices.ContainsFunc(p.Execution.Terms.Revisit, func(call ledger.Address) bool { return call.String() == record.String() })
 	case workflow.Switch, workflow.Parallel:
 		return p.canReenter() && !slices.ContainsFunc(p.Branches(), func(branch Outcome) bool {
 			return branch.Status != ledger.Succeeded || branch.Changed > record.Changed

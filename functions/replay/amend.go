@@ -9,8 +9,8 @@ import (
 
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/refusal"
-	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -36,6 +36,10 @@ func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendmen
 		s.taken[s.prefix+path] = !isDeeper && changes[path].Edit == nil
 		if record.In(s.view.Plan) == nil {
 			continue
+		}
+		if _, target := s.target(path); target != nil && target.StandsAsResolved() && changes[path].Resolve != nil {
+			terms := &s.view.Execution.Terms
+			terms.Revisit, s.preview.work = append(terms.Revisit, record.Address), true
 		}
 		at, known := positions[record.String()]
 		if !known {
@@ -65,16 +69,16 @@ func (s *survey) checkCallInput(call progress.Place) error {
 	if s.asked[path].Edit == nil {
 		return nil
 	}
-	input, _ := s.foresee(call)
+	foreseen := s.foresee(call)
 	plan, err := s.calledPlan(call)
-	if input == nil || refusal.KindOf(err) != 0 {
+	if !foreseen.known || refusal.KindOf(err) != 0 {
 		return nil // The call itself will tell.
 	} else if err != nil {
 		return err
 	}
-	text, err := jsonvalue.Marshal(input)
+	input, err := value.Encode(foreseen.input)
 	if err == nil {
-		_, err = s.service.Runs.CheckInput(plan, text)
+		_, err = s.service.Runs.CheckInput(s.ctx, plan, nil, &input)
 	}
 	if refusal.KindOf(err) != 0 {
 		return refusal.New(refusal.Invalid, "edit of %q: %v", path, err)
@@ -115,7 +119,9 @@ func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change l
 		return nil // The survey of the called run checks the rest.
 	case change.Resolve != nil && record.Kind == workflow.Call:
 		return refusal.New(refusal.Invalid, "resolve of %q: name the step in doubt within the called run, as %s/<its path>", path, path)
-	case change.Resolve != nil && !record.InDoubt():
+	case change.Resolve != nil && record.StandsAsResolved() && !change.Resolve.Applied:
+		return refusal.New(refusal.Invalid, "resolve of %q: the step was resolved as applied and the run went on, so it can only be given another output", path)
+	case change.Resolve != nil && !record.InDoubt() && !record.StandsAsResolved():
 		return refusal.New(refusal.Invalid, "resolve of %q: the step is not in doubt (its status is %s)", path, record.Shown())
 	case change.Edit == nil:
 		return nil
@@ -130,10 +136,10 @@ func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change l
 	if err != nil {
 		return err
 	}
-	if _, _, err = progress.Edit(input, record.Deferred, change.Edit); errors.Is(err, progress.ErrSecretElsewhere) {
+	if _, _, err = s.view.Edit(input, record.Deferred, change); errors.Is(err, progress.ErrSecretElsewhere) {
 		return refusal.New(refusal.Invalid, "edit of %q: %w", path, err)
 	} else if err != nil {
-		return refusal.New(refusal.Invalid, "edit of %q is not JSON: %w", path, err)
+		return err
 	}
 	kind := record.Kind
 	if step := record.In(s.view.Plan); step != nil {

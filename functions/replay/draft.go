@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/refusal"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -16,7 +17,7 @@ import (
 type draft struct {
 	deployed   workflow.Deployed
 	terms      ledger.Terms
-	input      []byte
+	input      value.Encoded
 	amendments []ledger.Amendment
 	preview    *Preview
 }
@@ -40,7 +41,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 	d := &draft{
 		terms: ledger.Terms{
 			From: cmp.Or(request.From, ledger.FromFailure), Latest: request.Definition == Latest,
-			NewInput: request.Input != nil, AllowRepeats: request.AllowRepeats,
+			NewInput: request.Input != nil || request.Made != nil, AllowRepeats: request.AllowRepeats,
 		},
 		preview: &Preview{
 			Reuse: []string{}, Run: []string{}, Repeats: []string{}, Unresolved: []string{}, Warnings: []string{},
@@ -52,7 +53,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		return nil, err
 	}
 	if d.terms.NewInput {
-		if d.input, err = s.Runs.CheckInput(d.deployed.Plan, request.Input); err != nil {
+		if d.input, err = s.Runs.CheckInput(ctx, d.deployed.Plan, request.Input, request.Made); err != nil {
 			return nil, err
 		}
 		top.suppose(d.input)
@@ -60,11 +61,15 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 	if err := checkFrom(top.view); err != nil {
 		return nil, err
 	}
+	if err := top.seal(asked); err != nil {
+		return nil, err
+	}
 	changes := maps.Clone(asked)
 	maps.Copy(changes, request.Inherited)
 	if d.amendments, err = top.walk(changes); err != nil {
 		return nil, err
 	}
+	d.terms.Renew, d.terms.Revisit = top.logins.all(top.view), top.view.Execution.Terms.Revisit
 	if err := checkNothingUndone(top.view); err != nil { // Again, since a resolution may have undone a step.
 		return nil, err
 	}

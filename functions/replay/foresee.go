@@ -1,107 +1,101 @@
 package replay
 
 import (
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/functions/progress"
-	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // suppose has the survey's expressions see the input that the replay would give the run.
-func (s *survey) suppose(input []byte) {
+func (s *survey) suppose(input value.Encoded) {
 	run := *s.view.Run
-	run.Input = ledger.Value{JSON: input}
-	s.view.Run, s.view.Execution.Terms.NewInput = &run, true
+	run.Input = ledger.Value{JSON: input.JSON, Tagged: input.Tagged}
+	// A file that is not stored yet cannot be read.
+	s.view.Run, s.view.Execution.Terms.NewInput, s.inputUnknown = &run, true, len(input.Files) > 0
 }
 
 // supposeCalled is suppose for the survey of a call's child.
 func (s *survey) supposeCalled(inner *survey, call progress.Place) {
-	input, changes := s.foresee(call)
-	if inner.inputUnknown = changes && input == nil; changes {
-		text, err := jsonvalue.Marshal(input)
+	switch foreseen := s.foresee(call); {
+	case !foreseen.known:
+		inner.view.Execution.Terms.NewInput, inner.inputUnknown = true, true
+	case foreseen.changes:
+		input, err := value.Encode(foreseen.input)
 		s.view.Check(err)
-		inner.suppose(text)
+		inner.suppose(input)
+	default:
+		inner.inputUnknown = false
 	}
 }
 
-// requestChanges reports whether a step's input would, or well might, differ from the recorded one.
-func (s *survey) requestChanges(place progress.Place) bool {
-	if place.KeepsInput() && place.Changes()[""].Edit == nil {
-		return false
-	}
-	var before *expression.Value
-	if step := s.recorded.Step(place.Step.ID); step != nil {
-		before = step.Settings
-	}
-	// Fields that are evaluated for each attempt are not on record, so only their text can be compared.
-	if len(place.Record().Deferred) > 0 && !reflect.DeepEqual(before.Source(), place.Step.Settings.Source()) {
-		return true
-	}
-	_, changes := s.foresee(place)
-	return changes
+// foreseen is the input that a step would have when it begins again.
+type foreseen struct {
+	// input has null for the fields that rest on what is yet to run.
+	input    any
+	deferred []ledger.Deferred
+	// known is set if all that defines the request is there, and methodKnown if the method is.
+	known, methodKnown bool
+	// changes is set if it differs from the recorded input, or well might.
+	changes bool
 }
 
-// keyMoves reports whether the definition has changed how a write, whose effect may stand, is
-// known: by its business key, or by the header that carries its key. Nothing would know it again.
-func (s *survey) keyMoves(place progress.Place, effect ledger.Effect) bool {
-	record := place.Record()
-	if !record.IsWrite() || !effect.Doubt && !effect.Applied {
-		return false
-	}
-	sentIn := record.Execution
-	if n := len(record.Attempts); n > 0 {
-		sentIn = record.Attempts[n-1].Execution
-	}
-	if sentIn > len(place.Run.Executions) {
-		return false // Another replay has begun since the run was read, so this one will not.
-	}
-	plan, err := place.Ledger.Plan(s.ctx, place.Run.Executions[sentIn-1].Version)
-	if s.view.Check(err); err != nil {
-		return false
-	}
-	sent := plan.Step(place.Step.ID)
-	if sent == nil || sent.Action == nil {
-		return false
-	}
-	was, is := sent.Action.Idempotency, place.Step.Action.Idempotency
-	sendsNothing := effect.Applied && effect.Claim != ""
-	return !reflect.DeepEqual(was.Key.Source(), is.Key.Source()) || !sendsNothing && !strings.EqualFold(was.Header, is.Header)
-}
-
-// foresee gives the input that a step would have when it begins again, and whether that is a
-// change. The input is nil if it cannot be known yet, which counts as a change.
-func (s *survey) foresee(place progress.Place) (input any, changes bool) {
-	recorded, err := place.Ledger.Tree(s.ctx, place.Record().Input)
+func (s *survey) foresee(place progress.Place) foreseen {
+	record, step := place.Record(), place.Step
+	recorded, err := place.Ledger.Tree(s.ctx, record.Input)
 	s.view.Check(err)
+	f := foreseen{input: recorded, deferred: record.Deferred, known: true, methodKnown: true}
 	switch {
 	case place.KeepsInput():
-		input = recorded
-	case s.restsOnWhatIsToCome(place):
-		return nil, true
-	case place.Step.Settings == nil:
-		input = map[string]any{}
+	case step.Settings == nil:
+		f.input = map[string]any{}
 	default:
-		input, err = s.evaluate(place, recorded)
+		f.input, f.deferred, err = s.service.Settle.Variables.Input(s.ctx, place, func(field *expression.Field) bool {
+			toCome := s.restsOnWhatIsToCome(place, field.Template.Refs())
+			f.known = f.known && !(toCome && progress.DefinesRequest(step.Kind, field.Path))
+			f.methodKnown = f.methodKnown && !(toCome && slices.Equal(field.Path, []string{"method"}))
+			return toCome
+		})
 	}
-	if edit := place.Changes()[""].Edit; err == nil && edit != nil {
-		input, _, err = progress.Edit(input, nil, edit)
+	if change := place.Changes()[""]; err == nil && change.Edit != nil {
+		f.input, f.deferred, err = place.Edit(f.input, f.deferred, change)
 	}
 	if err != nil {
-		return nil, true
+		return foreseen{changes: true}
 	}
-	return input, !progress.SameJSON(input, recorded)
+	f.changes = !f.known || !value.Same(f.input, recorded)
+	return f
 }
 
-func (s *survey) restsOnWhatIsToCome(place progress.Place) bool {
-	refs, loops := place.Step.Settings.Refs(), place.Step.Loops()
+// intent is the request that an action would make, as far as that can be known.
+func (s *survey) intent(place progress.Place) progress.Intent {
+	f, step := s.foresee(place), place.Step
+	next := progress.Intent{Mode: step.Action.Idempotency.Mode}
+	if f.methodKnown || jsonvalue.At(f.input, "method") != nil {
+		next.Mode = step.ModeFor(f.input)
+	} else if next.Mode == workflow.ModeByMethod {
+		next.Mode = place.Record().Effect.Mode
+	}
+	if f.known {
+		next.Request = progress.RequestDigest(step.Kind, f.input, f.deferred)
+	}
+	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsInput() && !s.restsOnWhatIsToCome(place, key.Refs()) {
+		if claim, err := s.service.Settle.Variables.BusinessKey(s.ctx, place); err == nil {
+			next.Claim = claim
+		}
+	}
+	return next
+}
+
+func (s *survey) restsOnWhatIsToCome(place progress.Place, refs expression.Refs) bool {
 	if s.rerunRead(place, refs) != nil || refs.Uses("input") && s.inputUnknown {
 		return true
 	}
+	loops := place.Step.Loops()
 	if len(loops) == 0 {
 		return false
 	}
@@ -109,18 +103,4 @@ func (s *survey) restsOnWhatIsToCome(place progress.Place) bool {
 	each := place.To(loops[len(loops)-1])
 	exposed := refs.Uses("index") || refs.Uses("item") && each.Step.Foreach.Key != nil
 	return exposed && s.relisted
-}
-
-func (s *survey) evaluate(place progress.Place, recorded any) (any, error) {
-	settings := place.Step.Settings
-	env, err := s.service.Settle.Variables.Env(s.ctx, variables.At(place), settings.Refs())
-	if err != nil {
-		return nil, err
-	}
-	return settings.Render(func(field *expression.Field) (any, error) {
-		if slices.ContainsFunc(place.Record().Deferred, func(d ledger.Deferred) bool { return slices.Equal(d.Path, field.Path) }) {
-			return progress.ValueAt(recorded, field.Path), nil
-		}
-		return field.Template.Eval(env, expression.Options{Style: variables.StyleOf(place.Step.Kind, field)})
-	})
 }

@@ -19,12 +19,12 @@ type item struct {
 }
 
 // items surveys a foreach, walking the items that run and listing the others.
-func (s *survey) items(each progress.Place, runs func(ledger.Mark) bool) {
+func (s *survey) items(each progress.Place, verdict progress.Verdict) {
 	record := each.Record()
 	if record.Loop == nil {
 		return
 	}
-	ahead, team := s.itemsOf(record, runs), s.teamFor(each)
+	ahead, team := s.itemsOf(each, verdict), s.teamFor(each)
 	for listing := true; len(ahead) > 0 && s.view.Err() == nil; {
 		if listing && (s.aside || len(s.preview.Reuse) >= listed) {
 			ahead, listing = slices.DeleteFunc(ahead, func(i item) bool { return !i.runs }), false
@@ -39,19 +39,25 @@ func (s *survey) items(each progress.Place, runs func(ledger.Mark) bool) {
 }
 
 // itemsOf gives the items in the order of the list.
-func (s *survey) itemsOf(each *ledger.Step, runs func(ledger.Mark) bool) []item {
+func (s *survey) itemsOf(place progress.Place, verdict progress.Verdict) []item {
+	each := place.Record()
 	total, end := each.Loop.Total, each.Loop.Total
-	if runs(ledger.ItemSucceeded) {
+	if verdict == progress.Start {
 		end = each.Loop.Slots
-	}
-	pages, err := s.view.Ledger.Pages(s.ctx, each, ledger.Indexes{{0, (total + ledger.PageSize - 1) / ledger.PageSize}}.All()...)
-	if s.view.Check(err); err != nil {
-		return nil
 	}
 	items := make([]item, end)
 	for index, slot := range s.view.Slots(each, ledger.Indexes{{0, end}}.All()) {
-		left := index >= total
-		items[index] = item{slot: slot, left: left, runs: left || runs(pages[index/ledger.PageSize].Mark(index))}
+		items[index] = item{slot: slot, left: index >= total, runs: verdict == progress.Start}
+	}
+	if verdict != progress.Reenter {
+		return items
+	}
+	pages, err := s.view.Ledger.Pages(s.ctx, each, ledger.Indexes{{0, (total + ledger.PageSize - 1) / ledger.PageSize}}.All()...)
+	s.view.Check(err)
+	for _, page := range pages {
+		for _, index := range place.LeftToRun(page, 0) {
+			items[index].runs = true
+		}
 	}
 	return items
 }

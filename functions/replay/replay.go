@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // The conflicts that callers tell apart. Each is wrapped by a *refusal.Error.
@@ -77,7 +78,7 @@ func (s *Service) begin(ctx context.Context, run *ledger.Run, draft *draft, requ
 	if len(draft.amendments) > 0 {
 		text, err := jsonvalue.Marshal(draft.amendments)
 		if err == nil {
-			draft.terms.Amendments, err = s.Ledger.KeepForRun(ctx, run.ID, text)
+			draft.terms.Amendments, err = s.Ledger.KeepForRun(ctx, run.ID, value.Encoded{JSON: text})
 		}
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/functions/refusal"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // The values of Request.Definition.
@@ -24,6 +25,8 @@ type Request struct {
 	Definition string
 	// Input, unless nil, replaces the run's input.
 	Input json.RawMessage
+	// Made is Input for a value that a calling run has made.
+	Made *value.Encoded
 	// Edit and Resolve go by path. A called run's step is <call's path>/<its path>.
 	Edit         map[string]json.RawMessage
 	Resolve      map[string]Resolve

@@ -17,7 +17,7 @@ func (w search) done() bool { return len(*w.list) >= listed }
 // standing finds the writes whose effect may stand, and that the step made within the scope:
 // itself, in any item, or in the run that it called.
 func (s *survey) standing(view *progress.View, step *workflow.Step, scope ledger.Scope, writes search) {
-	if step.Kind != workflow.Call && (step.Action == nil || step.Action.Idempotency.Mode == workflow.ModeSafe) || writes.done() {
+	if step.Kind != workflow.Call && (step.Action == nil || step.Action.Idempotency.Mode == workflow.ModeSafe && step.Kind != workflow.HTTP) || writes.done() {
 		return
 	}
 	if len(scope) < len(step.Loops()) {
@@ -60,9 +60,5 @@ func (s *survey) standingInCalled(id, callPath string, writes search) error {
 
 func (s *survey) stands(record *ledger.Step, path string) bool {
 	resolution := s.asked[path].Resolve
-	if resolution == nil {
-		resolution = record.Changes[""].Resolve
-	}
-	made := record.Effect.Applied || record.InDoubt()
-	return record.IsWrite() && made && record.Undone == nil && (resolution == nil || resolution.Applied)
+	return record.MayStand() && (resolution == nil || resolution.Applied)
 }

@@ -24,6 +24,7 @@ type survey struct {
 	view     *progress.View
 	recorded *workflow.Plan
 	amended  map[string]map[string]ledger.Change
+	logins   *logins
 	// aside is set within a branch or a failure path that the replay may or may not take.
 	aside bool
 	// inputUnknown is set in a called run whose input rests on a step that is yet to run again.
@@ -49,6 +50,7 @@ func (s *survey) open(run *ledger.Run, terms ledger.Terms) (deployed workflow.De
 			return deployed, err
 		}
 	}
+	terms.Renew, s.logins = loginsInLoops(deployed.Plan), &logins{}
 	s.view = progress.New(s.ctx, s.service.Ledger, deployed.Plan, run, &ledger.Execution{Number: last.Number + 1, Terms: terms})
 	s.view.ReadTop()
 	return deployed, s.view.Err()
@@ -125,6 +127,9 @@ func (s *survey) reuse(place progress.Place) {
 	}
 	s.note(&s.preview.Reuse, place)
 	s.warnOfReads(place)
+	if record.StandsAsResolved() {
+		s.warnOfNoOutput(place, record.Output)
+	}
 	s.reuseInside(place)
 	if edge := place.Edge(); edge != nil {
 		s.reuseAll(edge.Steps, place.Scope)
@@ -136,7 +141,7 @@ func (s *survey) reuseInside(place progress.Place) {
 	switch {
 	case s.aside:
 	case place.Step.Kind == workflow.Each:
-		s.items(place, func(ledger.Mark) bool { return false })
+		s.items(place, progress.Done)
 	default:
 		for _, branch := range place.Step.Branches {
 			s.reuseAll(branch.Steps, place.Scope)
@@ -159,6 +164,11 @@ func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool
 	if path := s.prefix + place.Path(); s.asked[path].Edit != nil {
 		s.taken[path] = true
 	}
+	s.renewFor(place)
+	changed := number
+	if place.OnlyRenews() {
+		changed = record.Changed
+	}
 	if step.Kind.IsAction() {
 		s.action(place)
 	} else if record.Exists() {
@@ -172,8 +182,8 @@ func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool
 			s.warnOfReads(place)
 		}
 		inner := *s
-		inner.relisted = verdict == progress.Start && record.Loop != nil && s.requestChanges(place)
-		inner.items(place, func(mark ledger.Mark) bool { return verdict == progress.Start || mark != ledger.ItemSucceeded })
+		inner.relisted = verdict == progress.Start && record.Loop != nil && s.foresee(place).changes
+		inner.items(place, verdict)
 	case workflow.Switch, workflow.Parallel:
 		chosen, _, _ := place.Case()
 		for _, branch := range step.Branches {
@@ -186,7 +196,7 @@ func (s *survey) run(place progress.Place, verdict progress.Verdict) (ended bool
 	default:
 	}
 	s.warnOfPath(place)
-	record.Execution, record.Changed, record.Status, record.Undone, record.Ends = number, number, ledger.Succeeded, nil, ended
+	record.Execution, record.Changed, record.Status, record.Undone, record.Ends = number, changed, ledger.Succeeded, nil, ended
 	for _, edge := range step.OnFailure {
 		s.perhaps(edge.Steps, place.Scope)
 	}
@@ -216,26 +226,25 @@ func (s *survey) note(list *[]string, place progress.Place) {
 }
 
 func (s *survey) action(place progress.Place) {
-	record, mode := place.Record(), place.Step.Action.Idempotency.Mode
+	record, now := place.Record(), s.service.Clock.Now()
 	if !record.Exists() {
 		return
 	}
 	s.preview.inFlight = s.preview.inFlight || place.Ledger.Holds(record.Lease)
-	if mode == workflow.ModeByMethod {
-		mode = record.Effect.Mode
-	}
-	outlook, path := place.Outlook(mode, s.service.Clock.Now()), s.prefix+place.Path()
-	if outlook.Settled != nil {
+	past := place.Past(now)
+	if past.Settled != nil {
 		s.note(&s.preview.Reuse, place)
+		s.warnOfNoOutput(place, past.Settled.Value())
 		return
 	}
 	s.note(&s.preview.Run, place)
-	switch {
-	case outlook.Unresolved:
+	if !record.IsWrite() || !past.Effect.Stands() {
+		return
+	}
+	switch decision, path := past.Decide(s.intent(place), now), s.prefix+place.Path(); {
+	case decision.Unresolved:
 		add(&s.preview.Unresolved, path)
-	case outlook.Repeats || s.keyMoves(place, outlook.Effect):
+	case decision.Repeats:
 		add(&s.preview.Repeats, path)
-	case mode == workflow.ModeKey && outlook.Effect.Doubt && len(s.preview.Warnings) < listed && s.requestChanges(place):
-		s.preview.warn("%s is in doubt, and its request would change under the same key. The service may refuse it, or answer for the earlier request.", path)
 	}
 }

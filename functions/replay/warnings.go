@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/ledger"
@@ -59,4 +61,22 @@ func (s *survey) searchPath(steps []*workflow.Step, scope ledger.Scope, writes s
 			s.standing(s.view, step, scope, writes)
 		}
 	}
+}
+
+// warnOfNoOutput tells of a later step that reads the output of one which was resolved without any.
+func (s *survey) warnOfNoOutput(resolved progress.Place, output ledger.Value) {
+	if tree, err := s.view.Ledger.Tree(s.ctx, output); err != nil || tree != nil || len(s.preview.Warnings) >= listed {
+		s.view.Check(err)
+		return
+	}
+	reads := func(refs expression.Refs) bool {
+		return slices.ContainsFunc(refs.Steps, func(ref expression.StepRef) bool { return ref.ID == resolved.Step.ID && ref.ReadsOutput() })
+	}
+	plan, reader := s.view.Plan, "the workflow's output"
+	if at := slices.IndexFunc(plan.All(), func(step *workflow.Step) bool { return reads(step.Refs()) }); at >= 0 {
+		reader = plan.All()[at].ID
+	} else if !reads(plan.Output.Refs()) {
+		return
+	}
+	s.preview.warn("%s is resolved as applied with no output, but %s reads its output and would get null. Give one with resolve.", s.prefix+resolved.Path(), reader)
 }

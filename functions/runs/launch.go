@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/shared/ledger"
@@ -49,7 +50,7 @@ func (s *Service) prepare(ctx context.Context, run *ledger.Run) (entry string, e
 	}
 	for _, amendment := range amendments {
 		if place := view.At(amendment.In(view.Plan), amendment.Scope); place.Amend(amendment.Changes) {
-			if err := view.Save(append(place.UndoAsResolved(s.Clock.Now()), place.Record())...); err != nil {
+			if err := view.Save(slices.Concat(place.UndoAsResolved(s.Clock.Now()), place.ShareResolved(), []ledger.Record{place.Record()})...); err != nil {
 				return "", err
 			}
 		}

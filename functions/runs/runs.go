@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"time"
 
 	"github.com/oklog/ulid/v2"
@@ -17,6 +18,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -38,7 +40,9 @@ type Service struct {
 type Request struct {
 	Workflow string
 	// Input is JSON text as it was sent; empty stands for {}.
-	Input   []byte
+	Input []byte
+	// Made, if set, stands in for Input. It is a value that a run has made, and may hold files and secrets.
+	Made    *value.Encoded
 	Trigger ledger.Trigger
 	By      string
 	// Key, if set, makes the start happen once for this workflow and kind of trigger, for as long
@@ -56,19 +60,25 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	run = &ledger.Run{ID: request.ID(), Workflow: request.Workflow, Trigger: request.Trigger}
 	if request.Key == "" {
 		run.ID = ulid.MustNew(ulid.Timestamp(now), rand.Reader).String()
-	} else if err := s.lookUp(ctx, run); err != nil || run.Exists() {
-		return run, false, err
+	} else {
+		if err := s.lookUp(ctx, run); err != nil {
+			return nil, false, err
+		}
+		if run.Exists() {
+			return run, false, s.checkRepeat(ctx, run, request)
+		}
+		run.Life, run.StartedWith = strconv.FormatInt(now.UnixMilli(), 36), request.inputDigest()
 	}
 	deployed, err := s.Deployed(ctx, request.Workflow)
 	if err != nil {
 		return nil, false, err
 	}
-	input := request.Input
+	var input value.Encoded
 	// A handler's input holds the failed run's outputs, and the handler must run whatever they are.
-	if request.Trigger.Kind != ledger.ByError {
-		if input, err = s.CheckInput(deployed.Plan, input); err != nil {
-			return nil, false, err
-		}
+	if request.Trigger.Kind == ledger.ByError {
+		input = *request.Made
+	} else if input, err = s.CheckInput(ctx, deployed.Plan, request.Input, request.Made); err != nil {
+		return nil, false, err
 	}
 	if run.Input, err = s.Ledger.KeepForRun(ctx, run.ID, input); err != nil {
 		return nil, false, err
@@ -79,8 +89,10 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	Begin(run, deployed, ledger.Terms{From: ledger.FromStart}, request.By, now)
 	err = s.Ledger.Save(ctx, append(with, run)...)
 	if errors.Is(err, table.ErrConflict) && len(with) == 0 {
-		run, err = s.Ledger.Run(ctx, run.ID)
-		return run, false, err
+		if run, err = s.Ledger.Run(ctx, run.ID); err != nil {
+			return nil, false, err
+		}
+		return run, false, s.checkRepeat(ctx, run, request)
 	}
 	if err != nil {
 		return nil, false, err

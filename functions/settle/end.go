@@ -71,6 +71,9 @@ func (s *Service) Finish(ctx context.Context, run *ledger.Run) (report halt.Repo
 			return report, err
 		}
 	}
+	if err := s.reviewLetters(ctx, view, report); err != nil {
+		return report, err
+	}
 	if err := errors.Join(view.Err(), s.tell(ctx, view)); err != nil {
 		return report, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
@@ -55,13 +56,24 @@ func (s *Service) expireRun(ctx context.Context, run *ledger.Run, now time.Time)
 	return err
 }
 
-// needed reports whether the run has an open dead letter, or a caller that could replay into it.
+// needed reports whether the run has a caller that could replay into it, or an open dead letter.
+// A write that a failed run has left in doubt gets one now, so that someone must settle or dismiss it.
 func (s *Service) needed(ctx context.Context, run *ledger.Run) (bool, error) {
-	letters, err := s.Ledger.Letters(ctx, run.ID, "", 1)
-	if err != nil || len(letters) > 0 || run.Trigger.Kind != ledger.ByCall {
-		return len(letters) > 0, err
+	if run.Trigger.Kind == ledger.ByCall {
+		caller := &ledger.Run{ID: run.Trigger.Run}
+		if err := s.Ledger.Load(ctx, caller); err != nil || caller.Exists() {
+			return true, err
+		}
 	}
-	caller := &ledger.Run{ID: run.Trigger.Run}
-	err = s.Ledger.Load(ctx, caller)
-	return caller.Exists(), err
+	// A caller answers for the executions that it asked for.
+	if last := run.Last(); last.Status == ledger.Failed && last.InDoubt && (run.Trigger.Kind != ledger.ByCall || last.By != "run "+run.Trigger.Run) {
+		view, err := progress.Open(ctx, s.Ledger, run)
+		if err == nil {
+			err = s.fileDoubts(ctx, view, "nobody settled it within the run's retention", nil)
+		}
+		if err != nil {
+			return true, err
+		}
+	}
+	return s.Ledger.HasOpenLetter(ctx, run.ID)
 }

@@ -2,7 +2,6 @@ package settle
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -21,40 +21,42 @@ func handlerRequest(view *progress.View) runs.Request {
 	return runs.Request{
 		Workflow: view.Plan.OnError, By: "run " + view.Run.ID,
 		Trigger: ledger.Trigger{Kind: ledger.ByError, Run: view.Run.ID, Execution: view.Execution.Number},
-		Key:     view.Run.ID + "/" + strconv.Itoa(view.Execution.Number),
+		Key:     view.Run.UniqueID() + "/" + strconv.Itoa(view.Execution.Number),
 	}
 }
 
-func (s *Service) startHandler(ctx context.Context, view *progress.View) (err error) {
+func (s *Service) startHandler(ctx context.Context, view *progress.View) error {
 	if _, err := s.Ledger.Run(ctx, view.Execution.Handler); !errors.Is(err, ledger.ErrNotFound) {
 		return err
 	}
 	request := handlerRequest(view)
-	if request.Input, err = s.handlerInput(ctx, view); err != nil {
+	input, err := s.handlerInput(ctx, view)
+	if err != nil {
 		return err
 	}
+	request.Made = &input
 	if _, _, err = s.Runs.Start(ctx, request); refusal.KindOf(err) == 0 {
 		return err
 	}
 	cause := view.Execution.Error
-	letter := ledger.LetterOf(view.Run.ID, "handler", view.Execution.Handler)
-	letter.Round, letter.Workflow, letter.Step, letter.Error = 1, view.Run.Workflow, cause.Step, cause
+	letter := ledger.LetterOf(view.Run.ID, "handler")
+	letter.Round, letter.Workflow, letter.Step, letter.Error = view.Execution.Number, view.Run.Workflow, cause.Step, cause
 	letter.Reason, view.Execution.Handler = "the error handler could not start: "+err.Error(), ""
 	return s.file(ctx, letter)
 }
 
 // handlerInput tells the handler the error and the run. `steps` has the steps outside foreach
 // items, and those of the items around the step that failed.
-func (s *Service) handlerInput(ctx context.Context, view *progress.View) ([]byte, error) {
+func (s *Service) handlerInput(ctx context.Context, view *progress.View) (value.Encoded, error) {
 	room := limits.GatheredBytes
-	text := func(value ledger.Value) any {
-		if value.Size() > room {
-			return map[string]any{"too_large": true, "bytes": value.Size()}
+	text := func(stored ledger.Value) any {
+		if stored = stored.Public(); stored.Size() > room {
+			return map[string]any{"too_large": true, "bytes": stored.Size()}
 		}
-		room -= value.Size()
-		data, err := s.Ledger.Bytes(ctx, value.Public())
+		room -= stored.Size()
+		part, err := s.Ledger.Part(ctx, stored)
 		view.Check(err)
-		return json.RawMessage(data)
+		return value.Masked(part) // A handler tells people of the failure, and has no use for the run's secrets.
 	}
 	input, cause := text(view.Run.Input), view.Execution.Error.Value().(map[string]any)
 	cause["input"], cause["attempts"] = nil, 0
@@ -74,9 +76,9 @@ func (s *Service) handlerInput(ctx context.Context, view *progress.View) ([]byte
 		}
 	}
 	if view.Err() != nil {
-		return nil, view.Err()
+		return value.Encoded{}, view.Err()
 	}
-	return jsonvalue.Marshal(map[string]any{"error": cause, "run": map[string]any{
+	return value.Encode(map[string]any{"error": cause, "run": map[string]any{
 		"id": view.Run.ID, "workflow": view.Run.Workflow, "url": s.Variables.RunURL(view.Run.ID), "input": input, "steps": steps,
 	}})
 }
@@ -89,8 +91,9 @@ func (s *Service) fileFailedHandler(ctx context.Context, handler *ledger.Run) er
 		return err
 	}
 	cause := handler.Last().Error
-	letter := ledger.LetterOf(failed.ID, "handler", handler.ID)
-	letter.Round, letter.Workflow, letter.Step, letter.Error = handler.Last().Number, failed.Workflow, cause.Step, cause
+	letter := ledger.LetterOf(failed.ID, "handler")
+	letter.Round, letter.HandlerRound = handler.Trigger.Execution, handler.Last().Number
+	letter.Workflow, letter.Step, letter.Error = failed.Workflow, cause.Step, cause
 	letter.Reason = fmt.Sprintf("the error handler %s failed: %s", handler.Workflow, cause.Message)
 	if letter.Data.JSON, err = jsonvalue.Marshal(map[string]any{"handler": handler.Workflow, "run": handler.ID}); err != nil {
 		return err

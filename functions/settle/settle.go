@@ -139,11 +139,10 @@ func (s *Service) succeed(ctx context.Context, view *progress.View, outcome prog
 	if err != nil {
 		return err
 	}
-	if view.Execution.Number > 1 {
-		for _, record := range view.ReadTop() {
-			if err := view.FilePassedDoubt(record, s.Metrics); err != nil {
-				return err
-			}
+	// Before the end is on record, so that nobody sees a success with a doubt left untold.
+	if view.Run.HadDoubt() {
+		if err := s.fileDoubts(ctx, view, progress.LeftOut, nil); err != nil {
+			return err
 		}
 	}
 	view.Run.Output = output
@@ -156,7 +155,7 @@ func (s *Service) output(ctx context.Context, view *progress.View, outcome progr
 		if outcome.Output.JSON == nil {
 			return outcome.Output, nil
 		}
-		return s.Ledger.KeepForRun(ctx, view.Run.ID, outcome.Output.JSON)
+		return s.Ledger.CopyForRun(ctx, view.Run.ID, outcome.Output)
 	}
 	value, err := s.Variables.Eval(ctx, variables.Site{View: view}, view.Plan.Output, expression.Plain)
 	if err != nil {

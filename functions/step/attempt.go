@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/fnv"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
@@ -18,6 +20,7 @@ import (
 	"github.com/reprise/reprise/shared/metrics"
 	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -32,7 +35,13 @@ const (
 // attempt puts the attempt on record, makes sure that the run is still going, and only then sends.
 func (a *doing) attempt() error {
 	request, refusal, err := a.request()
-	if fault := variables.Fault(err, ""); fault != nil {
+	if errors.Is(err, errChanged) && a.Execution.Terms.AllowRepeats {
+		a.takeNewKey()
+		request, refusal, err = a.request()
+	}
+	if errors.Is(err, errChanged) {
+		return a.fail(a.holdChanged())
+	} else if fault := variables.Fault(err, ""); fault != nil {
 		return a.fail(fault)
 	} else if err != nil {
 		return err
@@ -43,7 +52,7 @@ func (a *doing) attempt() error {
 		record.Effect.Since = now
 	}
 	lease := a.Ledger.Lease(now.Add(request.Timeout + leaseMargin))
-	record.Lease, record.NotBefore = lease, time.Time{}
+	record.Lease, record.NotBefore, record.Effect.Request = lease, time.Time{}, ""
 	record.Attempts = append(record.Attempts, ledger.Attempt{Number: request.Attempt, Execution: a.Execution.Number, StartedAt: now})
 	if err = a.Save(append(a.claimUntil(lease.Until), record)...); errors.Is(err, table.ErrConflict) {
 		return err
@@ -61,7 +70,7 @@ func (a *doing) attempt() error {
 		}
 		return err
 	}
-	var output []byte
+	var output value.Encoded
 	if refusal == nil {
 		output, refusal = a.send(a.Step.Kind, request)
 	}
@@ -108,23 +117,24 @@ func (a *doing) withdraw(since time.Time) error {
 	return a.Save(append(a.claimUntil(time.Time{}), record)...)
 }
 
-// send makes the request, and returns the output as JSON text with secrets masked.
-func (a *doing) send(kind workflow.Kind, request action.Request) (output []byte, failed *action.Failure) {
+// send makes the request, and returns the output with its secrets sealed.
+func (a *doing) send(kind workflow.Kind, request action.Request) (output value.Encoded, failed *action.Failure) {
 	node := a.h.Nodes[kind]
 	if node == nil {
-		return nil, &action.Failure{Category: failure.BadRequest, Message: "this build has no " + string(kind) + " node", Refused: true}
+		return output, &action.Failure{Category: failure.BadRequest, Message: "this build has no " + string(kind) + " node", Refused: true}
 	}
 	ctx, cancel := context.WithTimeout(a.ctx, request.Timeout)
 	defer cancel()
-	value, failed := node.Attempt(ctx, request)
+	answer, failed := node.Attempt(ctx, request)
 	if failed != nil {
 		masked := *failed
 		masked.Message = shorten(a.redactor.Text(failed.Message))
-		return nil, &masked
+		return output, &masked
 	}
-	output, err := a.encodeOutput(value)
-	if fault := variables.Fault(err, ""); fault != nil {
-		return nil, &action.Failure{Category: fault.Category, Message: fault.Message, Applied: true}
+	output, err := a.sealOutput(answer)
+	if err != nil {
+		fault := cmp.Or(variables.Fault(err, ""), failure.New(failure.Failed, "the output cannot be kept: %v", err))
+		return output, &action.Failure{Category: fault.Category, Message: a.redactor.Text(fault.Message), Applied: true}
 	}
 	return output, nil
 }
@@ -142,21 +152,23 @@ func (a *doing) logAttempt(request action.Request, failed *action.Failure) {
 }
 
 // conclude records the result of the attempt in flight.
-func (a *doing) conclude(output []byte, failed *action.Failure) error {
+func (a *doing) conclude(output value.Encoded, failed *action.Failure) error {
 	record := a.record
 	if failed == nil {
-		value, err := a.store(output)
+		kept, err := a.store(output)
 		if err != nil {
 			return err
 		}
 		record.EndAttempt(nil, a.now())
-		return a.succeed(value)
+		return a.succeed(kept)
 	}
 	cause := &failure.Error{
 		Step: record.Path, Category: failed.Category, Message: failed.Message, Status: failed.Status,
 		InDoubt: record.IsWrite() && !failed.Refused,
 	}
-	record.Effect.Doubt = record.Effect.Doubt || !failed.Refused
+	if !failed.Refused {
+		record.Effect.AddDoubt(a.Step, cause)
+	}
 	record.EndAttempt(cause, a.now())
 	return a.afterFailure(cause, failed)
 }
@@ -164,10 +176,10 @@ func (a *doing) conclude(output []byte, failed *action.Failure) error {
 // afterFailure ends the step, or sets the time of its next attempt or its check.
 func (a *doing) afterFailure(cause *failure.Error, failed *action.Failure) error {
 	record, policy, now := a.record, a.Step.Action.Retry, a.now()
-	toCheck := record.Effect.Mode == workflow.ModeNone && record.Effect.Doubt
+	toCheck := record.Effect.IsHeld()
 	switch {
 	case toCheck && (a.Step.Action.Idempotency.Check == nil || failed.Applied):
-		held := unknown("it is not known whether the request was applied (" + string(cause.Category) + "): " + cause.Message)
+		held := progress.Hold(record, "it is not known whether the request was applied ("+string(cause.Category)+"): "+cause.Message)
 		held.Status = cause.Status
 		return a.fail(held)
 	case !toCheck && (failed.Applied || !a.mayRetry(cause)):

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // errSkipped ends a step whose `if` is false.
@@ -32,13 +33,17 @@ func (t turn) begin(goesOn bool) error {
 func (t turn) claimRecord(goesOn bool) {
 	record := t.Record()
 	if record.Lease != nil {
-		_ = record.Crash(t.now()) // The attempt holds it.
+		_ = record.Crash(t.Step, t.now()) // The attempt holds it.
 	}
+	record.Effect.Request = t.SentRequest() // The input may be about to go.
 	next := ledger.Step{
 		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: t.Path(), Kind: t.Step.Kind,
 		Status: ledger.Running, Execution: t.Execution.Number, Changed: t.Execution.Number, StartedAt: t.now(),
 		Attempts: record.Attempts, Lines: record.Lines, Effect: record.Effect, Undone: record.Undone,
 		Changes: record.Changes, AmendedIn: record.AmendedIn, Loop: record.Loop, Call: record.Call,
+	}
+	if t.OnlyRenews() {
+		next.Changed = record.Changed
 	}
 	if goesOn {
 		next.Input, next.Deferred, next.Case, next.Entered = record.Input, record.Deferred, record.Case, record.Entered
@@ -68,8 +73,8 @@ func (t turn) condition(value *expression.Value) (bool, error) {
 }
 
 // describe names a value's type, and shows it if it is short.
-func describe(value any) string {
-	switch value := value.(type) {
+func describe(tree any) string {
+	switch node := tree.(type) {
 	case nil:
 		return "null"
 	case map[string]any:
@@ -77,31 +82,35 @@ func describe(value any) string {
 	case []any:
 		return "a list"
 	case string:
-		return fmt.Sprintf("the text %.60q", value)
+		return fmt.Sprintf("the text %.60q", node)
+	case *value.File:
+		return "a file"
+	case *value.Secret:
+		return "a value that holds a secret"
 	default:
-		return fmt.Sprintf("%.60v", fmt.Sprint(value))
+		return fmt.Sprintf("%.60v", fmt.Sprint(node))
 	}
 }
 
 // keep stores a value for the record.
 func (t turn) keep(what string, value any, limit int) (ledger.Value, error) {
-	data, err := variables.Encode(what, value, limit)
+	encoded, err := variables.Encode(what, value, limit)
 	if err != nil {
 		return ledger.Value{}, err
 	}
-	return t.Ledger.Keep(t.ctx, t.Run.ID, data)
+	return t.Ledger.KeepEncoded(t.ctx, t.Run.ID, encoded)
 }
 
 // keepOutput is keep for a value that an expression made, which may be of any depth.
 func (t turn) keepOutput(value any) (ledger.Value, error) {
-	data, err := variables.Encode("the output", value, limits.OutputBytes)
+	encoded, err := variables.Encode("the output", value, limits.OutputBytes)
 	if err != nil {
 		return ledger.Value{}, err
 	}
-	if err := jsonvalue.CheckDepth(data); err != nil {
+	if err := jsonvalue.CheckDepth(encoded.JSON); err != nil {
 		return ledger.Value{}, failure.New(failure.TooLarge, "the output's %v", err)
 	}
-	return t.Ledger.Keep(t.ctx, t.Run.ID, data)
+	return t.Ledger.KeepEncoded(t.ctx, t.Run.ID, encoded)
 }
 
 func (t turn) keepInput(value any) (err error) {

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/reprise/reprise/functions/progress"
@@ -103,13 +102,13 @@ func (t turn) close() error {
 var errBroken = stop("the machine left a container that has not ended")
 
 func (t turn) gather(branches []progress.Outcome) error {
-	outputs, size := make([]json.RawMessage, len(branches)), 0
+	outputs, size := make([]any, len(branches)), 0
 	for i, branch := range branches {
 		if size += branch.Output.Size(); size > limits.GatheredBytes {
 			return failure.New(failure.TooLarge, "the branches' outputs are over the limit of %d MiB for one value", limits.GatheredBytes>>20)
 		}
 		var err error
-		if outputs[i], err = t.Ledger.Bytes(t.ctx, branch.Output); err != nil {
+		if outputs[i], err = t.Ledger.Part(t.ctx, branch.Output); err != nil {
 			return err
 		}
 	}
@@ -136,6 +135,7 @@ func (t turn) failContainer() error {
 			return err
 		}
 	}
-	record.Doubts = report.Doubts
-	return t.fail(record.Cause)
+	cause := *record.Cause
+	record.Doubts, cause.InDoubt = report.Doubts, cause.InDoubt || len(report.Doubts) > 0 || t.HoldsDoubt()
+	return t.fail(&cause)
 }

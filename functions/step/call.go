@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // call starts or replays its one child run, then takes the child's result as its own.
@@ -42,14 +43,14 @@ func (t turn) call(verdict progress.Verdict) (task.Reply, error) {
 		return task.Reply{}, t.succeed(output)
 	case ledger.Failed:
 		cause := *execution.Error
-		cause.InDoubt = execution.InDoubt
+		cause.InDoubt = cause.InDoubt || execution.InDoubt || t.HoldsDoubt()
 		if cause.Step != "" {
 			cause.Message = "step " + cause.Step + " of " + child.Workflow + ": " + cause.Message
 		}
 		return task.Reply{}, &cause
 	default:
 		cause := failure.New(failure.Failed, "the called run %s was cancelled by %s", child.ID, execution.CancelledBy)
-		cause.InDoubt = execution.InDoubt
+		cause.InDoubt = execution.InDoubt || t.HoldsDoubt()
 		return task.Reply{}, cause
 	}
 }
@@ -64,7 +65,7 @@ func (t turn) startCall(verdict progress.Verdict) error {
 	}
 	record := t.Record()
 	request := runs.Request{
-		Workflow: t.Step.Calls, Input: input, By: "run " + t.Run.ID, Key: t.Run.ID + "/" + record.String(),
+		Workflow: t.Step.Calls, Made: &input, By: "run " + t.Run.ID, Key: t.Run.UniqueID() + "/" + record.String(),
 		Trigger: ledger.Trigger{Kind: ledger.ByCall, Run: t.Run.ID, Call: &record.Address},
 	}
 	before := *record
@@ -94,31 +95,32 @@ func (t turn) startCall(verdict progress.Verdict) error {
 	return cause
 }
 
-func (t turn) callInput() ([]byte, error) {
-	edit, keeps := t.Changes()[""].Edit, t.KeepsInput()
+func (t turn) callInput() (encoded value.Encoded, err error) {
+	change, keeps := t.Changes()[""], t.KeepsInput()
 	if err := t.begin(keeps); err != nil {
-		return nil, err
+		return encoded, err
 	}
 	var input any = map[string]any{}
-	var err error
 	if keeps {
 		input, err = t.Ledger.Tree(t.ctx, t.Record().Input)
 	} else if t.Step.Settings != nil {
 		input, err = t.eval(t.Step.Settings, expression.Plain)
 	}
-	if err == nil && edit != nil {
-		input, _, err = progress.Edit(input, nil, edit)
+	if err == nil && change.Edit != nil {
+		if input, _, err = t.Edit(input, nil, change); errors.Is(err, progress.ErrSecretElsewhere) {
+			err = failure.New(failure.BadRequest, "%v", err)
+		}
 	}
 	if err == nil {
 		err = t.keepInput(input)
 	}
 	if err != nil {
-		return nil, err
+		return encoded, err
 	}
-	return t.Ledger.Bytes(t.ctx, t.Record().Input)
+	return t.Ledger.Encoded(t.ctx, t.Record().Input)
 }
 
-func (t turn) replayChild(child *ledger.Run, input []byte, terms ledger.Terms, inherited map[string]ledger.Change) error {
+func (t turn) replayChild(child *ledger.Run, input value.Encoded, terms ledger.Terms, inherited map[string]ledger.Change) error {
 	record, number := t.Record(), child.Last().Number
 	request := replay.Request{From: terms.From, AllowRepeats: terms.AllowRepeats, Inherited: inherited, Execution: number, By: "run " + t.Run.ID}
 	if terms.Latest {
@@ -128,8 +130,8 @@ func (t turn) replayChild(child *ledger.Run, input []byte, terms ledger.Terms, i
 	if err != nil {
 		return err
 	}
-	if !bytes.Equal(recorded, input) {
-		request.Input = input
+	if !bytes.Equal(recorded, input.JSON) || child.Input.Tagged != input.Tagged {
+		request.Made = &input
 	}
 	record.Call.Execution = number + 1
 	_, err = t.h.Replay.Start(t.ctx, child.ID, request, t.whileGuarded(record)...)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -14,27 +15,27 @@ import (
 func (a *doing) check() (ended bool, err error) {
 	request, failed, err := a.checkRequest()
 	if fault := variables.Fault(err, ""); fault != nil {
-		return true, a.fail(unknown("the check for an earlier request could not be made: " + fault.Message))
+		return true, a.hold("the check for an earlier request could not be made: " + fault.Message)
 	} else if err != nil {
 		return true, err
 	}
-	var output []byte
+	var output value.Encoded
 	if failed == nil {
 		output, failed = a.send(workflow.HTTP, request)
 	}
 	record := a.record
 	if failed == nil {
-		value, err := a.store(output)
+		kept, err := a.store(output)
 		if err != nil {
 			return true, err
 		}
 		record.Note(a.now(), "info", "the check found that the request was applied")
-		return true, a.succeed(value)
+		return true, a.succeed(kept)
 	}
 	if failed.Category != failure.NotFound || failed.Status == http.StatusGone {
-		return true, a.fail(unknown("the check could not tell whether the request was applied: " + failed.Message))
+		return true, a.hold("the check could not tell whether the request was applied: " + failed.Message)
 	}
-	record.Effect.Doubt = false
+	record.Effect.Doubt, record.Effect.Held = false, false
 	record.Note(a.now(), "info", "the check found that the request was not applied")
 	if record.AttemptsIn(a.Execution.Number) > 0 {
 		if last := record.Attempts[len(record.Attempts)-1].Error; !a.mayRetry(last) {

@@ -4,28 +4,26 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reprise/reprise/functions/variables"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
 // ownKey is the key of a step that has no business key. It never follows from the execution.
 func (a *doing) ownKey(generation int) string {
-	return ledger.Derive("key", a.Run.ID, a.record.String(), strconv.Itoa(generation))
+	return ledger.Derive("key", a.Run.UniqueID(), a.record.String(), strconv.Itoa(generation))
 }
 
-// claimID evaluates the business key, if the step has one.
-func (a *doing) claimID() (string, error) {
-	key := a.Step.Action.Idempotency.Key
-	if key == nil {
-		return "", nil
+// takeNewKey leaves the old key's effect behind, for a changed request that someone has allowed.
+func (a *doing) takeNewKey() {
+	old := a.record.Effect
+	effect := old.UnderNewKey()
+	effect.Mode, effect.Claim, effect.Key = old.Mode, old.Claim, a.ownKey(effect.Generation)
+	if a.holding {
+		a.claim.Forget()
+		a.claim.Holder, effect.Key = a.record.HolderName(), a.claim.Key()
 	}
-	env, err := a.h.Variables.Env(a.ctx, variables.At(a.Place), key.Refs())
-	if err != nil {
-		return "", err
-	}
-	text, err := keyText(key, env, "the idempotency key")
-	return ledger.Derive(a.Plan.Name, a.Step.ID, text), err
+	a.record.Effect = effect
 }
 
 func (a *doing) loadClaim() {
@@ -54,7 +52,7 @@ func (a *doing) resolveClaim(resolution *ledger.Resolution) error {
 	if a.holding = a.claimLacksResult(); !a.holding {
 		return nil
 	}
-	output, err := a.store(resolution.Output)
+	output, err := a.keepResolved(resolution)
 	if err != nil {
 		return err
 	}
@@ -68,10 +66,10 @@ func (a *doing) resolveClaim(resolution *ledger.Resolution) error {
 // waiveClaim passes a replay's word on the step's doubt to its business key, if that is still
 // the doubt that was meant: not applied, or to be sent again regardless. It says nothing of what
 // another run has sent since.
-func (a *doing) waiveClaim(meant ledger.Effect, notApplied bool) {
+func (a *doing) waiveClaim(meant ledger.Effect, newKey bool) {
 	a.loadClaim()
 	if claim := a.claim; claim.Key() == meant.Key && claim.Sends == meant.Sends && claim.AppliedUntil.IsZero() && !a.Ledger.Holds(claim.Lease) {
-		if notApplied {
+		if newKey {
 			claim.Forget()
 		}
 		claim.Since, claim.Doubt, claim.Sending = time.Time{}, false, false
@@ -104,13 +102,19 @@ func (a *doing) takeClaim(justBegun bool) (ended bool, err error) {
 		}
 		return true, a.poll(a.record.StartedAt, claim.Lease)
 	}
-	claim.Doubt, claim.Sending = claim.Doubt || claim.Sending, false
+	shared := ledger.Effect{Mode: effect.Mode, Doubt: claim.Doubt, Held: claim.Held}
+	if claim.Sending {
+		shared.AddDoubt(a.Step, &failure.Error{Category: failure.Crash, InDoubt: true})
+	}
+	claim.Doubt, claim.Held, claim.Sending = shared.Doubt, shared.Held, false
 	// A service may answer a key that it has refused with that refusal again.
 	if refused := !mine && !claim.Doubt && !claim.Since.IsZero(); refused || !claim.AppliedUntil.IsZero() {
 		claim.Forget()
 	}
-	effect.Applied = effect.Applied && effect.Key == claim.Key()
-	effect.Key, effect.Since, effect.Doubt, effect.Sends = claim.Key(), claim.Since, claim.Doubt, claim.Sends
+	if effect.Key != claim.Key() {
+		effect.Applied, effect.Filled = false, ""
+	}
+	effect.Key, effect.Since, effect.Doubt, effect.Held, effect.Sends = claim.Key(), claim.Since, claim.Doubt, claim.Held, claim.Sends
 	claim.Holder, a.holding = a.record.HolderName(), true
 	return false, nil
 }
@@ -126,7 +130,7 @@ func (a *doing) claimUntil(until time.Time) []ledger.Record {
 		claim.Sends++
 		a.record.Effect.Sends, claim.Keyless = claim.Sends, effect.Mode == workflow.ModeNone
 	}
-	claim.Since, claim.Doubt, claim.Sending, claim.Lease = effect.Since, effect.Doubt, a.record.Lease != nil, nil
+	claim.Since, claim.Doubt, claim.Held, claim.Sending, claim.Lease = effect.Since, effect.Doubt, effect.Held, a.record.Lease != nil, nil
 	if !until.IsZero() {
 		claim.Lease = a.Ledger.Lease(until)
 	}

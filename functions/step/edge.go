@@ -113,7 +113,7 @@ func (t turn) absorb() error {
 		doubts = append(doubts, record.Error)
 	}
 	for _, doubt := range doubts {
-		if err := t.FileDoubt(doubt, record.Execution, "by an edge of "+record.Path, t.h.Metrics); err != nil {
+		if err := t.FileAbsorbedDoubt(doubt, t.h.Metrics); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package step
 import (
 	"errors"
 
+	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/tally"
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/failure"
@@ -19,10 +20,11 @@ func (t turn) failOnFault(err error) error {
 	}
 	record := t.Record()
 	if errors.Is(err, errSkipped) {
-		if err := t.FilePassedDoubt(record, t.h.Metrics); err != nil {
-			return err
+		if record.End(ledger.Skipped, t.now()); t.Execution.Number > 1 && t.Run.HadDoubt() {
+			if err := t.FileDoubts([]*workflow.Step{t.Step}, t.Scope, progress.LeftOut, nil, t.h.Metrics); err != nil {
+				return err
+			}
 		}
-		record.End(ledger.Skipped, t.now())
 		return t.Save(record)
 	}
 	fault := variables.Fault(err, record.Path)

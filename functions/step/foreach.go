@@ -45,7 +45,7 @@ func (t turn) foreach(verdict progress.Verdict) (reply task.Reply, err error) {
 		return reply, err
 	}
 	indexes = indexes[:granted]
-	if loop.Walk = engine.Name(t.walk); fresh {
+	if loop.Walk = engine.Name(t.walk, ""); fresh {
 		for _, index := range indexes {
 			loop.Batch.Add(index)
 		}
@@ -75,7 +75,7 @@ func (t turn) count() error {
 	return nil
 }
 
-// unfinished finds the next items to run, reading only the pages' marks.
+// unfinished finds the next items to run, without reading their steps.
 func (t turn) unfinished() (indexes []int, err error) {
 	record := t.Record()
 	loop := record.Loop
@@ -92,11 +92,10 @@ func (t turn) unfinished() (indexes []int, err error) {
 			return nil, err
 		}
 		for _, page := range pages {
-			for ; next < page.Number*ledger.PageSize+len(page.Marks) && len(indexes) < largestBatch; next++ {
-				if page.Mark(next) != ledger.ItemSucceeded {
-					indexes = append(indexes, next)
-				}
+			if indexes = append(indexes, t.LeftToRun(page, next)...); len(indexes) >= largestBatch {
+				return indexes[:largestBatch], nil
 			}
+			next = page.Number*ledger.PageSize + len(page.Marks)
 		}
 	}
 	return indexes, nil
@@ -107,7 +106,7 @@ func (t turn) unfinished() (indexes []int, err error) {
 // batch in this segment: room for its first item came with the steps around it, so a run always
 // gets further.
 func (t turn) reserve(wanted int) (granted int, err error) {
-	each, first := task.ItemEvents(t.Step), t.Record().Loop.Walk != engine.Name(t.walk)
+	each, first := task.ItemEvents(t.Step), t.Record().Loop.Walk != engine.Name(t.walk, "")
 	atOnce := min(wanted, t.Step.Foreach.Concurrency)
 	if t.Err() != nil {
 		return 0, t.Err()

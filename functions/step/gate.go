@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
@@ -35,7 +36,7 @@ func (t turn) openGate() error {
 	if err := t.begin(false); err != nil {
 		return err
 	}
-	settings, err := t.evalFields(t.Step.Settings)
+	settings, _, err := t.h.Variables.Input(t.ctx, t.Place, nil)
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (t turn) openGate() error {
 	if fields["prompt"] != nil {
 		gate.Prompt = shorten(fmt.Sprint(fields["prompt"]))
 	}
-	written := progress.ValueAt(t.Step.Settings.Source(), []string{"approvers"})
+	written := jsonvalue.At(t.Step.Settings.Source(), "approvers")
 	if list, isList := written.([]any); written != nil && (!isList || len(list) > 0) {
 		if gate.Approvers, err = names(fields["approvers"]); err != nil {
 			return err

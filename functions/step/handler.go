@@ -35,10 +35,9 @@ type Handler struct {
 	Log       *slog.Logger
 	Metrics   metrics.Recorder
 
-	// Actions use these three.
+	// Actions use these two.
 	Nodes   action.Nodes
 	Secrets secret.Source
-	SealKey func(ctx context.Context) ([]byte, error)
 
 	// Calls, and containers that close them, use these three, and through them the engine.
 	Runs   *runs.Service

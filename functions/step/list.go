@@ -2,12 +2,12 @@ package step
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
 )
@@ -35,11 +35,16 @@ func (t turn) list() error {
 	}
 	record := t.Record()
 	if record.Loop != nil {
-		known, err := t.knownEntries()
+		known, byKey, err := t.knownEntries()
 		if err != nil {
 			return err
 		}
 		entries = reseat(known, entries)
+		if !byKey && !t.Execution.Terms.AllowRepeats {
+			if err := t.refuseLookAlikes(known, entries, len(items)); err != nil {
+				return err
+			}
+		}
 	}
 	loop := &ledger.Loop{Listing: t.Execution.Number, KeyedBy: t.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
 	for slot, entry := range entries {
@@ -53,6 +58,36 @@ func (t turn) list() error {
 	return nil
 }
 
+// refuseLookAlikes fails a foreach whose items are known only by their values, if one that has
+// made a write has left the list while another has come. They may be one item, with a field changed.
+func (t turn) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
+	each, came := t.Record(), false
+	var left []int
+	for slot, entry := range entries {
+		if entry.Index >= total {
+			left = append(left, slot)
+		} else if slot >= len(old) || old[slot].Index >= each.Loop.Total {
+			came = true
+		}
+	}
+	if !came {
+		return nil
+	}
+	defer t.ForgetItems(each.Address)
+	for slots := range slices.Chunk(left, ledger.PageSize) {
+		t.ForgetItems(each.Address)
+		t.ReadItems(each.Address, slots)
+		for _, slot := range slots {
+			if t.AnyWrite(t.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
+				return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(
+					"item %d, which made a write, has left the list while another has come, and they may be the same. "+
+						"Give the foreach a `key` that names its items and replay on the latest definition, or replay with `allow_repeats`", old[slot].Index)}
+			}
+		}
+	}
+	return nil
+}
+
 func (t turn) keyedBy() string {
 	if key := t.Step.Foreach.Key; key != nil {
 		return ledger.Derive(fmt.Sprint(key.Source()))
@@ -62,29 +97,29 @@ func (t turn) keyedBy() string {
 
 // knownEntries is the list of an earlier execution. If the definition has changed the foreach's
 // `key` since, it names the entries anew: they would all pass for new items, and get new keys.
-func (t turn) knownEntries() ([]ledger.Entry, error) {
+// It reports whether they are named by a `key`.
+func (t turn) knownEntries() (known []ledger.Entry, byKey bool, err error) {
 	list := t.List(t.Record())
 	if t.Record().Loop.KeyedBy == t.keyedBy() {
-		return list.BySlot, nil
+		return list.BySlot, t.Step.Foreach.Key != nil, nil
 	}
 	items := make([]any, len(list.BySlot))
 	for _, entry := range list.BySlot {
-		var err error
-		if items[entry.Index], err = jsonvalue.Decode(entry.Value); err != nil {
-			return nil, err
+		if items[entry.Index], err = t.Ledger.Tree(t.ctx, entry.Item(t.Run.ID)); err != nil {
+			return nil, false, err
 		}
 	}
 	renamed, err := t.identify(items)
 	if variables.Fault(err, "") != nil {
-		return list.BySlot, nil // The new key is for items of another shape.
+		return list.BySlot, false, nil // The new key is for items of another shape.
 	} else if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	known := make([]ledger.Entry, len(renamed))
+	known = make([]ledger.Entry, len(renamed))
 	for index, entry := range renamed {
 		known[list.SlotOf[index]] = entry
 	}
-	return known, nil
+	return known, t.Step.Foreach.Key != nil, nil
 }
 
 // identify names each item by the foreach's key, or else by its value, and equal ones by their turn.
@@ -96,11 +131,11 @@ func (t turn) identify(items []any) ([]ledger.Entry, error) {
 	}
 	entries, turns := make([]ledger.Entry, len(items)), map[string]int{}
 	for index, item := range items {
-		text, err := variables.Encode("item "+strconv.Itoa(index), item, limits.OutputBytes)
+		encoded, err := variables.Encode("item "+strconv.Itoa(index), item, limits.OutputBytes)
 		if err != nil {
 			return nil, err
 		}
-		name := string(text)
+		name := string(encoded.JSON)
 		if key != nil {
 			env["item"], env["index"] = item, index
 			if name, err = keyText(key, env, "the `key` of item "+strconv.Itoa(index)); err != nil {
@@ -112,28 +147,20 @@ func (t turn) identify(items []any) ([]ledger.Entry, error) {
 		if turns[id]++; turns[id] > 1 {
 			id += "." + strconv.Itoa(turns[id])
 		}
-		entries[index] = ledger.Entry{Index: index, ID: id, Value: text}
+		entries[index] = ledger.Entry{Index: index, ID: id, Value: encoded.JSON, Tagged: encoded.Tagged}
 	}
 	return entries, nil
 }
 
-// keyText evaluates a key. The number 7 and the text "7" are the same key.
 func keyText(key *expression.Value, env expression.Env, what string) (string, error) {
 	value, err := key.Eval(env, expression.Options{})
 	if err != nil {
 		return "", err
 	}
-	text, isText := value.(string)
-	if !isText {
-		encoded, err := variables.Encode(what, value, limits.OutputBytes)
-		if text = string(encoded); err != nil {
-			return "", err
-		}
-	}
-	if text == "" || !isText && (value == nil || text == "[]" || text == "{}") {
+	if variables.IsBlank(value) {
 		return "", failure.New(failure.Expression, "%s, %v, is null or empty", what, key.Source())
 	}
-	return text, nil
+	return variables.KeyText(what, value)
 }
 
 // reseat puts the entries of a new list in the slots that they had in the old one. New items get
@@ -141,7 +168,8 @@ func keyText(key *expression.Value, env expression.Env, what string) (string, er
 func reseat(old, entries []ledger.Entry) []ledger.Entry {
 	seated, slotOf := make([]ledger.Entry, len(old)), make(map[string]int, len(old))
 	for slot, entry := range old {
-		seated[slot], slotOf[entry.ID] = ledger.Entry{Index: -1, ID: entry.ID, Value: entry.Value}, slot
+		entry.Index = -1
+		seated[slot], slotOf[entry.ID] = entry, slot
 	}
 	for _, entry := range entries {
 		if slot, known := slotOf[entry.ID]; known {

@@ -1,15 +1,20 @@
 package step
 
 import (
+	"encoding/hex"
 	"errors"
 	"maps"
 	"slices"
 
+	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/functions/variables"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -31,22 +36,62 @@ func (a *doing) request() (request action.Request, unsendable *action.Failure, e
 	if unsendable != nil || err != nil {
 		return request, unsendable, err
 	}
-	request.Settings = a.input
-	shown := false
-	for i, field := range fields {
-		value, err := a.evalSecretly(field, a.Step.Kind, env)
-		if err != nil {
-			return request, nil, err
-		}
-		request.Settings = withValueAt(request.Settings, field.Path, value)
-		if !a.record.Deferred[i].Secret {
-			a.input, shown = withValueAt(a.input, field.Path, value), true
-		}
-	}
-	if shown {
-		err = a.keepInput(a.input)
+	settings, err := a.fill(fields, env)
+	if err == nil {
+		request.Settings, err = a.unsealed(settings)
 	}
 	return request, nil, err
+}
+
+// errChanged stops a replay's request whose deferred fields are not those that its key was used with.
+var errChanged = errors.New("the request has changed")
+
+// fill evaluates the deferred fields into the input. Those that are not secret go on record too.
+func (a *doing) fill(fields []*expression.Field, env expression.Env) (any, error) {
+	settings, recorded, shown := a.input, a.input, false
+	var defining []any
+	for i, field := range fields {
+		result, err := a.evalSecretly(field, a.Step.Kind, env)
+		if err != nil {
+			return nil, err
+		}
+		if progress.DefinesRequest(a.Step.Kind, field.Path) {
+			defining = append(defining, result)
+		}
+		if !a.record.Deferred[i].Secret {
+			recorded, shown = jsonvalue.With(recorded, field.Path, result), true
+		} else if len(field.Path) > 0 && field.Path[0] == storedSettings[a.Step.Kind] {
+			result = value.Private{Value: result}
+		}
+		settings = jsonvalue.With(settings, field.Path, result)
+	}
+	if err := a.noteFilled(defining); err != nil || !shown {
+		return settings, err
+	}
+	a.input = recorded
+	return settings, a.keepInput(recorded)
+}
+
+// noteFilled keeps a digest of what a write's deferred fields come to, for later executions to compare theirs with.
+func (a *doing) noteFilled(values []any) error {
+	effect := &a.record.Effect
+	if len(values) == 0 || !a.record.IsWrite() {
+		return nil
+	}
+	encoded, err := variables.Encode("the input", values, limits.GatheredBytes)
+	if err != nil {
+		return err
+	}
+	digest, err := a.sealer.Digest(a.ctx, "request", encoded.JSON)
+	if err != nil {
+		return err
+	}
+	filled := hex.EncodeToString(digest[:16])
+	if effect.Stands() && effect.Filled != "" && effect.Filled != filled && effect.FilledIn < a.Execution.Number {
+		return errChanged
+	}
+	effect.Filled, effect.FilledIn = filled, a.Execution.Number
+	return nil
 }
 
 // checkRequest is request for the step's `check`.
@@ -57,9 +102,12 @@ func (a *doing) checkRequest() (request action.Request, unsendable *action.Failu
 		return request, unsendable, err
 	}
 	request.Check, request.Mode, request.EarlierDoubt = true, workflow.ModeSafe, false
-	request.Settings, err = settings.Check.Render(func(field *expression.Field) (any, error) {
+	check, err := settings.Check.Render(func(field *expression.Field) (any, error) {
 		return a.evalSecretly(field, workflow.HTTP, env)
 	})
+	if err == nil {
+		request.Settings, err = a.unsealed(check)
+	}
 	return request, nil, err
 }
 
@@ -67,31 +115,29 @@ func (a *doing) checkRequest() (request action.Request, unsendable *action.Failu
 func (a *doing) prepare(refs expression.Refs, rules []workflow.Rule) (action.Request, expression.Env, *action.Failure, error) {
 	site, effect := variables.At(a.Place), a.record.Effect
 	request := action.Request{
-		Run: a.Run.ID, Workflow: a.Plan.Name, Step: a.Step, Path: a.record.Path, Attempt: len(a.record.Attempts) + 1, Cause: site.Error,
+		Run: a.Run.ID, Workflow: a.Plan.Name, Step: a.Step, Path: a.record.Path, Slots: a.Scope.Slots(), Attempt: len(a.record.Attempts) + 1, Cause: site.Error,
 		Timeout: a.Step.Action.Timeout, Mode: effect.Mode, Key: effect.Key, KeyHeader: a.Step.Action.Idempotency.Header,
-		EarlierDoubt: effect.Doubt, Redact: a.redactor.Text, RedactValue: a.redactor.Value,
+		EarlierDoubt: effect.Doubt, Redact: a.redactor.Text, Protect: a.redactor.Add,
 	}
 	for _, rule := range rules {
 		refs = refs.With(rule.If.Refs())
 	}
-	// Asked for now, so that no success is lost for want of the key to seal it with.
-	if a.Step.Action.Sensitive {
-		if _, err := a.sealer(); err != nil {
-			return request, nil, nil, err
-		}
+	var err error
+	if a.sealer, err = a.Ledger.Sealer.Pin(a.ctx); err != nil {
+		return request, nil, nil, err
 	}
 	secrets, unsendable := a.secrets(refs.Secrets)
 	if unsendable != nil {
 		return request, nil, unsendable, nil
 	}
-	site.Unseal = a.unseal
+	site.Reveal = func(tree any) (any, error) { return a.sealer.Reveal(a.ctx, tree, &a.redactor) }
 	env, err := a.h.Variables.Env(a.ctx, site, refs)
 	if err != nil {
 		return request, nil, nil, err
 	}
 	env["secrets"] = secrets
 	if len(rules) > 0 {
-		request.Classify = func(response map[string]any) string { return classify(rules, env, response) }
+		request.Classify = func(response map[string]any) string { return a.classify(rules, env, response) }
 	}
 	return request, env, nil, nil
 }
@@ -116,11 +162,11 @@ func (a *doing) secrets(needed []string) (map[string]any, *action.Failure) {
 	return values, nil
 }
 
-func classify(rules []workflow.Rule, env expression.Env, response map[string]any) string {
+func (a *doing) classify(rules []workflow.Rule, env expression.Env, response map[string]any) string {
 	env = maps.Clone(env)
 	env["response"] = response
 	for _, rule := range rules {
-		if holds, err := rule.If.Eval(env, expression.Options{}); err == nil && holds == true {
+		if holds, err := rule.If.Eval(env, expression.Options{Reveal: variables.Revealing(a.ctx, a.sealer, &a.redactor)}); err == nil && holds == true {
 			return rule.As
 		}
 	}

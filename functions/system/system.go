@@ -39,11 +39,12 @@ type Config struct {
 	// Clock is the real one if nil.
 	Clock clock.Clock
 
-	// Nodes, Secrets and SealKey are needed only where actions run. `memory` and `dead_letter`
-	// are added unless Nodes has them. SealKey gives the 32 bytes that encrypt sensitive outputs.
+	// Nodes and Secrets are needed only where actions run. `memory` and `dead_letter` are added
+	// unless Nodes has them.
 	Nodes   action.Nodes
 	Secrets secret.Source
-	SealKey func(ctx context.Context) ([]byte, error)
+	// SealKey gives the 32 bytes that encrypt the secrets in values.
+	SealKey secret.Sealer
 
 	// BaseURL is the console's address, without a slash at its end.
 	BaseURL string
@@ -71,6 +72,7 @@ func New(config Config) *System {
 	now := cmp.Or[clock.Clock](config.Clock, clock.Real{})
 	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	records := ledger.New(config.Store, now, config.Epoch)
+	records.Sealer = config.SealKey
 	source := variables.Source{Clock: now, Catalog: config.Catalog, BaseURL: config.BaseURL}
 	nodes := action.Nodes{
 		workflow.Memory:     memory.Node{Ledger: records, Clock: now},
@@ -87,7 +89,7 @@ func New(config Config) *System {
 	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
 	s.Step = &step.Handler{
 		Ledger: records, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
-		Nodes: nodes, Secrets: config.Secrets, SealKey: config.SealKey, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
+		Nodes: nodes, Secrets: config.Secrets, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
 	}
 	return s
 }

@@ -27,7 +27,7 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 	each.ReadItems(record.Address, slots)
 
 	var left ledger.Indexes
-	var mended []*ledger.Letter
+	var mended []ledger.Scope
 	endings := map[int][]ledger.Ending{}
 	for i, index := range indexes {
 		item := record.Item(slots[i])
@@ -37,7 +37,7 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 			left.Add(index)
 			continue
 		case ending.Mark != ledger.ItemFailed:
-			mended = append(mended, letterOf(each, item))
+			mended = append(mended, item)
 		case each.Step.Foreach.Continue:
 			if err := FileItem(ctx, each, item, ending.Error, count); err != nil {
 				return err
@@ -52,7 +52,7 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 	if len(endings) == 0 {
 		return each.Err()
 	}
-	if err := closeLetters(ctx, each, mended); err != nil {
+	if err := closeLetters(ctx, each, mended, count); err != nil {
 		return err
 	}
 	pages, err := each.Ledger.Pages(ctx, record, slices.Sorted(maps.Keys(endings))...)
@@ -90,42 +90,45 @@ func mayLeaveWork(step *workflow.Step) bool {
 	return step.Kind == workflow.Each || step.Kind == workflow.Call || step.Action != nil && step.Action.Undoes != ""
 }
 
-func letterOf(each progress.Place, item ledger.Scope) *ledger.Letter {
-	return ledger.LetterOf(each.Run.ID, "item", ledger.Address{Scope: item}.String())
-}
-
 // FileItem files, once for each execution, the dead letter of an item that failed under `continue`.
 func FileItem(ctx context.Context, each progress.Place, item ledger.Scope, cause *failure.Error, count metrics.Recorder) error {
 	list := each.List(each.Record())
 	if each.Err() != nil {
 		return each.Err()
 	}
-	data, err := each.Ledger.Keep(ctx, each.Run.ID, list.BySlot[item[len(item)-1].Slot].Value)
+	data, err := each.Ledger.Copy(ctx, each.Run.ID, list.BySlot[item[len(item)-1].Slot].Item(each.Run.ID))
 	if err != nil {
 		return err
 	}
-	letter := letterOf(each, item)
+	letter := each.ItemLetter(item)
 	letter.Round, letter.Workflow, letter.Source = each.Execution.Number, each.Plan.Name, ledger.FromItem
 	letter.Step, letter.Reason, letter.Data, letter.Error = cause.Step, cause.Message, data, cause
 	return each.Ledger.File(ctx, letter, count)
 }
 
-func closeLetters(ctx context.Context, each progress.Place, letters []*ledger.Letter) error {
+// closeLetters closes the dead letters of items that have succeeded. A write in doubt that such an
+// item has gone past gets a letter of its own first.
+func closeLetters(ctx context.Context, each progress.Place, items []ledger.Scope, count metrics.Recorder) error {
 	if each.Execution.Number == 1 {
 		return nil
 	}
-	records := make([]ledger.Record, len(letters))
-	for i, letter := range letters {
-		records[i] = letter
+	letters, records := make([]*ledger.Letter, len(items)), make([]ledger.Record, len(items))
+	for i, item := range items {
+		letters[i] = each.ItemLetter(item)
+		records[i] = letters[i]
 	}
 	if each.Read(nil, records...); each.Err() != nil {
 		return each.Err()
 	}
-	for _, letter := range letters {
-		if letter.Open() {
-			if err := each.Ledger.Close(ctx, letter, ledger.ClosedByReplay); err != nil {
-				return err
-			}
+	for i, letter := range letters {
+		if !letter.Open() {
+			continue
+		}
+		if err := each.FileDoubts(each.Step.Branches[0].Steps, items[i], progress.LeftOut, nil, count); err != nil {
+			return err
+		}
+		if err := each.Ledger.Close(ctx, letter, ledger.ClosedByReplay); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -32,8 +31,8 @@ type Site struct {
 	Step *workflow.Step
 	// Error is the failure in scope, on a failure path.
 	Error *failure.Error
-	// Unseal opens sensitive outputs. Without it they are masked.
-	Unseal func(ledger.Value) (any, error)
+	// Reveal, if set, opens the outputs of the sensitive steps that are named.
+	Reveal func(tree any) (any, error)
 }
 
 // At returns the site of a step's own expressions.
@@ -60,7 +59,7 @@ func (s Source) Eval(ctx context.Context, site Site, value *expression.Value, st
 // Env loads what the mentions need, but for `secrets`. An error that is a
 // *failure.Error is the step's; any other is the store's.
 func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expression.Env, error) {
-	env := expression.Env{expression.ClockKey: s.Clock}
+	env := expression.Env{expression.ClockKey: s.Clock, expression.ContextKey: ctx}
 	for _, root := range refs.Roots {
 		var err error
 		switch run := site.Run; root {
@@ -69,7 +68,7 @@ func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expre
 		case "steps":
 			env[root], err = site.steps(ctx, refs.Steps)
 		case "item", "index":
-			err = site.item(env)
+			err = site.item(ctx, env)
 		case "step":
 			env[root] = map[string]any{"key": site.key()}
 		case "error":
@@ -97,10 +96,10 @@ func (site Site) key() string {
 	if site.Step.Kind.IsAction() {
 		return site.Record(address).Effect.Key
 	}
-	return ledger.Derive("key", site.Run.ID, address.String())
+	return ledger.Derive("key", site.Run.UniqueID(), address.String())
 }
 
-func (site Site) item(env expression.Env) (err error) {
+func (site Site) item(ctx context.Context, env expression.Env) (err error) {
 	if _, done := env["item"]; done || len(site.Scope) == 0 {
 		return nil
 	}
@@ -114,7 +113,7 @@ func (site Site) item(env expression.Env) (err error) {
 	}
 	entry := list.BySlot[site.Scope[len(site.Scope)-1].Slot]
 	env["index"] = entry.Index
-	env["item"], err = jsonvalue.Decode(entry.Value)
+	env["item"], err = site.Ledger.Tree(ctx, entry.Item(site.Run.ID))
 	return err
 }
 
@@ -143,10 +142,11 @@ func (site Site) steps(ctx context.Context, refs []expression.StepRef) (map[stri
 		case !output[ref.ID]:
 		case value.Results != nil && !results[ref.ID]:
 			fields["output"] = value.Results.Value()
-		case value.Sealed && site.Unseal != nil:
-			fields["output"], err = site.Unseal(value)
 		default:
-			fields["output"], err = site.Ledger.Tree(ctx, value.Public())
+			fields["output"], err = site.Ledger.Tree(ctx, value)
+		}
+		if err == nil && site.Reveal != nil && isSensitive(place.Step) {
+			fields["output"], err = site.Reveal(fields["output"])
 		}
 		if err != nil {
 			return nil, err

@@ -118,7 +118,7 @@ func isRef(value json.RawMessage) bool {
 }
 
 func (y *play) whole(ctx context.Context, value ledger.Value) json.RawMessage {
-	text, err := y.box.Ledger.Bytes(ctx, value.Public())
+	text, err := y.box.Ledger.Show(ctx, value, "/v1")
 	y.note(err)
 	return text
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/nodes/httpnode"
-	"github.com/reprise/reprise/functions/progress"
 	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -114,7 +114,7 @@ func (e exchange) serve(sent *http.Request) httpnode.Canned {
 		if e.Without == KeyDelivery {
 			key = ""
 		}
-		subject := fmt.Sprint(progress.ValueAt(request.Settings, subjectAt[request.Step.Kind]))
+		subject := fmt.Sprint(jsonvalue.At(request.Settings, subjectAt[request.Step.Kind]...))
 		return httpnode.Canned{Status: e.write(request, key, e.effectOf(request, subject))}
 	}
 	return httpnode.Canned{}

@@ -29,9 +29,10 @@ type Nodes map[workflow.Kind]Node
 type Request struct {
 	Run      string
 	Workflow string
-	// Step is the plan's step, and Path its path in the run.
-	Step *workflow.Step
-	Path string
+	// Step is the plan's step, Path its path in the run, and Slots those of the items around it.
+	Step  *workflow.Step
+	Path  string
+	Slots []int
 	// Attempt counts from 1, across executions.
 	Attempt int
 	// Check is set when the http node is asked for a step's `check`, which is no attempt.
@@ -41,7 +42,8 @@ type Request struct {
 	Cause *failure.Error
 
 	// Settings is the step's input with secrets filled in, as a JSON tree with json.Number and *value.File.
-	// Expressions and edits can put anything there, so a node checks it.
+	// Expressions and edits can put anything there, so a node checks it. In a setting that is stored
+	// rather than sent, secrets stay sealed, as *value.Secret.
 	Settings any
 	Timeout  time.Duration
 
@@ -61,8 +63,6 @@ type Request struct {
 	// Protect, if set, makes a text a secret from now on: Redact masks it, and it is sealed
 	// wherever the output holds it.
 	Protect func(text string)
-	// RedactValue is Redact for a JSON tree, which a node must apply to whatever it stores.
-	RedactValue func(tree any) any
 }
 
 // Failure is a failed attempt.

@@ -43,12 +43,15 @@ const (
 )
 
 // Name is unique to a run, an execution and a segment, so that starting it twice starts it once.
-func Name(run task.Run) string { return fmt.Sprintf("%s-%d-%d", run.ID, run.Execution, run.Segment) }
+// life tells apart runs of one id, since Step Functions remembers a name for 90 days.
+func Name(run task.Run, life string) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s-%d-%d-%s", run.ID, run.Execution, run.Segment, life), "-")
+}
 
-// ParseName reads what Name wrote, all but the plan. It reports false for any other name.
+// ParseName reads what Name wrote, all but the plan and the life. It reports false for any other name.
 func ParseName(name string) (task.Run, bool) {
 	parts := strings.Split(name, "-")
-	if len(parts) != 3 {
+	if len(parts) != 3 && len(parts) != 4 {
 		return task.Run{}, false
 	}
 	execution, badExecution := strconv.Atoi(parts[1])

@@ -24,6 +24,8 @@ type Claim struct {
 	// Since is when the key was first sent.
 	Since time.Time `json:"since,omitzero"`
 	Doubt bool      `json:"doubt,omitempty"`
+	// Held is as in Effect.
+	Held bool `json:"held,omitempty"`
 	// Keyless is set if the last attempt was in mode none, so that the service has not seen the key.
 	Keyless bool `json:"keyless,omitempty"`
 	// Sends counts the attempts under the key, by all runs.
@@ -55,7 +57,7 @@ func (c *Claim) key() table.Key { return table.Key{Partition: "keys/" + c.ID, So
 func (c *Claim) index(row *table.Row) {
 	switch {
 	case c.Doubt || c.Sending: // A doubt is never forgotten.
-	case c.Output.Blob != "": // The store's own expiry would leave the blob behind.
+	case c.Output.Blob != "" || c.Output.Folder != "": // The store's own expiry would leave the blobs behind.
 		row.Entries[byTime] = table.Key{Partition: lapsingPartition, Sort: timeKey(c.KeepUntil) + "/" + c.ID}
 	default:
 		row.Expires = c.KeepUntil
@@ -64,6 +66,8 @@ func (c *Claim) index(row *table.Row) {
 
 // KeepForClaim copies a step's output to the claim, which may outlive the run.
 func (l *Ledger) KeepForClaim(ctx context.Context, claim *Claim, output Value) (err error) {
-	claim.Output, err = l.copy(ctx, "keys/"+claim.ID+"/"+claim.Key(), output)
+	claim.Output, err = l.copy(ctx, claim.folder(), output, inlineInStep)
 	return err
 }
+
+func (c *Claim) folder() string { return "keys/" + c.ID + "/" + c.Key() }

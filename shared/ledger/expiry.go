@@ -63,7 +63,7 @@ func (l *Ledger) Tidy(ctx context.Context, limit int) error {
 		if err := l.Save(ctx, Removed(claim)); err != nil {
 			return err
 		}
-		if err := l.store.DeleteBlobs(ctx, claim.Output.Blob); err != nil {
+		if err := l.store.DeleteBlobs(ctx, claim.folder()+"/"); err != nil {
 			return err
 		}
 	}

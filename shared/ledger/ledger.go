@@ -15,6 +15,7 @@ import (
 
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/secret"
 )
 
 // ErrNotFound is wrapped by the error for a run, plan, approval or dead letter that is not on record.
@@ -22,6 +23,9 @@ var ErrNotFound = errors.New("not found")
 
 // Ledger reads and writes records.
 type Ledger struct {
+	// Sealer has the key to the secrets in values.
+	Sealer secret.Sealer
+
 	store table.Store
 	clock clock.Clock
 	// epoch names the process on a laptop, where a start voids all leases. It is empty on AWS.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,7 @@ const lettersPartition = "letters"
 // Source says why a dead letter was filed, and so what closes it.
 type Source string
 
-// The sources. A replay that succeeds closes the first two; the others stay until dismissed.
+// The sources. A replay that succeeds closes the first two, and the others if they have an Origin.
 const (
 	FromItem    Source = "item"
 	FromHandler Source = "handler"
@@ -34,8 +35,12 @@ type Letter struct {
 	Stored
 	Run  string `json:"run"`
 	Name string `json:"name"`
-	// Round is the execution that filed it last. A later one may file it again.
-	Round    int            `json:"round"`
+	// Round is the execution that filed it last. A later one may file it again, and so may a later
+	// HandlerRound, which is the execution of the error handler's own run.
+	Round        int `json:"round"`
+	HandlerRound int `json:"handler_round,omitempty"`
+	// Origin is the step in doubt, or the `dead_letter` step on a failure path, if a replay can mend the letter's cause.
+	Origin   *Address       `json:"origin,omitempty"`
 	Workflow string         `json:"workflow"`
 	Source   Source         `json:"source"`
 	Step     string         `json:"step,omitempty"`
@@ -57,6 +62,9 @@ func (d *Letter) ID() string { return d.Run + "-" + d.Name }
 
 // Open reports whether the letter waits for someone.
 func (d *Letter) Open() bool { return d.Exists() && d.ClosedAt.IsZero() }
+
+// Dismissed reports whether someone has closed the letter.
+func (d *Letter) Dismissed() bool { return !d.ClosedAt.IsZero() && d.ClosedBy != ClosedByReplay }
 
 // Cursor is the letter's place in the list of Letters.
 func (d *Letter) Cursor() string { return timeKey(d.FiledAt) + "/" + d.ID() }
@@ -84,7 +92,7 @@ func letterPrefix(ofHandler bool) string {
 func (l *Ledger) File(ctx context.Context, letter *Letter, count metrics.Recorder) error {
 	return Retry(ctx, func() error {
 		before := &Letter{Run: letter.Run, Name: letter.Name, Source: letter.Source}
-		if err := l.Load(ctx, before); err != nil || before.Round >= letter.Round {
+		if err := l.Load(ctx, before); err != nil || cmp.Or(before.Round-letter.Round, before.HandlerRound-letter.HandlerRound) >= 0 {
 			return err
 		}
 		letter.Stored, letter.FiledAt = before.Stored, l.clock.Now()
@@ -148,4 +156,17 @@ func (l *Ledger) HandlerLetters(ctx context.Context, run string) ([]*Letter, err
 	rows, err := l.queryAll(ctx, table.Range{Partition: runPartition(run), After: prefix, Before: prefix + last})
 	letters, err := decodeAll[Letter](ctx, l, rows, err)
 	return slices.DeleteFunc(letters, func(letter *Letter) bool { return !letter.Open() }), err
+}
+
+// HasOpenLetter reads, consistently, whether any letter of the run waits for someone.
+func (l *Ledger) HasOpenLetter(ctx context.Context, run string) (bool, error) {
+	within := table.Range{Partition: runPartition(run), After: "letter/", Before: "letter/" + last, Limit: 100}
+	for {
+		rows, err := l.store.Query(ctx, within)
+		letters, err := decodeAll[Letter](ctx, l, rows, err)
+		if open := slices.ContainsFunc(letters, (*Letter).Open); open || len(letters) < within.Limit {
+			return open, err
+		}
+		within.After = rows[len(rows)-1].Key.Sort
+	}
 }

@@ -72,6 +72,13 @@ type Entry struct {
 	Index int             `json:"i"`
 	ID    string          `json:"id"`
 	Value json.RawMessage `json:"v"`
+	// Tagged is as in Value.
+	Tagged bool `json:"t,omitempty"`
+}
+
+// Item is the entry's value, in a loop of the run.
+func (e Entry) Item(run string) Value {
+	return Value{JSON: e.Value, Tagged: e.Tagged, Folder: runPartition(run)}
 }
 
 // List is a Loop's list, decoded. It is shared: do not change it.

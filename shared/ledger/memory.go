@@ -13,7 +13,9 @@ type Memory struct {
 	// Name is derived from the user's key, which may be any text.
 	Name  string          `json:"name"`
 	Value json.RawMessage `json:"value"`
-	Until time.Time       `json:"until,omitzero"`
+	// Tagged is as in Value. A memory value has secrets, but no files.
+	Tagged bool      `json:"tagged,omitempty"`
+	Until  time.Time `json:"until,omitzero"`
 	// AddedBy is the key of the step whose `add` stored the value, so that its retry knows it won.
 	AddedBy string `json:"added_by,omitempty"`
 }
@@ -29,3 +31,6 @@ func (m *Memory) Live(now time.Time) bool {
 func (m *Memory) key() table.Key { return table.Key{Partition: "memory/" + m.Name, Sort: "value"} }
 
 func (m *Memory) index(row *table.Row) { row.Expires = m.Until }
+
+// Held is the value that the key holds.
+func (m *Memory) Held() Value { return Value{JSON: m.Value, Tagged: m.Tagged} }

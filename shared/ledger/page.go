@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/value"
 )
 
 // PageSize is how many items a Page covers.
@@ -125,7 +126,7 @@ func (l *Ledger) Enter(ctx context.Context, loop *Loop, page *Page, endings []En
 		return err
 	}
 	page.Marks = string(marks)
-	page.Results, err = l.KeepForRun(ctx, page.Run, data)
+	page.Results, err = l.KeepForRun(ctx, page.Run, value.Encoded{JSON: data})
 	return err
 }
 
@@ -182,7 +183,10 @@ func resultSize(mark Mark, result Result) int {
 	return len(before) + result.Output.Size() + len(after)
 }
 
-func (l *Ledger) writeResults(ctx context.Context, to io.Writer, of *Results) error {
+// textOf gives a value's text in some form.
+type textOf func(ctx context.Context, stored Value) ([]byte, error)
+
+func (l *Ledger) writeResults(ctx context.Context, to io.Writer, of *Results, text textOf) error {
 	// A bufio.Writer keeps its first error for Flush.
 	w := bufio.NewWriter(to)
 	_, _ = w.WriteString(of.head())
@@ -201,7 +205,14 @@ func (l *Ledger) writeResults(ctx context.Context, to io.Writer, of *Results) er
 				before = "," + before
 			}
 			_, _ = w.WriteString(before)
-			if err := l.WriteTo(ctx, w, result.Output); err != nil {
+			if inner := result.Output.Results; inner != nil {
+				err = l.writeResults(ctx, w, inner, text)
+			} else {
+				var output []byte
+				output, err = text(ctx, result.Output)
+				_, _ = w.Write(output)
+			}
+			if err != nil {
 				return err
 			}
 			_, _ = w.WriteString(after)

@@ -15,8 +15,9 @@ import (
 	"github.com/reprise/reprise/shared/ledger/table"
 )
 
-// Format is the version of the records' stored form.
-const Format = 1
+// Format is the version of the records' stored form. Each has only added to the one before, so
+// all are read alike.
+const Format = 2
 
 // A row's data is the format's digit, one of these marks, and the rest.
 const (
@@ -76,7 +77,7 @@ func (l *Ledger) decode(ctx context.Context, row table.Row, record Record) (err 
 	if row.Version == "" {
 		return nil
 	}
-	if len(row.Data) < 2 || row.Data[0] != '0'+Format {
+	if len(row.Data) < 2 || row.Data[0] < '1' || row.Data[0] > '0'+Format {
 		return fmt.Errorf("%s %s is not in format %d: a later release of Reprise wrote it", row.Key.Partition, row.Key.Sort, Format)
 	}
 	data := row.Data[2:]

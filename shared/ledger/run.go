@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/shared/engine"
@@ -55,13 +56,17 @@ type Trigger struct {
 // Run is the record of a run. Its current state is that of its last execution.
 type Run struct {
 	Stored
-	ID         string      `json:"id"`
-	Workflow   string      `json:"workflow"`
-	Trigger    Trigger     `json:"trigger"`
-	Input      Value       `json:"input,omitzero"`
-	Output     Value       `json:"output,omitzero"`
-	Executions []Execution `json:"executions"`
-	OpenGates  int         `json:"open_gates,omitempty"`
+	ID       string  `json:"id"`
+	Workflow string  `json:"workflow"`
+	Trigger  Trigger `json:"trigger"`
+	// Life tells apart the runs that one start key has given this ID, each after the one before had expired.
+	Life string `json:"life,omitempty"`
+	// StartedWith is a digest of the input that came with an Idempotency-Key.
+	StartedWith string      `json:"started_with,omitempty"`
+	Input       Value       `json:"input,omitzero"`
+	Output      Value       `json:"output,omitzero"`
+	Executions  []Execution `json:"executions"`
+	OpenGates   int         `json:"open_gates,omitempty"`
 	// Wakes holds the tokens of decided gates until the engine has taken them.
 	Wakes []string `json:"wakes,omitempty"`
 
@@ -114,6 +119,10 @@ type Terms struct {
 	AllowRepeats bool   `json:"allow_repeats,omitempty"`
 	// Amendments holds a list of Amendment, to be noted on the steps before the machine starts.
 	Amendments Value `json:"amendments,omitzero"`
+	// Renew holds the ids of the logins that run again although they succeeded.
+	Renew []string `json:"renew,omitempty"`
+	// Revisit holds the steps that are resolved again, and the calls that lead to such steps.
+	Revisit []Address `json:"revisit,omitempty"`
 }
 
 // Last is the current execution.
@@ -137,7 +146,7 @@ func (r *Run) Walk(execution *Execution) task.Run {
 
 // Ref names an execution's current segment to the engine.
 func (r *Run) Ref(execution *Execution) engine.Ref {
-	return engine.Ref{Machine: execution.Machine, Name: engine.Name(r.Walk(execution))}
+	return engine.Ref{Machine: execution.Machine, Name: engine.Name(r.Walk(execution), r.Life)}
 }
 
 // LookAgain has the sweep come back at the given time, or at the deadline if that is sooner.
@@ -178,3 +187,11 @@ type History struct {
 }
 
 func (h *History) key() table.Key { return table.Key{Partition: runPartition(h.Run), Sort: "history"} }
+
+// UniqueID is what keys and the ids of other runs are derived from, since ID may come again.
+func (r *Run) UniqueID() string { return r.ID + r.Life }
+
+// HadDoubt reports whether any execution has ended with a write in doubt.
+func (r *Run) HadDoubt() bool {
+	return slices.ContainsFunc(r.Executions, func(execution Execution) bool { return execution.InDoubt })
+}

@@ -65,7 +65,8 @@ type Step struct {
 	Token string `json:"token,omitempty"`
 }
 
-// Deferred is a field that mentions step.key, a secret or a sensitive output.
+// Deferred is a field that mentions step.key, a secret or a sensitive output, or computes with a
+// value that holds a secret.
 type Deferred struct {
 	Path   []string `json:"path"`
 	Secret bool     `json:"secret,omitempty"`
@@ -97,22 +98,6 @@ type Lease struct {
 	Epoch string    `json:"epoch,omitempty"`
 }
 
-// Effect is what an action may have done in the world under its current key.
-type Effect struct {
-	Mode workflow.Mode `json:"mode,omitempty"`
-	// Key follows from Generation, which goes up when the old key surely has no standing effect.
-	Key        string `json:"key,omitempty"`
-	Generation int    `json:"generation,omitempty"`
-	// Claim is the id of the business key's record, if the step has one.
-	Claim string `json:"claim,omitempty"`
-	// Sends is that record's count of attempts, as the step last saw it.
-	Sends int `json:"sends,omitempty"`
-	// Since is when the key was first sent.
-	Since   time.Time `json:"since,omitzero"`
-	Doubt   bool      `json:"doubt,omitempty"`
-	Applied bool      `json:"applied,omitempty"`
-}
-
 // Undo says which step undid this one, and in which execution.
 type Undo struct {
 	By Address `json:"by"`
@@ -136,14 +121,29 @@ type Handling struct {
 
 // Change is a replay's `edit` and `resolve` for one step.
 type Change struct {
-	Edit    json.RawMessage `json:"edit,omitempty"`
-	Resolve *Resolution     `json:"resolve,omitempty"`
+	Edit json.RawMessage `json:"edit,omitempty"`
+	// Tagged is as in Value, for Edit.
+	Tagged  bool        `json:"tagged,omitempty"`
+	Resolve *Resolution `json:"resolve,omitempty"`
 }
 
 // Resolution settles a doubt.
 type Resolution struct {
 	Applied bool            `json:"applied"`
 	Output  json.RawMessage `json:"output,omitempty"`
+	// Tagged is as in Value.
+	Tagged bool `json:"tagged,omitempty"`
+}
+
+// Patch is the edit as a value.
+func (c Change) Patch() Value { return Value{JSON: c.Edit, Tagged: c.Tagged} }
+
+// Value is the output as a value.
+func (r *Resolution) Value() Value {
+	if len(r.Output) == 0 {
+		return Value{JSON: json.RawMessage("null")}
+	}
+	return Value{JSON: r.Output, Tagged: r.Tagged}
 }
 
 // Amendment is the Changes for one record.
@@ -216,9 +216,9 @@ func (s *Step) EndAttempt(err *failure.Error, at time.Time) {
 }
 
 // Crash closes the attempt whose lease has run out. Its request may have left.
-func (s *Step) Crash(at time.Time) *failure.Error {
+func (s *Step) Crash(step *workflow.Step, at time.Time) *failure.Error {
 	err := &failure.Error{Step: s.Path, Category: failure.Crash, Message: "the process died during the attempt", InDoubt: s.IsWrite()}
-	s.Effect.Doubt = true
+	s.Effect.AddDoubt(step, err)
 	s.EndAttempt(err, at)
 	return err
 }
@@ -259,4 +259,16 @@ func (l *Ledger) Lease(until time.Time) *Lease {
 // Holds reports whether there is a lease, and its owner may still be at work.
 func (l *Ledger) Holds(lease *Lease) bool {
 	return lease != nil && lease.Epoch == l.epoch && l.clock.Now().Before(lease.Until)
+}
+
+// StandsAsResolved reports whether the step succeeded on someone's word, and so may be given another output.
+func (s *Step) StandsAsResolved() bool {
+	return s.Status == Succeeded && s.Effect.Resolved && s.Undone == nil
+}
+
+// MayStand reports whether the step is a write that succeeded or is in doubt, and has been neither
+// undone nor resolved as not applied.
+func (s *Step) MayStand() bool {
+	resolution := s.Changes[""].Resolve
+	return s.IsWrite() && s.Undone == nil && (s.Effect.Stands() || s.Lease != nil) && (resolution == nil || resolution.Applied)
 }

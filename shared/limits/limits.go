@@ -22,6 +22,8 @@ const (
 	// GatheredBytes bounds a value put together from many outputs when it must be held whole:
 	// a parallel's list, a called run's output, or a foreach's results in an expression.
 	GatheredBytes = 128 << 20
+	// AroundFiles is the JSON that may go with files which fill a limit, such as a response's headers.
+	AroundFiles = 64 << 10
 	// NumberDigits bounds the length, and the exponent, of a number that a JSON Schema looks at,
 	// and the digits on either side of the point of one that an expression computes with.
 	NumberDigits = 1000

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// shortestCredential is the least length of a part of a credential that is looked for in other
+// ShortestCredential is the least length of a part of a credential that is looked for in other
 // data. Masking every "1" or "en" that a cookie holds would garble that data.
-const shortestCredential = 8
+const ShortestCredential = 8
 
 // IsCredential reports whether the values of the header are secrets, wherever they came from.
 func IsCredential(header string) bool {
@@ -66,5 +66,5 @@ func inAddress(text string) []string {
 }
 
 func longEnough(parts []string) []string {
-	return slices.DeleteFunc(parts, func(part string) bool { return len(part) < shortestCredential })
+	return slices.DeleteFunc(parts, func(part string) bool { return len(part) < ShortestCredential })
 }

@@ -1,8 +1,10 @@
 package secret
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,6 +15,8 @@ import (
 // Its zero value is ready. Add must not run at the same time as another method.
 type Redactor struct {
 	forms []string
+	// sources gives, for each form, the secret that it is a form of.
+	sources map[string]string
 }
 
 // Add makes the redactor mask a value from now on. A blank value is ignored.
@@ -20,9 +24,14 @@ func (r *Redactor) Add(value string) {
 	if strings.TrimSpace(value) == "" || slices.Contains(r.forms, value) {
 		return
 	}
-	forms := slices.Concat(r.forms, echoes(value))
-	slices.Sort(forms)
-	r.forms = slices.Compact(forms)
+	if r.sources == nil {
+		r.sources = map[string]string{}
+	}
+	for _, form := range echoes(value) {
+		if _, known := r.sources[form]; !known {
+			r.forms, r.sources[form] = append(r.forms, form), value
+		}
+	}
 	for _, part := range inAddress(value) {
 		r.Add(part)
 	}
@@ -65,6 +74,53 @@ func find(spans []span, text, form string) []span {
 		}
 		spans = append(spans, span{at + i, at + i + len(form)})
 		at += i + len(form)
+	}
+}
+
+// within lists, in order, the secrets of which the data holds some form.
+func (r *Redactor) within(data []byte) (found []string) {
+	if r.Empty() {
+		return nil
+	}
+	for _, form := range r.forms {
+		if bytes.Contains(data, []byte(form)) {
+			found = append(found, r.sources[form])
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// Of a list or an object made from secrets, only so many texts of at least this length are
+// masked in echoes. Masking every "ok" and "1" would garble the answer.
+const (
+	maskedParts  = 100
+	shortestPart = 6
+)
+
+// AddParts is Add for a text or a number of at least the given length, and for those in a tree.
+func (r *Redactor) AddParts(tree any, shortest int) {
+	left := maskedParts
+	r.addParts(tree, shortest, &left)
+}
+
+func (r *Redactor) addParts(tree any, shortest int, left *int) {
+	var parts []any
+	switch node := tree.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(node)) {
+			parts = append(parts, node[name])
+		}
+	case []any:
+		parts = node
+	case string, json.Number, int:
+		if text := fmt.Sprint(node); len(text) >= shortest {
+			r.Add(text)
+			*left--
+		}
+	}
+	for i := 0; i < len(parts) && *left > 0; i++ {
+		r.addParts(parts[i], max(shortest, shortestPart), left)
 	}
 }
 

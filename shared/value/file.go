@@ -5,7 +5,12 @@ package value
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"errors"
+	"regexp"
+	"sync"
 )
 
 // ErrFileInJSON is the cause of every failure to write a file as JSON or as text.
@@ -18,11 +23,14 @@ const UnknownType = "application/octet-stream"
 type File struct {
 	Type string
 	Size int
-	// Blob names the bytes in the store. It is empty while they are only in memory.
-	Blob string
 
-	data  []byte
-	blobs Blobs
+	// name follows from the content and the type, once it has been asked for.
+	name   string
+	naming sync.Once
+	// A file is in data, or else in a folder of blobs.
+	data   []byte
+	blobs  Blobs
+	folder string
 }
 
 // Blobs is where stored files are read from.
@@ -32,7 +40,7 @@ type Blobs interface {
 
 // NewFile returns a file in memory. It takes the bytes over, without a copy.
 func NewFile(data []byte, mediaType string) *File {
-	if mediaType == "" {
+	if mediaType == "" || len(mediaType) > longestType {
 		mediaType = UnknownType
 	}
 	return &File{Type: mediaType, Size: len(data), data: data}
@@ -44,8 +52,45 @@ func (f *File) Bytes(ctx context.Context) ([]byte, error) {
 	if f.blobs == nil {
 		return f.data, nil
 	}
-	return f.blobs.GetBlob(ctx, f.Blob)
+	return f.blobs.GetBlob(ctx, f.Blob())
 }
+
+// longestType keeps a file's name, which holds its type, within the length of a blob's name.
+const longestType = 400
+
+// Name is the same for files of one content and type, and safe in a path.
+func (f *File) Name() string {
+	f.naming.Do(func() {
+		if f.name == "" {
+			sum := sha256.Sum256(f.data)
+			f.name = hex.EncodeToString(sum[:16]) + "-" + base64.RawURLEncoding.EncodeToString([]byte(f.Type))
+		}
+	})
+	return f.name
+}
+
+// TypeOf reads the type in a file's Name. It reports false for any other text.
+func TypeOf(name string) (string, bool) {
+	parts := fileName.FindStringSubmatch(name)
+	if parts == nil {
+		return "", false
+	}
+	mediaType, err := base64.RawURLEncoding.DecodeString(parts[1])
+	return string(mediaType), err == nil
+}
+
+var fileName = regexp.MustCompile(`^[0-9a-f]{32}-([\w-]{1,600})$`)
+
+// Blob names the file in the store. It is empty for one that is only in memory.
+func (f *File) Blob() string {
+	if f.blobs == nil {
+		return ""
+	}
+	return BlobOf(f.folder, f.name)
+}
+
+// BlobOf names a file among the blobs of a run, or of another owner.
+func BlobOf(folder, name string) string { return folder + "/files/" + name }
 
 // MarshalJSON always fails with ErrFileInJSON.
 func (*File) MarshalJSON() ([]byte, error) { return nil, ErrFileInJSON }

@@ -2,7 +2,10 @@ package workflow
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
+
+	"github.com/reprise/reprise/shared/failure"
 )
 
 // Mode says what may be done about an attempt in doubt.
@@ -47,6 +50,23 @@ func (s *Step) ModeFor(input any) Mode {
 
 func methodOf(input any) string {
 	fields, _ := input.(map[string]any)
-	method, _ := fields["method"].(string)
+	method, isText := fields["method"].(string)
+	if !isText && fields["method"] != nil {
+		return http.MethodPost // A method that is sealed may be any.
+	}
 	return method
+}
+
+// HoldsDoubt reports whether, in mode careful, this attempt in doubt keeps the step from being sent
+// again. A 503 says that the work was not taken on, a 409 is in doubt only because an earlier
+// attempt was, and a retry that is written on the step is its author's choice.
+func (a *Action) HoldsDoubt(cause *failure.Error) bool {
+	if cause.Status == http.StatusServiceUnavailable || cause.Status == http.StatusConflict {
+		return false
+	}
+	ownRetry := false
+	for setting, origin := range a.Origins {
+		ownRetry = ownRetry || origin == FromStep && setting != "timeout"
+	}
+	return !ownRetry || a.Retry.Attempts < 2 || !a.Retry.When.Matches(cause)
 }

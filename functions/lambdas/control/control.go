@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/functions/bulk"
 	"github.com/reprise/reprise/functions/inputschema"
 	"github.com/reprise/reprise/functions/lambdas"
+	"github.com/reprise/reprise/functions/lambdas/secrets"
 	"github.com/reprise/reprise/functions/schedule"
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/shared/engine/sfn"
@@ -23,7 +24,7 @@ import (
 // deleters stays within the idle connections that the AWS SDK keeps to one host.
 const deleters = 10
 
-// Core is the system on Step Functions, with no nodes and no secrets.
+// Core is the system on Step Functions, with no nodes and none of the workflows' secrets.
 type Core struct {
 	*system.System
 	Catalog workflow.Catalog
@@ -34,6 +35,7 @@ func New(host lambdas.Host) Core {
 	config := host.Core()
 	config.Engine = sfn.New(states.NewFromConfig(host.AWS))
 	config.Schemas, config.Deleters = &inputschema.Checker{}, deleters
+	config.SealKey = secrets.SealKey(host.AWS, host.Settings.SealKey, host.Clock.Now)
 	return Core{system.New(config), config.Catalog}
 }
 

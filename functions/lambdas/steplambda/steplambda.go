@@ -6,8 +6,6 @@ package steplambda
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -18,7 +16,6 @@ import (
 	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/node"
-	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/task"
 )
 
@@ -34,22 +31,10 @@ func Wire(host lambdas.Host, actions action.Nodes) lambdas.Task {
 		config := host.Core()
 		config.Nodes = actions
 		config.Secrets = &secrets.Manager{Client: client, Prefix: host.Settings.SecretPrefix, Now: host.Clock.Now}
-		config.SealKey = sealKey(&secrets.Manager{Client: client, Now: host.Clock.Now}, host.Settings.SealKey)
+		config.SealKey = secrets.SealKey(host.AWS, host.Settings.SealKey, host.Clock.Now)
 		return system.New(config)
 	})
 	return lambdas.Tasks(func(ctx context.Context, request task.Request) (task.Reply, error) {
 		return core().Step.Handle(ctx, request)
 	})
-}
-
-// sealKey hashes the secret, since Secrets Manager generates random text and not bytes.
-func sealKey(source secret.Source, id string) func(context.Context) ([]byte, error) {
-	return func(ctx context.Context) ([]byte, error) {
-		text, err := source.Get(ctx, id)
-		if err != nil {
-			return nil, fmt.Errorf("read the seal key: %w", err)
-		}
-		key := sha256.Sum256([]byte(text))
-		return key[:], nil
-	}
 }

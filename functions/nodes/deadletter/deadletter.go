@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -32,7 +33,7 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 		return nil, verdict.Unbuildable(err)
 	}
 	reason, badReason := fields.Text("reason")
-	data, badData := settings.Masked(request, fields["data"])
+	data, badData := value.Encode(value.Masked(fields["data"]))
 	if err := errors.Join(badReason, badData); err != nil {
 		return nil, verdict.Unbuildable(err)
 	}
@@ -42,7 +43,7 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	letter, err := n.address(ctx, request)
 	if err == nil {
 		letter.Reason = fmt.Sprintf("%.*s", longestReason, reason)
-		letter.Data, err = n.Ledger.Keep(ctx, letter.Run, data)
+		letter.Data, err = n.Ledger.KeepEncoded(ctx, letter.Run, data)
 	}
 	if err == nil {
 		err = n.Ledger.File(ctx, letter, n.Metrics)
@@ -66,7 +67,14 @@ func (n Node) address(ctx context.Context, request action.Request) (*ledger.Lett
 	letter := ledger.LetterOf(run.ID, "node", request.Key)
 	letter.Round, letter.Workflow, letter.Source = run.Last().Number, run.Workflow, ledger.FromNode
 	letter.Step, letter.Error = request.Path, request.Cause
+	address := ledger.ScopeOf(request.Step, request.Slots).Of(request.Step)
+	if request.Step.PathOwner() != nil {
+		letter.Origin = &address
+	}
+	// Each failure starts a handler's run of its own, so the step's key would double the letter.
+	place := address.String()
 	for run.Trigger.Kind == ledger.ByCall {
+		place = run.Trigger.Call.String() + "/" + place
 		run = &ledger.Run{ID: run.Trigger.Run}
 		if err := n.Ledger.Load(ctx, run); err != nil {
 			return nil, err
@@ -79,7 +87,8 @@ func (n Node) address(ctx context.Context, request action.Request) (*ledger.Lett
 	if err := n.Ledger.Load(ctx, failed); err != nil || !failed.Exists() {
 		return letter, err
 	}
-	letter.Run, letter.Workflow, letter.Source = failed.ID, failed.Workflow, ledger.FromHandler
+	letter = ledger.LetterOf(failed.ID, "handler", run.Workflow, place)
+	letter.Round, letter.HandlerRound, letter.Workflow, letter.Source = run.Trigger.Execution, run.Last().Number, failed.Workflow, ledger.FromHandler
 	letter.Error = failed.Executions[run.Trigger.Execution-1].Error
 	letter.Step = letter.Error.Step
 	return letter, nil

@@ -3,7 +3,6 @@ package memory
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -28,7 +28,7 @@ type Node struct {
 
 type operation struct {
 	op, key string
-	value   json.RawMessage
+	value   value.Encoded
 	ttl     time.Duration
 }
 
@@ -38,8 +38,11 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	if err != nil {
 		return nil, verdict.Unbuildable(err)
 	}
-	if len(asked.value) > limits.MemoryValueBytes {
-		message := fmt.Sprintf("the value takes %d bytes, over the limit of %d KiB for a memory value", len(asked.value), limits.MemoryValueBytes>>10)
+	if len(asked.value.Files) > 0 {
+		return nil, &action.Failure{Category: failure.Expression, Message: "a memory value cannot hold a file: use toBase64(file)", Refused: true}
+	}
+	if asked.value.Size() > limits.MemoryValueBytes {
+		message := fmt.Sprintf("the value takes %d bytes, over the limit of %d KiB for a memory value", asked.value.Size(), limits.MemoryValueBytes>>10)
 		return nil, &action.Failure{Category: failure.TooLarge, Message: message, Refused: true}
 	}
 	var output map[string]any
@@ -60,8 +63,11 @@ func (n Node) do(ctx context.Context, asked operation, stepKey string) (map[stri
 	}
 	now := n.Clock.Now()
 	live, output := record.Live(now), map[string]any{"value": nil}
+	var err error
 	if live {
-		output["value"] = record.Value
+		if output["value"], err = n.Ledger.Part(ctx, record.Held()); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case asked.op == "get":
@@ -74,7 +80,10 @@ func (n Node) do(ctx context.Context, asked operation, stepKey string) (map[stri
 		output["added"] = record.AddedBy == stepKey
 		return output, nil
 	}
-	record.Value, record.Until, record.AddedBy, output["value"] = asked.value, time.Time{}, "", asked.value
+	record.Value, record.Tagged, record.Until, record.AddedBy = asked.value.JSON, asked.value.Tagged, time.Time{}, ""
+	if output["value"], err = n.Ledger.Part(ctx, record.Held()); err != nil {
+		return nil, err
+	}
 	if asked.ttl > 0 {
 		record.Until = now.Add(asked.ttl)
 	}
@@ -92,14 +101,14 @@ func read(request action.Request) (asked operation, err error) {
 	op, badOp := fields.Required("op")
 	key, badKey := fields.Required("key")
 	ttl, badTTL := fields.Text("ttl")
-	value, badValue := settings.Masked(request, fields["value"])
+	encoded, badValue := value.Encode(fields["value"])
 	if err := errors.Join(badOp, badKey, badTTL, badValue); err != nil {
 		return asked, err
 	}
 	if !slices.Contains([]string{"get", "set", "add", "delete"}, op) {
 		return asked, fmt.Errorf("`op` is %.40q, and must be get, set, add or delete", op)
 	}
-	asked = operation{op: op, key: key, value: value}
+	asked = operation{op: op, key: key, value: encoded}
 	if ttl != "" {
 		asked.ttl, err = duration.Parse(ttl)
 	}

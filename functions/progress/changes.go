@@ -1,0 +1,59 @@
+package progress
+
+import (
+	"github.com/reprise/reprise/shared/ledger"
+)
+
+// Changes is what replays ask of the step and of its called run. A resolution is a fact, and
+// holds until the step takes it up; an edit holds only for the execution that brought it.
+func (p Place) Changes() map[string]ledger.Change {
+	record := p.Record()
+	if record.AmendedIn == p.Execution.Number {
+		return record.Changes
+	}
+	changes := map[string]ledger.Change{}
+	for path, change := range record.Changes {
+		if change.Resolve != nil {
+			changes[path] = ledger.Change{Resolve: change.Resolve}
+		}
+	}
+	return changes
+}
+
+// Amend notes this execution's changes on the record, and reports whether they were new to it.
+// A step that is resolved again takes its output at once. The caller saves it.
+func (p Place) Amend(asked map[string]ledger.Change) bool {
+	record := p.Record()
+	if max(record.AmendedIn, record.Execution) >= p.Execution.Number {
+		return false
+	}
+	changes := p.Changes()
+	for path, change := range asked {
+		if change.Resolve == nil {
+			change.Resolve = changes[path].Resolve
+		}
+		changes[path] = change
+	}
+	if again := changes[""].Resolve; again != nil && record.StandsAsResolved() {
+		record.Output, record.Changed = again.Value(), p.Execution.Number
+		record.Output.Sealed = p.Step.Action != nil && p.Step.Action.Sensitive
+		delete(changes, "")
+	}
+	record.Changes, record.AmendedIn = changes, p.Execution.Number
+	return true
+}
+
+// ShareResolved passes the output of a step that Amend has resolved again on to its business key,
+// for other runs to reuse. It returns what to write.
+func (p Place) ShareResolved() []ledger.Record {
+	record := p.Record()
+	if !record.StandsAsResolved() || record.Changed != p.Execution.Number || record.Effect.Claim == "" {
+		return nil
+	}
+	claim := &ledger.Claim{ID: record.Effect.Claim}
+	if p.Read(nil, claim); claim.Key() != record.Effect.Key || claim.AppliedUntil.IsZero() {
+		return nil
+	}
+	p.Check(p.Ledger.KeepForClaim(p.ctx, claim, record.Output))
+	return []ledger.Record{claim}
+}

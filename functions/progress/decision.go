@@ -1,0 +1,103 @@
+package progress
+
+import (
+	"strings"
+	"time"
+
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// Past is all that bears on an action that begins again, as the earlier executions left it.
+type Past struct {
+	// Effect is what still stands, under the key that the action would go on with.
+	Effect ledger.Effect
+	// Settled is set if a resolution finishes the step with no request.
+	Settled *ledger.Resolution
+	// Resolved is set if someone has said whether the write was applied.
+	Resolved bool
+	// Unknown is set if the step ended as unknown.
+	Unknown bool
+	// KeyMoved is set if the definition has changed how the write is known, so that nothing would know it again.
+	KeyMoved bool
+	// Reusable is set if the business key holds a success.
+	Reusable bool
+	Window   time.Duration
+	Terms    ledger.Terms
+}
+
+// Intent is the request that an action is about to make. A preview leaves empty the digest and the
+// business key that it cannot know yet.
+type Intent struct {
+	Mode workflow.Mode
+	// Request is the RequestDigest, and Claim the id of the business key.
+	Request, Claim string
+}
+
+// Decision is what becomes of an action that begins again. The handler acts on it, and the preview shows it.
+type Decision struct {
+	// Effect is what the action goes on with, if it is sent.
+	Effect ledger.Effect
+	// Unresolved means that someone must first say whether the write was applied.
+	Unresolved bool
+	// Repeats means that the write could happen twice, and so needs allow_repeats.
+	Repeats bool
+	// Changed means that it repeats with another request, which must not go under the old key.
+	Changed bool
+}
+
+// Decide says whether the action is sent, and under which key.
+func (p Past) Decide(next Intent, now time.Time) Decision {
+	effect := p.Effect
+	switch {
+	case effect.Mode == workflow.ModeSafe && next.Mode != workflow.ModeSafe: // What was safe leaves the write no past.
+		return Decision{Effect: effect.UnderNewKey()}
+	case effect.Mode == workflow.ModeSafe || !effect.Stands():
+		return Decision{Effect: effect}
+	}
+	changed := next.Request != "" && next.Request != effect.Request
+	// The definition now says that the service honours the key which it was sent.
+	nowTrusted := effect.Mode == workflow.ModeCareful && next.Mode == workflow.ModeKey && (p.Terms.Latest || !changed)
+	held := (p.Unknown || effect.IsHeld()) && !p.Resolved && !nowTrusted
+	switch {
+	case held && !(p.Terms.AllowRepeats && effect.Mode.SendsKey()):
+		return Decision{Effect: effect, Unresolved: true}
+	case !held && p.protects(next, changed, now):
+		return Decision{Effect: effect}
+	case changed:
+		return Decision{Effect: effect.UnderNewKey(), Repeats: true, Changed: true}
+	}
+	// Once someone has chosen the repeat, the key's past no longer holds the step back.
+	effect.Since, effect.Doubt, effect.Held, effect.Applied = time.Time{}, false, false, true
+	return Decision{Effect: effect, Repeats: true}
+}
+
+// protects reports whether sending the action again cannot add to its standing effect.
+func (p Past) protects(next Intent, changed bool, now time.Time) bool {
+	effect := p.Effect
+	switch {
+	case p.KeyMoved:
+		return false
+	case next.Claim != "" && next.Claim != effect.Claim: // Another request under another business key is other business.
+		return !effect.Doubt && next.Request != effect.Request
+	case p.Reusable: // Another run's success under the business key settles this one's doubt too.
+		return true
+	case effect.Claim != "" && effect.Applied:
+		return p.Resolved
+	case changed || !effect.Mode.SendsKey() || !now.Before(effect.Since.Add(p.Window)):
+		return false
+	case next.Mode == workflow.ModeCareful: // Only for the doubts that it would have retried by itself.
+		return effect.Mode == workflow.ModeCareful && !effect.Applied && !effect.Held
+	}
+	return next.Mode == workflow.ModeKey
+}
+
+// Hold is the failure of a write that is not sent again, with the ways to go on.
+func Hold(record *ledger.Step, reason string) *failure.Error {
+	message := strings.TrimSuffix(reason, ".") + ". Find out whether it was applied, and say so with `resolve` in a replay"
+	if record.Effect.IsHeld() && record.Kind != workflow.Email {
+		message += ". If the service honours keys, `idempotency: key` on the step avoids this hold"
+	}
+	return &failure.Error{Step: record.Path, Category: failure.UnknownOutcome, Message: message, InDoubt: true}
+}

@@ -1,0 +1,122 @@
+package progress
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// Writes yields the writes and calls on record among the steps, at any depth, in every item that
+// their loops have ever had. It frees the records of those items as it goes.
+func (v *View) Writes(steps []*workflow.Step, scope ledger.Scope) iter.Seq[Place] {
+	return func(yield func(Place) bool) { v.writes(steps, scope, yield) }
+}
+
+func (v *View) writes(steps []*workflow.Step, scope ledger.Scope, yield func(Place) bool) bool {
+	for _, step := range workflow.Beside(steps) {
+		if !mayWrite(step) {
+			continue
+		}
+		place := v.At(step, scope)
+		switch record := place.Record(); {
+		case step.Kind == workflow.Each:
+			if record.Loop != nil && !place.writesOfItems(yield) {
+				return false
+			}
+		case record.IsWrite() || record.Call != nil:
+			if !yield(place) {
+				return false
+			}
+		}
+	}
+	return v.Err() == nil
+}
+
+func (p Place) writesOfItems(yield func(Place) bool) bool {
+	each := p.Record()
+	defer p.ForgetItems(each.Address)
+	for first := 0; first < each.Loop.Slots; first += ledger.PageSize {
+		slots := ledger.Indexes{{first, min(first+ledger.PageSize, each.Loop.Slots)}}.All()
+		p.ForgetItems(each.Address)
+		p.ReadItems(each.Address, slots)
+		for _, slot := range slots {
+			if !p.writes(p.Step.Branches[0].Steps, each.Item(slot), yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// mayWrite counts every http step, since an edit can make a write of a read.
+func mayWrite(step *workflow.Step) bool {
+	if step.Kind == workflow.Each {
+		return slices.ContainsFunc(workflow.Beside(step.Branches[0].Steps), mayWrite)
+	}
+	return step.Kind == workflow.Call || step.Kind == workflow.HTTP || step.Action != nil && step.Action.Idempotency.Mode != workflow.ModeSafe
+}
+
+// AnyWrite reports whether a write among the steps, or in a run that they called, passes the test.
+func (v *View) AnyWrite(steps []*workflow.Step, scope ledger.Scope, test func(write *ledger.Step) bool) bool {
+	for place := range v.Writes(steps, scope) {
+		record := place.Record()
+		if record.Call == nil {
+			if test(record) {
+				return true
+			}
+		} else if called := place.Called(); called != nil {
+			found := called.AnyWrite(called.Plan.Steps, nil, test)
+			if v.Check(called.Err()); found {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Called opens the run that a call has started. It is nil if that cannot be read.
+func (p Place) Called() *View {
+	child, err := p.Ledger.Run(p.ctx, p.Record().Call.Run)
+	if p.Check(err); err != nil {
+		return nil
+	}
+	called, err := Open(p.ctx, p.Ledger, child)
+	if p.Check(err); err != nil {
+		return nil
+	}
+	return called
+}
+
+// HoldsDoubt reports whether a write inside a container or a call that has been halted is in
+// doubt, even one whose failure was absorbed.
+func (p Place) HoldsDoubt() bool {
+	unsettled := func(write *ledger.Step) bool { return write.InDoubt() && write.Changes[""].Resolve == nil }
+	if p.Step.Kind == workflow.Call {
+		called := p.Called()
+		if called == nil {
+			return false
+		}
+		defer func() { p.Check(called.Err()) }()
+		return called.AnyWrite(called.Plan.Steps, nil, unsettled)
+	}
+	if p.Step.Kind != workflow.Each {
+		return slices.ContainsFunc(p.Step.Branches, func(branch *workflow.Branch) bool { return p.AnyWrite(branch.Steps, p.Scope, unsettled) })
+	}
+	if !p.Run.HadDoubt() && !mayGoPastDoubt(p.Step.Branches[0].Steps) && !p.Step.Foreach.Continue {
+		return false // Only the batch in hand could hold one, and halting has looked through that.
+	}
+	return !p.writesOfItems(func(place Place) bool {
+		if place.Record().Call != nil {
+			return !place.HoldsDoubt()
+		}
+		return !unsettled(place.Record())
+	})
+}
+
+func mayGoPastDoubt(steps []*workflow.Step) bool {
+	return slices.ContainsFunc(workflow.Beside(steps), func(step *workflow.Step) bool {
+		return len(step.OnFailure) > 0 || step.Kind == workflow.Call || step.Kind == workflow.Each
+	})
+}
