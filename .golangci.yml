@@ -38,12 +38,12 @@ linters:
           files: ["${config-path}/infra/**"]
           deny: [*scripts]
         cdk:
-          files: ["!${config-path}/infra/**", "!${config-path}/scripts/e2e/**"]
+          files: ["!${config-path}/infra/**", "!${config-path}/scripts/tests/e2e/**"]
           deny:
             - { pkg: github.com/aws/aws-cdk-go, desc: CDK takes minutes to compile and belongs in infra }
             - { pkg: github.com/reprise/reprise/infra, desc: it brings CDK with it }
         product:
-          files: ["!$test", "!**/*test/**", "!${config-path}/scripts/e2e/**"]
+          files: ["!$test", "!**/*test/**", "!${config-path}/scripts/tests/e2e/**"]
           deny:
             - { pkg: github.com/reprise/reprise/shared/testtools, desc: it is for tests only }
 

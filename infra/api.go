@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/reprise/reprise/functions/awsenv"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 )
 
 // accessLog leaves out the query and the headers, which may hold a sign-in's code or a token.

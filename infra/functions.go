@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambdadestinations"
 
-	"github.com/reprise/reprise/functions/awsenv"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 )
 
 // role is what a function does, and the name of its main package.

@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/aws-cdk-go/awscdk/v2/interfaces/interfacesawscloudwatch"
 
-	"github.com/reprise/reprise/functions/awsenv"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/shared/metrics"
 )
 

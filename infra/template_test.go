@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/functions/awsenv"
-	"github.com/reprise/reprise/functions/schedule"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
+	"github.com/reprise/reprise/functions/triggers/schedule"
 	"github.com/reprise/reprise/infra/stacktest"
 	"github.com/reprise/reprise/shared/workflow"
 )

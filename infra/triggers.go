@@ -12,10 +12,10 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsscheduler"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/reprise/reprise/functions/awsenv"
-	"github.com/reprise/reprise/functions/schedule"
-	"github.com/reprise/reprise/shared/cron"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
+	"github.com/reprise/reprise/functions/triggers/schedule"
 	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/workflow/cron"
 )
 
 func (d *deployment) addSettleTriggers() {

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/reprise/reprise/functions/bulk"
-	"github.com/reprise/reprise/functions/history"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/api/history"
+	"github.com/reprise/reprise/functions/core/replay/bulk"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/view"

@@ -13,7 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"

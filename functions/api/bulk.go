@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/reprise/reprise/functions/bulk"
-	"github.com/reprise/reprise/functions/history"
+	"github.com/reprise/reprise/functions/api/history"
+	"github.com/reprise/reprise/functions/core/replay/bulk"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"

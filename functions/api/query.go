@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/functions/history"
+	"github.com/reprise/reprise/functions/api/history"
 	"github.com/reprise/reprise/shared/duration"
 )
 

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/reprise/reprise/functions/history"
+	"github.com/reprise/reprise/functions/api/history"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
 )

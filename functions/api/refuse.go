@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/reprise/reprise/functions/history"
-	"github.com/reprise/reprise/functions/refusal"
+	"github.com/reprise/reprise/functions/api/history"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/view"

@@ -3,7 +3,7 @@ package api
 import (
 	"net/http"
 
-	"github.com/reprise/reprise/functions/replay"
+	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/view"
 )

@@ -9,19 +9,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/functions/bulk"
-	"github.com/reprise/reprise/functions/inputschema"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/core/replay/bulk"
+	"github.com/reprise/reprise/functions/core/runs/inputschema"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/ledger/inmemory"
 	"github.com/reprise/reprise/shared/ledger/table"
-	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
 )
 
 // idleEngine runs nothing, so a run stays as the API left it.

@@ -3,7 +3,7 @@ package api
 import (
 	"net/http"
 
-	"github.com/reprise/reprise/functions/runs"
+	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/shared/ledger"
 )
 

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/reprise/reprise/functions/api/signature"
-	"github.com/reprise/reprise/functions/runs"
+	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/triggers/webhook/signature"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"

@@ -19,8 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/smithy-go/logging"
 
-	"github.com/reprise/reprise/functions/awsenv"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/ledger/dynamo"
 )

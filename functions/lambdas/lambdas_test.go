@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambda/messages"
 	"github.com/tidwall/gjson"
 
-	"github.com/reprise/reprise/functions/awsenv"
 	"github.com/reprise/reprise/functions/lambdas"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/metrics"
 	"github.com/reprise/reprise/shared/task"

@@ -1,7 +1,7 @@
 package lambdas
 
 import (
-	"github.com/reprise/reprise/functions/awsenv"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/shared/metrics"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
-	"github.com/reprise/reprise/scripts/demo"
-	"github.com/reprise/reprise/scripts/local"
+	"github.com/reprise/reprise/scripts/internal/demo"
+	"github.com/reprise/reprise/scripts/internal/local"
 )
 
 func (a *app) demo() *cobra.Command {

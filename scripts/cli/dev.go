@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/scripts/local"
+	"github.com/reprise/reprise/scripts/internal/local"
 	"github.com/reprise/reprise/shared/duration"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/reprise/reprise/scripts/cli/report"
 	"github.com/reprise/reprise/scripts/cli/terminal"
-	"github.com/reprise/reprise/scripts/scaffold"
+	"github.com/reprise/reprise/scripts/internal/scaffold"
 )
 
 func (a *app) initProject() *cobra.Command {

@@ -16,8 +16,8 @@ import (
 
 	"github.com/reprise/reprise/scripts/cli/report"
 	"github.com/reprise/reprise/scripts/cli/terminal"
-	"github.com/reprise/reprise/scripts/client"
-	"github.com/reprise/reprise/scripts/local"
+	"github.com/reprise/reprise/scripts/internal/client"
+	"github.com/reprise/reprise/scripts/internal/local"
 	"github.com/reprise/reprise/shared/clock"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/reprise/reprise/scripts/client"
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/view"
 )

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/reprise/reprise/scripts/local"
+	"github.com/reprise/reprise/scripts/internal/local"
 	"github.com/reprise/reprise/shared/view"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise/reprise/shared/cron"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/cron"
 )
 
 const mostTicks = 100_000

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
-	"github.com/reprise/reprise/scripts/flowtest"
+	"github.com/reprise/reprise/scripts/internal/flowtest"
 )
 
 // testFlags are the flags of `reprise test` that running the tests needs.

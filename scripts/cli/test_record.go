@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
-	"github.com/reprise/reprise/scripts/flowtest"
+	"github.com/reprise/reprise/scripts/internal/flowtest"
 	"github.com/reprise/reprise/statemachines/parse"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise/reprise/scripts/local"
+	"github.com/reprise/reprise/scripts/internal/local"
 	"github.com/reprise/reprise/shared/view"
 )
 

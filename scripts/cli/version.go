@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"runtime/debug"
 
-	"github.com/reprise/reprise/scripts/scaffold"
+	"github.com/reprise/reprise/scripts/internal/scaffold"
 )
 
 // stampedVersion is set by scripts/release.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reprise/reprise/functions/refusal"
-	"github.com/reprise/reprise/functions/runs"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reprise/reprise/functions/inputschema"
-	"github.com/reprise/reprise/functions/system"
-	"github.com/reprise/reprise/scripts/embedded"
+	"github.com/reprise/reprise/functions/core/runs/inputschema"
+	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/scripts/internal/embedded"
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"

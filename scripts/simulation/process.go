@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/task"

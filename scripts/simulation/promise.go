@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/functions/progress"
-	"github.com/reprise/reprise/functions/replay"
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )

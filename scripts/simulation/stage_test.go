@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise/reprise/functions/nodes/httpnode"
-	"github.com/reprise/reprise/functions/replay"
-	"github.com/reprise/reprise/functions/runs"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/actions/httpaction"
+	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -30,7 +30,7 @@ type stage struct {
 }
 
 var (
-	refused    = &mishap{name: "402", answer: httpnode.Canned{Status: http.StatusPaymentRequired}}
+	refused    = &mishap{name: "402", answer: httpaction.Canned{Status: http.StatusPaymentRequired}}
 	lostAnswer = &mishap{name: "hang-up after the work", applied: true, err: io.ErrUnexpectedEOF}
 	lostWhole  = &mishap{name: "hang-up", err: io.ErrUnexpectedEOF}
 )

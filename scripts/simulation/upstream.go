@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/reprise/reprise/functions/nodes/httpnode"
+	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
@@ -20,7 +20,7 @@ import (
 // product's own code puts the key in and judges the answer.
 func (w *world) nodes() action.Nodes {
 	node := action.Func(func(ctx context.Context, request action.Request) (any, *action.Failure) {
-		web := httpnode.New(httpnode.Config{Clock: w.clock, Transport: exchange{processOf(ctx), request}})
+		web := httpaction.New(httpaction.Config{Clock: w.clock, Transport: exchange{processOf(ctx), request}})
 		if request.Step.Kind != workflow.HTTP && !request.Check {
 			request.Settings = object{"method": http.MethodPost, "url": service}
 		}
@@ -46,18 +46,18 @@ type mishap struct {
 	name string
 	// applied is set if the upstream does the work all the same.
 	applied bool
-	answer  httpnode.Canned
+	answer  httpaction.Canned
 	err     error
 }
 
 var mishaps = []mishap{
 	{name: "no connection", err: &net.OpError{Op: "dial", Err: io.ErrClosedPipe}},
-	{name: "402", answer: httpnode.Canned{Status: http.StatusPaymentRequired}},
-	{name: "402", answer: httpnode.Canned{Status: http.StatusPaymentRequired}},
-	{name: "429", answer: httpnode.Canned{Status: http.StatusTooManyRequests, Headers: map[string]string{"Retry-After": "20"}}},
-	{name: "503", answer: httpnode.Canned{Status: http.StatusServiceUnavailable, Headers: map[string]string{"Retry-After": "600"}}},
+	{name: "402", answer: httpaction.Canned{Status: http.StatusPaymentRequired}},
+	{name: "402", answer: httpaction.Canned{Status: http.StatusPaymentRequired}},
+	{name: "429", answer: httpaction.Canned{Status: http.StatusTooManyRequests, Headers: map[string]string{"Retry-After": "20"}}},
+	{name: "503", answer: httpaction.Canned{Status: http.StatusServiceUnavailable, Headers: map[string]string{"Retry-After": "600"}}},
 	{name: "timeout", err: os.ErrDeadlineExceeded},
-	{name: "500 after the work", applied: true, answer: httpnode.Canned{Status: http.StatusInternalServerError}},
+	{name: "500 after the work", applied: true, answer: httpaction.Canned{Status: http.StatusInternalServerError}},
 	{name: "timeout after the work", applied: true, err: os.ErrDeadlineExceeded},
 	{name: "hang-up after the work", applied: true, err: io.ErrUnexpectedEOF},
 }
@@ -101,23 +101,23 @@ func (e exchange) RoundTrip(sent *http.Request) (*http.Response, error) {
 }
 
 // serve does what the request asks.
-func (e exchange) serve(sent *http.Request) httpnode.Canned {
+func (e exchange) serve(sent *http.Request) httpaction.Canned {
 	request := e.request
 	switch {
 	case request.Check && e.applied[request.Key]:
 		e.count("check: applied")
 	case request.Check:
 		e.count("check: not applied")
-		return httpnode.Canned{Status: http.StatusNotFound}
+		return httpaction.Canned{Status: http.StatusNotFound}
 	case request.Mode != workflow.ModeSafe:
 		key := sent.Header.Get(request.KeyHeader)
 		if e.Without == KeyDelivery {
 			key = ""
 		}
 		subject := fmt.Sprint(jsonvalue.At(request.Settings, subjectAt[request.Step.Kind]...))
-		return httpnode.Canned{Status: e.write(request, key, e.effectOf(request, subject))}
+		return httpaction.Canned{Status: e.write(request, key, e.effectOf(request, subject))}
 	}
-	return httpnode.Canned{}
+	return httpaction.Canned{}
 }
 
 // effectOf names what a write does in the world. The name does not follow from the key.

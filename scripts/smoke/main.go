@@ -11,7 +11,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/reprise/reprise/scripts/client"
+	"github.com/reprise/reprise/scripts/internal/client"
 )
 
 func main() {

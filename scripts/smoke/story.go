@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/scripts/client"
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/view"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/retry"
+	"github.com/reprise/reprise/shared/workflow/retry"
 )
 
 // Format is the version of the stored form of a plan.

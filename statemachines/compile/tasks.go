@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
 	"github.com/reprise/reprise/statemachines/asl"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
 )
 
 // maxName is the most characters in a workflow's name or a step's id.

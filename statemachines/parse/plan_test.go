@@ -8,8 +8,8 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
-	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
 )
 
 func encoded(t testing.TB, value any) string {

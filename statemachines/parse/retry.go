@@ -8,8 +8,8 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/limits"
-	"github.com/reprise/reprise/shared/retry"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
 )
 
 const defaultAttemptTime = 30 * time.Second

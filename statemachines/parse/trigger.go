@@ -5,9 +5,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/reprise/reprise/shared/cron"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/cron"
 )
 
 func (r *reader) readTriggers(workflowFields fields, input *jsonschema.Schema) {

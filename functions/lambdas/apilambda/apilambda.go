@@ -8,11 +8,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/reprise/reprise/functions/api"
-	"github.com/reprise/reprise/functions/awsenv"
 	"github.com/reprise/reprise/functions/console"
-	"github.com/reprise/reprise/functions/gateway"
 	"github.com/reprise/reprise/functions/lambdas"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/functions/lambdas/control"
+	"github.com/reprise/reprise/functions/lambdas/gateway"
 	"github.com/reprise/reprise/functions/lambdas/secrets"
 )
 

@@ -11,12 +11,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 	states "github.com/aws/aws-sdk-go-v2/service/sfn"
 
-	"github.com/reprise/reprise/functions/bulk"
-	"github.com/reprise/reprise/functions/inputschema"
+	"github.com/reprise/reprise/functions/core/replay/bulk"
+	"github.com/reprise/reprise/functions/core/runs/inputschema"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/functions/lambdas"
 	"github.com/reprise/reprise/functions/lambdas/secrets"
-	"github.com/reprise/reprise/functions/schedule"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/triggers/schedule"
 	"github.com/reprise/reprise/shared/engine/sfn"
 	"github.com/reprise/reprise/shared/workflow"
 )

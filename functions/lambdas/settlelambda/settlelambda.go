@@ -11,8 +11,8 @@ import (
 
 	states "github.com/aws/aws-sdk-go-v2/service/sfn"
 
-	"github.com/reprise/reprise/functions/awsenv"
 	"github.com/reprise/reprise/functions/lambdas"
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/functions/lambdas/control"
 	"github.com/reprise/reprise/shared/engine/sfn"
 	"github.com/reprise/reprise/shared/task"

@@ -10,10 +10,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/functions/lambdas"
 	"github.com/reprise/reprise/functions/lambdas/secrets"
-	"github.com/reprise/reprise/functions/nodes"
-	"github.com/reprise/reprise/functions/system"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/shared/task"
@@ -21,7 +21,7 @@ import (
 
 // Main serves the built-in actions and the registry's nodes. It does not return.
 func Main(registry node.Registry) {
-	lambdas.Main(func(host lambdas.Host) lambdas.Task { return Wire(host, nodes.AWS(host.AWS, registry)) })
+	lambdas.Main(func(host lambdas.Host) lambdas.Task { return Wire(host, actions.AWS(host.AWS, registry)) })
 }
 
 // Wire returns the function's handler. It has no engine, and builds nothing before its first Task.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprise/reprise/scripts/client"
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/view"
 )
 

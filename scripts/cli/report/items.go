@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reprise/reprise/scripts/client"
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/view"
 )
 

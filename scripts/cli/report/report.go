@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
-	"github.com/reprise/reprise/scripts/client"
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/clock"
 )
 

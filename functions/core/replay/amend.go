@@ -1,0 +1,167 @@
+package replay
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// amendments checks each change against its record, and groups them by record.
+func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendment, error) {
+	var amendments []ledger.Amendment
+	paths, positions := slices.Sorted(maps.Keys(changes)), map[string]int{}
+	s.readAhead(paths)
+	for _, path := range paths {
+		own, inChild, isDeeper := strings.Cut(path, "/")
+		record := s.view.Find(own)
+		err := s.check(record, s.prefix+path, isDeeper, changes[path])
+		if s.view.Err() != nil {
+			return nil, s.view.Err()
+		}
+		if _, asked := s.asked[s.prefix+path]; err != nil && (asked || refusal.KindOf(err) == 0) {
+			return nil, err
+		}
+		if err != nil {
+			continue
+		}
+		// A resolution is worth storing even for a step that does not run now.
+		s.taken[s.prefix+path] = !isDeeper && changes[path].Edit == nil
+		if record.In(s.view.Plan) == nil {
+			continue
+		}
+		if _, target := s.target(path); target != nil && target.StandsAsResolved() && changes[path].Resolve != nil {
+			terms := &s.view.Execution.Terms
+			terms.Revisit, s.preview.work = append(terms.Revisit, record.Address), true
+		}
+		at, known := positions[record.String()]
+		if !known {
+			positions[record.String()] = len(amendments)
+			at, amendments = len(amendments), append(amendments, ledger.Amendment{Address: record.Address, Changes: map[string]ledger.Change{}})
+		}
+		amendments[at].Changes[inChild] = changes[path]
+	}
+	return amendments, nil
+}
+
+// readAhead fetches in one go the records that the paths name, unless their items have moved.
+func (s *survey) readAhead(paths []string) {
+	var addresses []ledger.Address
+	for _, path := range paths {
+		own, _, _ := strings.Cut(path, "/")
+		if address, ok := ledger.ParseAddress(own); ok {
+			addresses = append(addresses, address)
+		}
+	}
+	s.view.Read(addresses)
+}
+
+// checkCallInput refuses an edit that leaves a call with an input which its workflow would not take.
+func (s *survey) checkCallInput(call progress.Place) error {
+	path := s.prefix + call.Path()
+	if s.asked[path].Edit == nil {
+		return nil
+	}
+	foreseen := s.foresee(call)
+	plan, err := s.calledPlan(call)
+	if !foreseen.known || refusal.KindOf(err) != 0 {
+		return nil // The call itself will tell.
+	} else if err != nil {
+		return err
+	}
+	input, err := value.Encode(foreseen.input)
+	if err == nil {
+		_, err = s.service.Runs.CheckInput(s.ctx, plan, nil, &input)
+	}
+	if refusal.KindOf(err) != 0 {
+		return refusal.New(refusal.Invalid, "edit of %q: %v", path, err)
+	}
+	return err
+}
+
+// checkInChild checks a resolution within a called run that the replay does not go into. The
+// first part of its path has been checked.
+func (s *survey) checkInChild(path string, change ledger.Change) error {
+	own, inChild, _ := strings.Cut(path, "/")
+	call := s.view.Find(own)
+	if call == nil {
+		return s.view.Err()
+	}
+	child, err := s.view.Ledger.Run(s.ctx, call.Call.Run)
+	if err != nil {
+		return err
+	}
+	inner := *s
+	inner.prefix += own + "/"
+	if _, err = inner.open(child, ledger.Terms{From: ledger.FromFailure}); err == nil {
+		_, err = inner.amendments(map[string]ledger.Change{inChild: change})
+	}
+	if err != nil || !strings.Contains(inChild, "/") {
+		return err
+	}
+	return inner.checkInChild(inChild, change)
+}
+
+func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change ledger.Change) error {
+	switch {
+	case record == nil || strings.HasSuffix(path, "/"):
+		return refusal.New(refusal.Invalid, "the run has no step %q on record", path)
+	case isDeeper && record.Call == nil:
+		return refusal.New(refusal.Invalid, "the run has no step %q on record: %s is not a call", path, record.Path)
+	case isDeeper:
+		return nil // The survey of the called run checks the rest.
+	case change.Resolve != nil && record.Kind == workflow.Call:
+		return refusal.New(refusal.Invalid, "resolve of %q: name the step in doubt within the called run, as %s/<its path>", path, path)
+	case change.Resolve != nil && record.StandsAsResolved() && !change.Resolve.Applied:
+		return refusal.New(refusal.Invalid, "resolve of %q: the step was resolved as applied and the run went on, so it can only be given another output", path)
+	case change.Resolve != nil && !record.InDoubt() && !record.StandsAsResolved():
+		return refusal.New(refusal.Invalid, "resolve of %q: the step is not in doubt (its status is %s)", path, record.Shown())
+	case change.Edit == nil:
+		return nil
+	case !record.HasFailed():
+		return refusal.New(refusal.Invalid, "edit of %q: only a failed step can be edited, and its status is %s", path, record.Shown())
+	case !record.Kind.IsAction() && record.Kind != workflow.Call:
+		return refusal.New(refusal.Invalid, "edit of %q: only an action or a call has an input to edit, and this is a %s", path, record.Kind)
+	case record.Input.IsZero():
+		return refusal.New(refusal.Invalid, "edit of %q: the step failed before it had an input; give the run a new input, or fix the workflow", path)
+	}
+	input, err := s.view.Ledger.Tree(s.ctx, record.Input)
+	if err != nil {
+		return err
+	}
+	if _, _, err = s.view.Edit(input, record.Deferred, change); errors.Is(err, progress.ErrSecretElsewhere) {
+		return refusal.New(refusal.Invalid, "edit of %q: %w", path, err)
+	} else if err != nil {
+		return err
+	}
+	kind := record.Kind
+	if step := record.In(s.view.Plan); step != nil {
+		kind = step.Kind
+	}
+	return checkSettings(kind, path, change.Edit)
+}
+
+// checkSettings refuses a patch that no attempt could send. It would stay in the recorded input,
+// and fail later replays too.
+func checkSettings(kind workflow.Kind, path string, patch []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(patch, &fields); err != nil || kind.Settings() == nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		switch removes := string(fields[name]) == "null"; {
+		case removes && kind.Requires(name):
+			return refusal.New(refusal.Invalid, "edit of %q: it removes %s, which %s needs", path, name, kind)
+		case !removes && !slices.Contains(kind.Settings(), name):
+			return refusal.New(refusal.Invalid, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(kind.Settings(), ", "))
+		}
+	}
+	return nil
+}

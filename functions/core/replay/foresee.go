@@ -1,0 +1,106 @@
+package replay
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// suppose has the survey's expressions see the input that the replay would give the run.
+func (s *survey) suppose(input value.Encoded) {
+	run := *s.view.Run
+	run.Input = ledger.Value{JSON: input.JSON, Tagged: input.Tagged}
+	// A file that is not stored yet cannot be read.
+	s.view.Run, s.view.Execution.Terms.NewInput, s.inputUnknown = &run, true, len(input.Files) > 0
+}
+
+// supposeCalled is suppose for the survey of a call's child.
+func (s *survey) supposeCalled(inner *survey, call progress.Place) {
+	switch foreseen := s.foresee(call); {
+	case !foreseen.known:
+		inner.view.Execution.Terms.NewInput, inner.inputUnknown = true, true
+	case foreseen.changes:
+		input, err := value.Encode(foreseen.input)
+		s.view.Check(err)
+		inner.suppose(input)
+	default:
+		inner.inputUnknown = false
+	}
+}
+
+// foreseen is the input that a step would have when it begins again.
+type foreseen struct {
+	// input has null for the fields that rest on what is yet to run.
+	input    any
+	deferred []ledger.Deferred
+	// known is set if all that defines the request is there, and methodKnown if the method is.
+	known, methodKnown bool
+	// changes is set if it differs from the recorded input, or well might.
+	changes bool
+}
+
+func (s *survey) foresee(place progress.Place) foreseen {
+	record, step := place.Record(), place.Step
+	recorded, err := place.Ledger.Tree(s.ctx, record.Input)
+	s.view.Check(err)
+	f := foreseen{input: recorded, deferred: record.Deferred, known: true, methodKnown: true}
+	switch {
+	case place.KeepsInput():
+	case step.Settings == nil:
+		f.input = map[string]any{}
+	default:
+		f.input, f.deferred, err = s.service.Settle.Variables.Input(s.ctx, place, func(field *expression.Field) bool {
+			toCome := s.restsOnWhatIsToCome(place, field.Template.Refs())
+			f.known = f.known && !(toCome && progress.DefinesRequest(step.Kind, field.Path))
+			f.methodKnown = f.methodKnown && !(toCome && slices.Equal(field.Path, []string{"method"}))
+			return toCome
+		})
+	}
+	if change := place.Changes()[""]; err == nil && change.Edit != nil {
+		f.input, f.deferred, err = place.Edit(f.input, f.deferred, change)
+	}
+	if err != nil {
+		return foreseen{changes: true}
+	}
+	f.changes = !f.known || !value.Same(f.input, recorded)
+	return f
+}
+
+// intent is the request that an action would make, as far as that can be known.
+func (s *survey) intent(place progress.Place) progress.Intent {
+	f, step := s.foresee(place), place.Step
+	next := progress.Intent{Mode: step.Action.Idempotency.Mode}
+	if f.methodKnown || jsonvalue.At(f.input, "method") != nil {
+		next.Mode = step.ModeFor(f.input)
+	} else if next.Mode == workflow.ModeByMethod {
+		next.Mode = place.Record().Effect.Mode
+	}
+	if f.known {
+		next.Request = progress.RequestDigest(step.Kind, f.input, f.deferred)
+	}
+	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsInput() && !s.restsOnWhatIsToCome(place, key.Refs()) {
+		if claim, err := s.service.Settle.Variables.BusinessKey(s.ctx, place); err == nil {
+			next.Claim = claim
+		}
+	}
+	return next
+}
+
+func (s *survey) restsOnWhatIsToCome(place progress.Place, refs expression.Refs) bool {
+	if s.rerunRead(place, refs) != nil || refs.Uses("input") && s.inputUnknown {
+		return true
+	}
+	loops := place.Step.Loops()
+	if len(loops) == 0 {
+		return false
+	}
+	// An item that is known by its value cannot change, but it can move.
+	each := place.To(loops[len(loops)-1])
+	exposed := refs.Uses("index") || refs.Uses("item") && each.Step.Foreach.Key != nil
+	return exposed && s.relisted
+}

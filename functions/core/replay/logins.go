@@ -1,0 +1,66 @@
+package replay
+
+import (
+	"slices"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// logins holds the ids of the logins outside loops that the replay renews, as the survey finds their readers.
+type logins struct{ found []string }
+
+func (l *logins) all(view *progress.View) []string {
+	return slices.Concat(view.Execution.Terms.Renew, l.found)
+}
+
+// loginsInLoops lists the sensitive steps inside loops that some step reads. Those that are logins
+// are renewed in every item that runs again.
+func loginsInLoops(plan *workflow.Plan) (ids []string) {
+	for _, step := range plan.All() {
+		for _, read := range outputsRead(plan, step) {
+			if len(read.Loops()) > 0 && read.Action != nil && read.Action.Sensitive && !slices.Contains(ids, read.ID) {
+				ids = append(ids, read.ID)
+			}
+		}
+	}
+	return ids
+}
+
+func outputsRead(plan *workflow.Plan, reader *workflow.Step) (read []*workflow.Step) {
+	for _, ref := range reader.Refs().Steps {
+		if ref.ReadsOutput() {
+			read = append(read, plan.Step(ref.ID))
+		}
+	}
+	return read
+}
+
+// renewFor has the replay renew the reused logins that a step which runs, or any step in its items, reads.
+func (s *survey) renewFor(reader progress.Place) {
+	if len(reader.Scope) > 0 {
+		return // Its outermost foreach has seen to it.
+	}
+	for _, step := range s.view.Plan.All() {
+		if loops := step.Loops(); step != reader.Step && (len(loops) == 0 || loops[0] != reader.Step) {
+			continue
+		}
+		for _, read := range outputsRead(s.view.Plan, step) {
+			if len(read.Loops()) == 0 {
+				s.renew(reader.To(read))
+			}
+		}
+	}
+}
+
+func (s *survey) renew(login progress.Place) {
+	// Before `from`, a step cannot run again without all that is in the same container.
+	outOfReach := login.Step.Parent() != nil && login.Step.Top().Position() < s.view.From()
+	if !login.IsLogin() || login.Record().Execution == s.view.Execution.Number || !login.OnTheWay() || outOfReach || slices.Contains(s.logins.found, login.Step.ID) {
+		return
+	}
+	path := s.prefix + login.Path()
+	s.logins.found = append(s.logins.found, login.Step.ID)
+	s.preview.Reuse = slices.DeleteFunc(slices.Clone(s.preview.Reuse), func(reused string) bool { return reused == path })
+	add(&s.preview.Run, path)
+}

@@ -1,0 +1,139 @@
+// Package runs starts runs, hands their executions to the engine, and takes decisions at gates.
+package runs
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/value"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// Grace is how long the sweep leaves fresh work to the handler that is doing it.
+const Grace = time.Minute
+
+// Service starts runs.
+type Service struct {
+	Ledger  *ledger.Ledger
+	Engine  engine.Engine
+	Catalog workflow.Catalog
+	Clock   clock.Clock
+	Log     *slog.Logger
+	Metrics metrics.Recorder
+	Schemas Schemas
+}
+
+// Request asks for a run.
+type Request struct {
+	Workflow string
+	// Input is JSON text as it was sent; empty stands for {}.
+	Input []byte
+	// Made, if set, stands in for Input. It is a value that a run has made, and may hold files and secrets.
+	Made    *value.Encoded
+	Trigger ledger.Trigger
+	By      string
+	// Key, if set, makes the start happen once for this workflow and kind of trigger, for as long
+	// as the run is kept.
+	Key string
+}
+
+// ID is the id that a request with a Key gives its run.
+func (r Request) ID() string { return ledger.Derive("run", r.Workflow, string(r.Trigger.Kind), r.Key) }
+
+// Start stores a run durably, together with any other records given, and launches it. For a Key
+// seen before it returns the first run and false. A bad request gets a *refusal.Error.
+func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Record) (run *ledger.Run, created bool, err error) {
+	now := s.Clock.Now()
+	run = &ledger.Run{ID: request.ID(), Workflow: request.Workflow, Trigger: request.Trigger}
+	if request.Key == "" {
+		run.ID = ulid.MustNew(ulid.Timestamp(now), rand.Reader).String()
+	} else {
+		if err := s.lookUp(ctx, run); err != nil {
+			return nil, false, err
+		}
+		if run.Exists() {
+			return run, false, s.checkRepeat(ctx, run, request)
+		}
+		run.Life, run.StartedWith = strconv.FormatInt(now.UnixMilli(), 36), request.inputDigest()
+	}
+	deployed, err := s.Deployed(ctx, request.Workflow)
+	if err != nil {
+		return nil, false, err
+	}
+	var input value.Encoded
+	// A handler's input holds the failed run's outputs, and the handler must run whatever they are.
+	if request.Trigger.Kind == ledger.ByError {
+		input = *request.Made
+	} else if input, err = s.CheckInput(ctx, deployed.Plan, request.Input, request.Made); err != nil {
+		return nil, false, err
+	}
+	if run.Input, err = s.Ledger.KeepForRun(ctx, run.ID, input); err != nil {
+		return nil, false, err
+	}
+	if err := s.Ledger.Register(ctx, deployed, now); err != nil {
+		return nil, false, err
+	}
+	Begin(run, deployed, ledger.Terms{From: ledger.FromStart}, request.By, now)
+	err = s.Ledger.Save(ctx, append(with, run)...)
+	if errors.Is(err, table.ErrConflict) && len(with) == 0 {
+		if run, err = s.Ledger.Run(ctx, run.ID); err != nil {
+			return nil, false, err
+		}
+		return run, false, s.checkRepeat(ctx, run, request)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	s.Metrics.Count(metrics.RunsStarted, run.Workflow)
+	s.LaunchOrLeave(ctx, run)
+	return run, true, nil
+}
+
+// lookUp reads the run of a key. The steps of a deleted run of that id must not pass for the new
+// one's, and only the sweep removes them: a second remover could take the new run's too.
+func (s *Service) lookUp(ctx context.Context, run *ledger.Run) error {
+	remains := &ledger.Remains{Run: run.ID}
+	if err := s.Ledger.Load(ctx, run, remains); err != nil || run.Exists() || !remains.Exists() {
+		return err
+	}
+	return fmt.Errorf("%w: an expired run with the same key is still being deleted", table.ErrUnavailable)
+}
+
+// Deployed returns the current version of a workflow, or a refusal.
+func (s *Service) Deployed(ctx context.Context, name string) (workflow.Deployed, error) {
+	release, err := s.Catalog(ctx)
+	if err != nil {
+		return workflow.Deployed{}, err
+	}
+	deployed, found := release.Workflows[name]
+	if !found {
+		return deployed, refusal.New(refusal.NotFound, "there is no workflow named %q", name)
+	}
+	return deployed, nil
+}
+
+// Begin adds an execution to the run's record, which the caller saves.
+func Begin(run *ledger.Run, deployed workflow.Deployed, terms ledger.Terms, by string, now time.Time) {
+	execution := ledger.Execution{
+		Number: len(run.Executions) + 1, By: by, Version: deployed.Plan.Version(), Machine: deployed.Machine,
+		Terms: terms, Status: ledger.Running, StartedAt: now,
+	}
+	if timeout := deployed.Plan.Timeout; timeout > 0 {
+		execution.Deadline = now.Add(timeout)
+	}
+	run.Executions, run.Output = append(run.Executions, execution), ledger.Value{}
+	run.LookAgain(now.Add(Grace))
+}

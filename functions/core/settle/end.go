@@ -1,0 +1,114 @@
+package settle
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/settle/halt"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/metrics"
+)
+
+// end closes the execution, then does what follows from that.
+func (s *Service) end(ctx context.Context, view *progress.View, status ledger.Status, cause *failure.Error) error {
+	if err := s.close(ctx, view, status, cause); err != nil {
+		return err
+	}
+	_, err := s.Finish(ctx, view.Run)
+	return err
+}
+
+// close is the one write that ends an execution. It also notes whether anything is owed, so that
+// a crash right after it loses nothing.
+func (s *Service) close(ctx context.Context, view *progress.View, status ledger.Status, cause *failure.Error) error {
+	run, execution, now := view.Run, view.Execution, s.Clock.Now()
+	execution.Status, execution.Error, execution.EndedAt = status, cause, now
+	run.OpenGates, run.Wakes, run.Due = 0, nil, now
+	if status == ledger.Failed && view.Plan.OnError != "" && run.Trigger.Kind != ledger.ByCall && run.Trigger.Kind != ledger.ByError {
+		execution.Handler = handlerRequest(view).ID()
+	}
+	if run.Owed = status != ledger.Succeeded || execution.Number > 1 || run.Trigger.Kind == ledger.ByCall; run.Owed {
+		run.Due = now.Add(runs.Grace)
+	}
+	if err := view.Save(run); err != nil {
+		return err
+	}
+	switch status {
+	case ledger.Succeeded:
+		s.Metrics.Count(metrics.RunsSucceeded, run.Workflow)
+	case ledger.Failed:
+		s.Metrics.Count(metrics.RunsFailed, run.Workflow)
+		s.Log.WarnContext(ctx, "run failed", "run", run.ID, "workflow", run.Workflow, "execution", execution.Number,
+			"step", cause.Step, "category", cause.Category, "error", cause.Message)
+	default:
+	}
+	return nil
+}
+
+// Halter closes open steps, and cancels called runs through this service.
+func (s *Service) Halter() halt.Halter {
+	return halt.Halter{Clock: s.Clock, Metrics: s.Metrics, CancelCall: s.cancelCall}
+}
+
+// Finish does what an ended execution still owes. Every part of it may be repeated. While an
+// attempt is in flight the debt stays, and the sweep comes back. It returns table.ErrConflict if
+// the run must be read again.
+func (s *Service) Finish(ctx context.Context, run *ledger.Run) (report halt.Report, err error) {
+	if !run.Owed {
+		return report, nil
+	}
+	view, err := progress.Open(ctx, s.Ledger, run)
+	if err != nil {
+		return report, err
+	}
+	execution := view.Execution
+	if execution.Status != ledger.Succeeded {
+		if report, err = s.Halter().Halt(ctx, view.Beneath(view.Plan.Steps, nil)); err != nil {
+			return report, err
+		}
+	}
+	if err := s.reviewLetters(ctx, view, report); err != nil {
+		return report, err
+	}
+	if err := errors.Join(view.Err(), s.tell(ctx, view)); err != nil {
+		return report, err
+	}
+	// Last, since the caller may be a Task of that very machine.
+	if execution.Aborted {
+		if err := s.Engine.Stop(ctx, run.Ref(execution), "the run has ended as "+string(execution.Status)); err != nil {
+			return report, err
+		}
+	}
+	run.Owed, run.Due, execution.InDoubt = report.Busy(), execution.EndedAt, len(report.Doubts) > 0
+	if now := s.Clock.Now(); run.Owed {
+		run.Due = now.Add(min(max(now.Sub(execution.EndedAt)/4, time.Second), runs.Grace))
+	}
+	return report, view.Save(run)
+}
+
+// tell passes the end on to whoever is owed it.
+func (s *Service) tell(ctx context.Context, view *progress.View) error {
+	run, execution := view.Run, view.Execution
+	if execution.Status == ledger.Succeeded && execution.Number > 1 {
+		if err := s.closeHandlerLetters(ctx, run); err != nil {
+			return err
+		}
+	}
+	switch {
+	case execution.Handler != "":
+		return s.startHandler(ctx, view)
+	case run.Trigger.Kind == ledger.ByError && execution.Status == ledger.Failed:
+		return s.fileFailedHandler(ctx, run)
+	case run.Trigger.Kind == ledger.ByCall:
+		call, err := s.Ledger.Step(ctx, run.Trigger.Run, *run.Trigger.Call)
+		if err != nil || call.Token == "" {
+			return err
+		}
+		return s.Engine.Wake(ctx, call.Token)
+	}
+	return nil
+}

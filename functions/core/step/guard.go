@@ -1,0 +1,117 @@
+package step
+
+import (
+	"time"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
+)
+
+func stop(reason string) error { return &task.Signal{Name: task.Stop, Message: reason} }
+
+// containers lists the parallel and foreach steps around this one, any of which can stop it.
+func (t turn) containers() (around []progress.Place) {
+	for step := t.Step; step.Parent() != nil; step = step.Parent() {
+		if step.Branch() != nil && step.Parent().Kind != workflow.Switch {
+			around = append(around, t.To(step.Parent()))
+		}
+	}
+	return around
+}
+
+// guard returns a Stop signal unless this walk still owns the run, and all around the step is going.
+func (t turn) guard() error {
+	execution := t.Execution
+	switch {
+	case t.Run.Last().Number != execution.Number || execution.Segment != t.walk.Segment:
+		return stop("the run has moved on to another execution")
+	case !execution.Status.Open():
+		return stop("the run has " + string(execution.Status))
+	case !execution.Deadline.IsZero() && !t.now().Before(execution.Deadline):
+		return stop("the run has passed its timeout")
+	}
+	if stopped := t.stoppedContainer(); stopped != nil {
+		return stop(stopped.Path + " has stopped")
+	}
+	return nil
+}
+
+func (t turn) stoppedContainer() *ledger.Step {
+	for _, container := range t.containers() {
+		if record := container.Record(); record.Cause != nil || record.Status != ledger.Running || record.Execution != t.Execution.Number {
+			return record
+		}
+	}
+	return nil
+}
+
+// guarded is the records that guard reads.
+func (t turn) guarded() []ledger.Record {
+	records := []ledger.Record{t.Run}
+	for _, container := range t.containers() {
+		records = append(records, container.Record())
+	}
+	return records
+}
+
+// recheck is guard on what the ledger holds now.
+func (t turn) recheck() error {
+	current, err := t.Ledger.Current(t.ctx, t.guarded()...)
+	if err != nil {
+		return err
+	}
+	if !current {
+		if t, err = t.reopen(); t.Err() != nil {
+			return t.Err()
+		} else if err != nil {
+			return err
+		}
+	}
+	return t.guard()
+}
+
+// whileGuarded makes a write depend on guard still holding, for what a stop could otherwise miss:
+// a gate that opens or a child that starts.
+func (t turn) whileGuarded(writes ...ledger.Record) []ledger.Record {
+	for _, record := range t.guarded() {
+		if record != writes[0] {
+			writes = append(writes, ledger.Unchanged(record))
+		}
+	}
+	return writes
+}
+
+func (t turn) now() time.Time { return t.h.Clock.Now() }
+
+// longestSleep is what the handler waits out itself: small jitter, and the part of a second that
+// Step Functions drops from a Wait. Three more transitions would cost more.
+const longestSleep = retry.MaxSmallJitter + 500*time.Millisecond
+
+// pause has the Task start over at the given time.
+func (t turn) pause(until time.Time) error {
+	if deadline := t.Execution.Deadline; !deadline.IsZero() && deadline.Before(until) {
+		until = deadline
+	}
+	left := until.Sub(t.now())
+	if left > longestSleep {
+		return task.WaitUntil(until)
+	}
+	if err := t.h.Clock.Sleep(t.ctx, left); err != nil {
+		return err
+	}
+	return errAgain
+}
+
+// poll pauses for someone else's work, for longer the longer it has taken, and at most until
+// their lease, if given, runs out.
+func (t turn) poll(since time.Time, lease *ledger.Lease) error {
+	now := t.now()
+	until := now.Add(min(max(now.Sub(since)/3, 100*time.Millisecond), 5*time.Minute))
+	if lease != nil && lease.Until.Before(until) {
+		until = lease.Until
+	}
+	return t.pause(until)
+}

@@ -1,0 +1,60 @@
+package step
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/duration"
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// wait puts its end on record first, so that a restart does not make it longer.
+func (t turn) wait(verdict progress.Verdict) error {
+	record := t.Record()
+	if verdict != progress.Resume {
+		if err := t.begin(false); err != nil {
+			return err
+		}
+		settings, err := t.eval(t.Step.Settings, expression.Plain)
+		if err != nil {
+			return err
+		}
+		if err := t.keepInput(settings); err != nil {
+			return err
+		}
+		if record.NotBefore, err = endOfWait(settings.(map[string]any), t.now()); err != nil {
+			return err
+		}
+		if err := t.saveOpen(); err != nil {
+			return err
+		}
+	}
+	if t.now().Before(record.NotBefore) {
+		return t.pause(record.NotBefore)
+	}
+	return t.succeed(ledger.Value{})
+}
+
+func endOfWait(settings map[string]any, now time.Time) (end time.Time, err error) {
+	if until, given := settings["until"]; given {
+		text, _ := until.(string)
+		if end, err = workflow.ParseTime(text); err != nil {
+			return end, failure.New(failure.Expression, "`until` must be a time such as 2027-01-08T06:00:00Z, but is %s", describe(until))
+		}
+	} else {
+		length, err := duration.Parse(fmt.Sprint(settings["for"]))
+		if err != nil {
+			return end, failure.New(failure.Expression, "a wait must be a duration such as 90s, 5m or 7d, but is %s", describe(settings["for"]))
+		}
+		end = now.Add(length)
+	}
+	if end.Sub(now) > limits.WaitTime {
+		return end, failure.New(failure.TooLarge, "the wait is over the limit of %s", workflow.FormatDuration(limits.WaitTime))
+	}
+	return end.UTC(), nil
+}

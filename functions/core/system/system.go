@@ -1,0 +1,108 @@
+// Package system wires the core. A laptop and each Lambda differ only in the Config that they give it.
+package system
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"time"
+
+	"github.com/reprise/reprise/functions/actions/deadletter"
+	"github.com/reprise/reprise/functions/actions/memory"
+	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/settle"
+	"github.com/reprise/reprise/functions/core/step"
+	"github.com/reprise/reprise/functions/core/variables"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// DefaultRetention is how long ended runs are kept unless someone says otherwise.
+const DefaultRetention = 90 * 24 * time.Hour
+
+// Config is what differs from place to place.
+type Config struct {
+	Store table.Store
+	// Engine and Schemas may be nil where only actions run.
+	Engine  engine.Engine
+	Schemas runs.Schemas
+	Catalog workflow.Catalog
+	// Clock is the real one if nil.
+	Clock clock.Clock
+
+	// Nodes and Secrets are needed only where actions run. `memory` and `dead_letter` are added
+	// unless Nodes has them.
+	Nodes   action.Nodes
+	Secrets secret.Source
+	// SealKey gives the 32 bytes that encrypt the secrets in values.
+	SealKey secret.Sealer
+
+	// BaseURL is the console's address, without a slash at its end.
+	BaseURL string
+	// Epoch differs for each start of a laptop's process, and is empty on AWS.
+	Epoch     string
+	Retention time.Duration
+	// Deleters is how many expired runs the sweep deletes at once. Leave it 0 on a virtual clock.
+	Deleters int
+	// Log drops everything if nil.
+	Log     *slog.Logger
+	Metrics metrics.Recorder
+}
+
+// System is the wired core.
+type System struct {
+	Ledger *ledger.Ledger
+	Step   *step.Handler
+	Settle *settle.Service
+	Runs   *runs.Service
+	Replay *replay.Service
+}
+
+// New wires a system. It reads and writes nothing.
+func New(config Config) *System {
+	now := cmp.Or[clock.Clock](config.Clock, clock.Real{})
+	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	records := ledger.New(config.Store, now, config.Epoch)
+	records.Sealer = config.SealKey
+	source := variables.Source{Clock: now, Catalog: config.Catalog, BaseURL: config.BaseURL}
+	nodes := action.Nodes{
+		workflow.Memory:     memory.Node{Ledger: records, Clock: now},
+		workflow.DeadLetter: deadletter.Node{Ledger: records, Metrics: config.Metrics},
+	}
+	maps.Copy(nodes, config.Nodes)
+
+	s := &System{Ledger: records}
+	s.Runs = &runs.Service{Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Clock: now, Log: log, Metrics: config.Metrics}
+	s.Settle = &settle.Service{
+		Ledger: records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
+		Retention: cmp.Or(config.Retention, DefaultRetention), Deleters: config.Deleters, Redrive: s.redrive,
+	}
+	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
+	s.Step = &step.Handler{
+		Ledger: records, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
+		Nodes: nodes, Secrets: config.Secrets, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
+	}
+	return s
+}
+
+func (s *System) redrive(ctx context.Context, run string, execution int) error {
+	_, err := s.Replay.Start(ctx, run, replay.Request{Execution: execution, By: "a Redrive in Step Functions"})
+	return err
+}
+
+// Invoke serves a Task of any of the functions that package task names.
+func (s *System) Invoke(ctx context.Context, function string, request task.Request) (task.Reply, error) {
+	if function == task.SettleFunction {
+		return s.Settle.Handle(ctx, request)
+	}
+	return s.Step.Handle(ctx, request)
+}

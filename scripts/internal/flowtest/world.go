@@ -1,0 +1,187 @@
+package flowtest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/reprise/reprise/functions/actions/deadletter"
+	"github.com/reprise/reprise/functions/actions/email"
+	"github.com/reprise/reprise/functions/actions/httpaction"
+	"github.com/reprise/reprise/functions/actions/lambdaaction"
+	"github.com/reprise/reprise/functions/actions/memory"
+	"github.com/reprise/reprise/functions/actions/slack"
+	"github.com/reprise/reprise/functions/actions/uses"
+	"github.com/reprise/reprise/scripts/internal/sandbox"
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/node"
+	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// world is all that lies outside a run: it answers every action, and keeps what was sent.
+type world struct {
+	box      *sandbox.Sandbox
+	registry node.Registry
+	secrets  map[string]any
+	// layers are the mocks of the file, the test and its replays. A later one hides an earlier.
+	layers []mocks
+	used   map[turn]int
+	sent   []sent
+}
+
+// turn is one site's way through one mock.
+type turn struct {
+	mock *mock
+	site string
+}
+
+// sent is a request that reached its service.
+type sent struct {
+	site
+	request action.Request
+	answer  answer
+	mocked  bool
+}
+
+// Get implements secret.Source. The placeholder is an address, so that it also serves as a webhook.
+func (w *world) Get(_ context.Context, name string) (string, error) {
+	value, given := w.secrets[name]
+	if !given {
+		return "https://secret.invalid/" + name, nil
+	}
+	if text, _ := value.(string); text != "" {
+		return text, nil
+	}
+	return "", fmt.Errorf("secret %s %w", name, secret.ErrMissing)
+}
+
+func (w *world) nodes() action.Nodes {
+	nodes := action.Nodes{}
+	for _, kind := range []workflow.Kind{workflow.HTTP, workflow.Slack, workflow.Email, workflow.Lambda, workflow.Uses, workflow.Memory, workflow.DeadLetter} {
+		nodes[kind] = action.Func(func(ctx context.Context, request action.Request) (any, *action.Failure) {
+			// The attempt's deadline is on the real clock, where a busy computer could pass it.
+			return w.attempt(context.WithoutCancel(ctx), kind, request)
+		})
+	}
+	return nodes
+}
+
+// next takes a site's next answer, and reports whether it has a mock.
+func (w *world) next(at site, check bool) (answer, bool) {
+	for _, layer := range slices.Backward(w.layers) {
+		if m := layer.find(at, check); m != nil {
+			key := turn{m, at.name}
+			w.used[key]++
+			return m.answers[min(w.used[key], len(m.answers))-1], true
+		}
+	}
+	return answer{}, false
+}
+
+func (w *world) origin(ctx context.Context, id string) (origin, error) {
+	run, err := w.box.Ledger.Run(ctx, id)
+	if err != nil {
+		return origin{}, err
+	}
+	if run.Trigger.Kind == ledger.ByError {
+		return handlerOrigin(run.Workflow), nil
+	}
+	if run.Trigger.Kind != ledger.ByCall {
+		return origin{workflow: run.Workflow}, nil
+	}
+	call, err := w.box.Ledger.Step(ctx, run.Trigger.Run, *run.Trigger.Call)
+	if err != nil {
+		return origin{}, err
+	}
+	caller, err := w.origin(ctx, run.Trigger.Run)
+	return caller.site(call.Path).called(run.Workflow), err
+}
+
+func (w *world) attempt(ctx context.Context, kind workflow.Kind, request action.Request) (any, *action.Failure) {
+	from, err := w.origin(ctx, request.Run)
+	if err != nil {
+		return nil, &action.Failure{Category: failure.Crash, Message: err.Error(), Refused: true}
+	}
+	at := from.site(request.Path)
+	if failed := w.unbuildable(ctx, kind, request); failed != nil {
+		return nil, failed
+	}
+	a, mocked := w.next(at, request.Check)
+	local := w.local(kind)
+	if request.Workflow == understudy {
+		local = nil
+	} else {
+		w.sent = append(w.sent, sent{site: at, request: request, answer: a, mocked: mocked || local != nil})
+	}
+
+	if a.after > request.Timeout {
+		a = answer{fail: failure.Timeout, inDoubt: true}
+	}
+	if a.fail == failure.Timeout && a.after == 0 && a.response.Status == 0 && request.Workflow != understudy {
+		a.after, a.message = request.Timeout, cmp.Or(a.message, "no answer within "+request.Timeout.String())
+	}
+	if a.after > 0 && w.box.Clock.Sleep(ctx, a.after) != nil {
+		return nil, &action.Failure{Category: failure.Crash, Message: "the test has ended"}
+	}
+	switch {
+	case a.fail != "":
+		return nil, &action.Failure{
+			Category: a.fail, Message: cmp.Or(a.message, "a mocked failure"), Status: a.response.Status,
+			Refused: !a.inDoubt, RetryAfter: a.retryAfter,
+		}
+	case a.hasOutput:
+		return a.output, nil
+	case speaksHTTP(kind):
+		request.Timeout = 0
+		return w.web(kind, a.response).Attempt(ctx, request)
+	case local != nil && (kind != workflow.Uses || !mocked):
+		return local.Attempt(ctx, request)
+	case kind == workflow.Email:
+		return map[string]any{"message_id": "mocked"}, nil
+	}
+	return nil, nil
+}
+
+// local gives the real node of an action that runs inside Reprise, or nil.
+func (w *world) local(kind workflow.Kind) action.Node {
+	return action.Nodes{
+		workflow.Memory:     memory.Node{Ledger: w.box.Ledger, Clock: w.box.Clock},
+		workflow.DeadLetter: deadletter.Node{Ledger: w.box.Ledger},
+		workflow.Uses:       uses.Node{Registry: w.registry},
+	}[kind]
+}
+
+func (w *world) web(kind workflow.Kind, transport http.RoundTripper) action.Node {
+	web := httpaction.New(httpaction.Config{Clock: w.box.Clock, Transport: transport})
+	if kind == workflow.Slack {
+		return slack.Node{HTTP: web}
+	}
+	return web
+}
+
+// unbuildable lets the real node go as far as the wire, so that a request that production would
+// refuse to send fails in a test too.
+func (w *world) unbuildable(ctx context.Context, kind workflow.Kind, request action.Request) *action.Failure {
+	var node action.Node
+	wire := &cutWire{}
+	switch {
+	case speaksHTTP(kind):
+		node = w.web(kind, wire)
+	case kind == workflow.Email:
+		node = email.NewSES(wire.awsConfig)
+	case kind == workflow.Lambda:
+		node = lambdaaction.New(wire.awsConfig)
+	default:
+		return nil
+	}
+	request.Timeout = 0
+	if _, failed := node.Attempt(ctx, request); !wire.reached {
+		return failed
+	}
+	return nil
+}
