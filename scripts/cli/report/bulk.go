@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/reprise/reprise/scripts/bench/peers/plain"
 	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/view"
 )

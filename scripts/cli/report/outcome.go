@@ -11,7 +11,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/reprise/reprise/scripts/bench/peers/plain"
 	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/view"
 )
