@@ -195,8 +195,8 @@ func (a *author) reading(at site) string {
 }
 
 func (a *author) container(id string, at *site) object {
-	kind := pick(a.dice, workflow.Switch, workflow.Parallel, workflow.Each)
-	if kind == workflow.Each {
+	kind := pick(a.dice, workflow.Switch, workflow.Parallel, workflow.ForEach)
+	if kind == workflow.ForEach {
 		return object{"id": id, "foreach": a.foreach(at.inside())}
 	}
 	from, branches := *at, make([]any, 2)

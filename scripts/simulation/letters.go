@@ -48,7 +48,7 @@ func (w *world) leavesDoubt(step *seenStep) bool {
 	}
 	if step.Call == nil || !step.Entered {
 		return step.IsWrite() && slices.ContainsFunc(step.requests, func(a ledger.Attempt) bool { return a.Execution == step.Execution }) &&
-			(step.InDoubt() || w.applied[step.Effect.Key] && step.Effect.Claim == "")
+			(step.InDoubt() || w.applied[step.Effect.Key] && step.Effect.BusinessKey == "")
 	}
 	return slices.ContainsFunc(w.stepList, func(inner *seenStep) bool {
 		return inner.Run == step.Call.Run && inner.Execution == step.Call.Execution && w.leavesDoubt(inner) && !w.hasLetter(inner)

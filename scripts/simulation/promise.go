@@ -105,7 +105,7 @@ func (w *world) checkPromisedRequest(step *seenStep) {
 // another run with the same business key can excuse that.
 func (w *world) checkPromisedStart(before, after *ledger.Step) {
 	p := w.root(after.Run).promise
-	if p == nil || after.Execution <= max(before.Execution, p.executions[after.Run]) || after.Status != ledger.Unknown || after.Effect.Claim != "" {
+	if p == nil || after.Execution <= max(before.Execution, p.executions[after.Run]) || after.Status != ledger.Unknown || after.Effect.BusinessKey != "" {
 		return
 	}
 	if settings := after.In(w.planOf(after)).Action.Idempotency; before.Status == ledger.Unknown || settings.Mode == workflow.ModeNone {

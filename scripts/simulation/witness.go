@@ -105,7 +105,7 @@ func (w *world) sawWrite(p *process, writes []table.Write) {
 			w.count("dead letter written: " + string(letter.Source))
 			w.tracef("p%d writes a letter of %s: %s %s, closed by %q", p.number, short(letter.Run), letter.Source, letter.Step, letter.ClosedBy)
 		case row.Key.Sort == "claim":
-			claim := decode[ledger.Claim](w, row)
+			claim := decode[ledger.BusinessKey](w, row)
 			w.tracef("p%d writes the business key %s: held %v, sending %v, doubt %v, applied %v", p.number, short(claim.Key()), claim.Lease != nil, claim.Sending, claim.Doubt, !claim.AppliedUntil.IsZero())
 		}
 	}

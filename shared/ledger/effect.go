@@ -13,8 +13,8 @@ type Effect struct {
 	// Key follows from Generation, which goes up when the old key surely has no standing effect.
 	Key        string `json:"key,omitempty"`
 	Generation int    `json:"generation,omitempty"`
-	// Claim is the id of the business key's record, if the step has one.
-	Claim string `json:"claim,omitempty"`
+	// BusinessKey is the id of the business key's record, if the step has one.
+	BusinessKey string `json:"claim,omitempty"`
 	// Sends is that record's count of attempts, as the step last saw it.
 	Sends int `json:"sends,omitempty"`
 	// Since is when the key was first sent.

@@ -55,15 +55,15 @@ func (l *Ledger) Tidy(ctx context.Context, limit int) error {
 		}
 	}
 	rows, err = l.store.QueryIndex(ctx, byTime, table.Range{Partition: lapsingPartition, Before: timeKey(l.clock.Now()), Limit: limit})
-	lapsed, err := decodeAll[Claim](ctx, l, rows, err)
+	lapsed, err := decodeAll[BusinessKey](ctx, l, rows, err)
 	if err != nil {
 		return err
 	}
-	for _, claim := range lapsed {
-		if err := l.Save(ctx, Removed(claim)); err != nil {
+	for _, businessKey := range lapsed {
+		if err := l.Save(ctx, Removed(businessKey)); err != nil {
 			return err
 		}
-		if err := l.store.DeleteBlobs(ctx, claim.folder()+"/"); err != nil {
+		if err := l.store.DeleteBlobs(ctx, businessKey.folder()+"/"); err != nil {
 			return err
 		}
 	}

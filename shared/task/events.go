@@ -44,7 +44,7 @@ func ownEvents(step *workflow.Step) int {
 		return taskEvents + (step.Action.Retry.Attempts-1)*(retryEvents+waitLoopEvents) + waitLoopEvents
 	case step.Kind.IsInline():
 		return taskEvents
-	case step.Kind == workflow.Each:
+	case step.Kind == workflow.ForEach:
 		return containerEvents + ItemEvents(step)
 	}
 	events := containerEvents

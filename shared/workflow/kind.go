@@ -24,7 +24,7 @@ const (
 	Wait     Kind = "wait"
 	Switch   Kind = "switch"
 	Parallel Kind = "parallel"
-	Each     Kind = "foreach"
+	ForEach  Kind = "foreach"
 	Gate     Kind = "gate"
 	Call     Kind = "call"
 )
@@ -59,4 +59,4 @@ func (k Kind) Requires(setting string) bool {
 func (k Kind) IsInline() bool { return k == Set || k == Log || k == Fail }
 
 // IsContainer reports whether steps of this kind hold other steps.
-func (k Kind) IsContainer() bool { return k == Switch || k == Parallel || k == Each }
+func (k Kind) IsContainer() bool { return k == Switch || k == Parallel || k == ForEach }

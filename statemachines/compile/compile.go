@@ -80,7 +80,7 @@ func (b block) step(step *workflow.Step, next string) {
 		b.choose(step, edges, next)
 	case workflow.Parallel:
 		b.parallel(step, edges, next)
-	case workflow.Each:
+	case workflow.ForEach:
 		b.foreach(step, edges, next)
 	case workflow.Gate, workflow.Call:
 		b.await(step, edges, next)

@@ -25,7 +25,7 @@ func (r *reader) readFlow(step *workflow.Step, node Entry, depth int) {
 		settings = r.readGate(step, node.Value)
 	case workflow.Call:
 		settings = r.readCall(step, node.Value)
-	case workflow.Each:
+	case workflow.ForEach:
 		settings = r.readForeach(step, node.Value, depth)
 	case workflow.Switch:
 		r.readSwitch(step, node, depth)

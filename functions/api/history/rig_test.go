@@ -84,7 +84,7 @@ func (r *rig) record(address string, change ...func(*ledger.Step)) *ledger.Step 
 func set(id string) *workflow.Step { return &workflow.Step{ID: id, Kind: workflow.Set} }
 
 func foreach(id string, body ...*workflow.Step) *workflow.Step {
-	return &workflow.Step{ID: id, Kind: workflow.Each, Foreach: &workflow.Foreach{}, Branches: []*workflow.Branch{{Steps: body}}}
+	return &workflow.Step{ID: id, Kind: workflow.ForEach, Foreach: &workflow.Foreach{}, Branches: []*workflow.Branch{{Steps: body}}}
 }
 
 func items(total int) func(*ledger.Step) {

@@ -47,13 +47,13 @@ func (p Place) Amend(asked map[string]ledger.Change) bool {
 // for other runs to reuse. It returns what to write.
 func (p Place) ShareResolved() []ledger.Record {
 	record := p.Record()
-	if !record.StandsAsResolved() || record.Changed != p.Execution.Number || record.Effect.Claim == "" {
+	if !record.StandsAsResolved() || record.Changed != p.Execution.Number || record.Effect.BusinessKey == "" {
 		return nil
 	}
-	claim := &ledger.Claim{ID: record.Effect.Claim}
-	if p.Read(nil, claim); claim.Key() != record.Effect.Key || claim.AppliedUntil.IsZero() {
+	businessKey := &ledger.BusinessKey{ID: record.Effect.BusinessKey}
+	if p.Read(nil, businessKey); businessKey.Key() != record.Effect.Key || businessKey.AppliedUntil.IsZero() {
 		return nil
 	}
-	p.Check(p.Ledger.KeepForClaim(p.ctx, claim, record.Output))
-	return []ledger.Record{claim}
+	p.Check(p.Ledger.KeepForBusinessKey(p.ctx, businessKey, record.Output))
+	return []ledger.Record{businessKey}
 }

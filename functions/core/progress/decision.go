@@ -31,8 +31,8 @@ type Past struct {
 // business key that it cannot know yet.
 type Intent struct {
 	Mode workflow.Mode
-	// Request is the RequestDigest, and Claim the id of the business key.
-	Request, Claim string
+	// Request is the RequestDigest, and BusinessKey the id of the business key.
+	Request, BusinessKey string
 }
 
 // Decision is what becomes of an action that begins again. The handler acts on it, and the preview shows it.
@@ -79,11 +79,11 @@ func (p Past) protects(next Intent, changed bool, now time.Time) bool {
 	switch {
 	case p.KeyMoved:
 		return false
-	case next.Claim != "" && next.Claim != effect.Claim: // Another request under another business key is other business.
+	case next.BusinessKey != "" && next.BusinessKey != effect.BusinessKey:
 		return !effect.Doubt && next.Request != effect.Request
 	case p.Reusable: // Another run's success under the business key settles this one's doubt too.
 		return true
-	case effect.Claim != "" && effect.Applied:
+	case effect.BusinessKey != "" && effect.Applied:
 		return p.Resolved
 	case changed || !effect.Mode.SendsKey() || !now.Before(effect.Since.Add(p.Window)):
 		return false

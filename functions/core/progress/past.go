@@ -38,10 +38,10 @@ func (p Place) Past(now time.Time) Past {
 	}
 	if record.IsWrite() && effect.Stands() {
 		effect.Request, past.KeyMoved = p.SentRequest(), p.keyMoved(effect)
-		if effect.Claim != "" {
-			claim := &ledger.Claim{ID: effect.Claim}
-			p.Read(nil, claim)
-			past.Reusable = now.Before(claim.AppliedUntil)
+		if effect.BusinessKey != "" {
+			businessKey := &ledger.BusinessKey{ID: effect.BusinessKey}
+			p.Read(nil, businessKey)
+			past.Reusable = now.Before(businessKey.AppliedUntil)
 		}
 	}
 	past.Effect = effect
@@ -51,7 +51,7 @@ func (p Place) Past(now time.Time) Past {
 // keyMoved reports whether the write has another business key than it was sent with, or another header for its key.
 func (p Place) keyMoved(effect ledger.Effect) bool {
 	record, is := p.Record(), p.Step.Action.Idempotency
-	if (effect.Claim != "") != (is.Key != nil) {
+	if (effect.BusinessKey != "") != (is.Key != nil) {
 		return true
 	}
 	sentIn := record.Execution
@@ -69,7 +69,7 @@ func (p Place) keyMoved(effect ledger.Effect) bool {
 	if sent == nil || sent.Action == nil {
 		return false
 	}
-	was, sendsNothing := sent.Action.Idempotency, effect.Applied && effect.Claim != ""
+	was, sendsNothing := sent.Action.Idempotency, effect.Applied && effect.BusinessKey != ""
 	return !reflect.DeepEqual(was.Key.Source(), is.Key.Source()) || !sendsNothing && !strings.EqualFold(was.Header, is.Header)
 }
 

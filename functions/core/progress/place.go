@@ -141,7 +141,7 @@ func (v *View) Beneath(steps []*workflow.Step, scope ledger.Scope) []Place {
 	var places []Place
 	for _, step := range slices.Backward(beside) {
 		if place := v.At(step, scope); place.Record().Exists() {
-			if step.Kind == workflow.Each {
+			if step.Kind == workflow.ForEach {
 				places = append(places, place.Inside()...)
 			}
 			places = append(places, place)
@@ -152,7 +152,7 @@ func (v *View) Beneath(steps []*workflow.Step, scope ledger.Scope) []Place {
 
 // Inside is Beneath for the branches or the items of a container.
 func (p Place) Inside() (places []Place) {
-	if p.Step.Kind != workflow.Each {
+	if p.Step.Kind != workflow.ForEach {
 		for _, branch := range p.Step.Branches {
 			places = append(places, p.Beneath(branch.Steps, p.Scope)...)
 		}

@@ -21,11 +21,11 @@ func (p Place) Undo(execution int, now time.Time) []ledger.Record {
 	target.Undone = &ledger.Undo{By: p.Record().Address, In: execution}
 	target.Note(now, "info", "undone by "+p.Record().Path)
 	writes := []ledger.Record{target}
-	if target.Effect.Claim != "" {
-		claim := &ledger.Claim{ID: target.Effect.Claim}
-		if p.Read(nil, claim); claim.Exists() && claim.Key() == target.Effect.Key && !p.Ledger.Holds(claim.Lease) {
-			claim.Forget()
-			writes = append(writes, claim)
+	if target.Effect.BusinessKey != "" {
+		businessKey := &ledger.BusinessKey{ID: target.Effect.BusinessKey}
+		if p.Read(nil, businessKey); businessKey.Exists() && businessKey.Key() == target.Effect.Key && !p.Ledger.Holds(businessKey.Lease) {
+			businessKey.Forget()
+			writes = append(writes, businessKey)
 		}
 	}
 	return writes

@@ -154,7 +154,7 @@ func (p Place) targetRanAgain() bool {
 func (p Place) complete() bool {
 	record := p.Record()
 	switch p.Step.Kind {
-	case workflow.Each:
+	case workflow.ForEach:
 		return record.Loop.Succeeded == record.Loop.Total && record.Loop.Incomplete == 0 && len(p.revisitedSlots()) == 0
 	case workflow.Call:
 		return !record.Call.Incomplete && !slices.ContainsFunc(p.Execution.Terms.Revisit, func(call ledger.Address) bool { return call.String() == record.String() })

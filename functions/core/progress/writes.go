@@ -21,7 +21,7 @@ func (v *View) writes(steps []*workflow.Step, scope ledger.Scope, yield func(Pla
 		}
 		place := v.At(step, scope)
 		switch record := place.Record(); {
-		case step.Kind == workflow.Each:
+		case step.Kind == workflow.ForEach:
 			if record.Loop != nil && !place.writesOfItems(yield) {
 				return false
 			}
@@ -52,7 +52,7 @@ func (p Place) writesOfItems(yield func(Place) bool) bool {
 
 // mayWrite counts every http step, since an edit can make a write of a read.
 func mayWrite(step *workflow.Step) bool {
-	if step.Kind == workflow.Each {
+	if step.Kind == workflow.ForEach {
 		return slices.ContainsFunc(workflow.Beside(step.Branches[0].Steps), mayWrite)
 	}
 	return step.Kind == workflow.Call || step.Kind == workflow.HTTP || step.Action != nil && step.Action.Idempotency.Mode != workflow.ModeSafe
@@ -101,7 +101,7 @@ func (p Place) HoldsDoubt() bool {
 		defer func() { p.Check(called.Err()) }()
 		return called.AnyWrite(called.Plan.Steps, nil, unsettled)
 	}
-	if p.Step.Kind != workflow.Each {
+	if p.Step.Kind != workflow.ForEach {
 		return slices.ContainsFunc(p.Step.Branches, func(branch *workflow.Branch) bool { return p.AnyWrite(branch.Steps, p.Scope, unsettled) })
 	}
 	if !p.Run.HadDoubt() && !mayGoPastDoubt(p.Step.Branches[0].Steps) && !p.Step.Foreach.Continue {
@@ -117,6 +117,6 @@ func (p Place) HoldsDoubt() bool {
 
 func mayGoPastDoubt(steps []*workflow.Step) bool {
 	return slices.ContainsFunc(workflow.Beside(steps), func(step *workflow.Step) bool {
-		return len(step.OnFailure) > 0 || step.Kind == workflow.Call || step.Kind == workflow.Each
+		return len(step.OnFailure) > 0 || step.Kind == workflow.Call || step.Kind == workflow.ForEach
 	})
 }

@@ -15,31 +15,31 @@ import (
 )
 
 // amendments checks each change against its record, and groups them by record.
-func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendment, error) {
+func (p *planner) amendments(changes map[string]ledger.Change) ([]ledger.Amendment, error) {
 	var amendments []ledger.Amendment
 	paths, positions := slices.Sorted(maps.Keys(changes)), map[string]int{}
-	s.readAhead(paths)
+	p.readAhead(paths)
 	for _, path := range paths {
 		own, inChild, isDeeper := strings.Cut(path, "/")
-		record := s.view.Find(own)
-		err := s.check(record, s.prefix+path, isDeeper, changes[path])
-		if s.view.Err() != nil {
-			return nil, s.view.Err()
+		record := p.view.Find(own)
+		err := p.check(record, p.prefix+path, isDeeper, changes[path])
+		if p.view.Err() != nil {
+			return nil, p.view.Err()
 		}
-		if _, asked := s.asked[s.prefix+path]; err != nil && (asked || refusal.KindOf(err) == 0) {
+		if _, asked := p.asked[p.prefix+path]; err != nil && (asked || refusal.KindOf(err) == 0) {
 			return nil, err
 		}
 		if err != nil {
 			continue
 		}
 		// A resolution is worth storing even for a step that does not run now.
-		s.taken[s.prefix+path] = !isDeeper && changes[path].Edit == nil
-		if record.In(s.view.Plan) == nil {
+		p.taken[p.prefix+path] = !isDeeper && changes[path].Edit == nil
+		if record.In(p.view.Plan) == nil {
 			continue
 		}
-		if _, target := s.target(path); target != nil && target.StandsAsResolved() && changes[path].Resolve != nil {
-			terms := &s.view.Execution.Terms
-			terms.Revisit, s.preview.work = append(terms.Revisit, record.Address), true
+		if _, target := p.target(path); target != nil && target.StandsAsResolved() && changes[path].Resolve != nil {
+			terms := &p.view.Execution.Terms
+			terms.Revisit, p.preview.work = append(terms.Revisit, record.Address), true
 		}
 		at, known := positions[record.String()]
 		if !known {
@@ -52,7 +52,7 @@ func (s *survey) amendments(changes map[string]ledger.Change) ([]ledger.Amendmen
 }
 
 // readAhead fetches in one go the records that the paths name, unless their items have moved.
-func (s *survey) readAhead(paths []string) {
+func (p *planner) readAhead(paths []string) {
 	var addresses []ledger.Address
 	for _, path := range paths {
 		own, _, _ := strings.Cut(path, "/")
@@ -60,17 +60,17 @@ func (s *survey) readAhead(paths []string) {
 			addresses = append(addresses, address)
 		}
 	}
-	s.view.Read(addresses)
+	p.view.Read(addresses)
 }
 
 // checkCallInput refuses an edit that leaves a call with an input which its workflow would not take.
-func (s *survey) checkCallInput(call progress.Place) error {
-	path := s.prefix + call.Path()
-	if s.asked[path].Edit == nil {
+func (p *planner) checkCallInput(call progress.Place) error {
+	path := p.prefix + call.Path()
+	if p.asked[path].Edit == nil {
 		return nil
 	}
-	foreseen := s.foresee(call)
-	plan, err := s.calledPlan(call)
+	foreseen := p.foresee(call)
+	plan, err := p.calledPlan(call)
 	if !foreseen.known || refusal.KindOf(err) != 0 {
 		return nil // The call itself will tell.
 	} else if err != nil {
@@ -78,7 +78,7 @@ func (s *survey) checkCallInput(call progress.Place) error {
 	}
 	input, err := value.Encode(foreseen.input)
 	if err == nil {
-		_, err = s.service.Runs.CheckInput(s.ctx, plan, nil, &input)
+		_, err = p.service.Runs.CheckInput(p.ctx, plan, nil, &input)
 	}
 	if refusal.KindOf(err) != 0 {
 		return refusal.New(refusal.Invalid, "edit of %q: %v", path, err)
@@ -88,17 +88,17 @@ func (s *survey) checkCallInput(call progress.Place) error {
 
 // checkInChild checks a resolution within a called run that the replay does not go into. The
 // first part of its path has been checked.
-func (s *survey) checkInChild(path string, change ledger.Change) error {
+func (p *planner) checkInChild(path string, change ledger.Change) error {
 	own, inChild, _ := strings.Cut(path, "/")
-	call := s.view.Find(own)
+	call := p.view.Find(own)
 	if call == nil {
-		return s.view.Err()
+		return p.view.Err()
 	}
-	child, err := s.view.Ledger.Run(s.ctx, call.Call.Run)
+	child, err := p.view.Ledger.Run(p.ctx, call.Call.Run)
 	if err != nil {
 		return err
 	}
-	inner := *s
+	inner := *p
 	inner.prefix += own + "/"
 	if _, err = inner.open(child, ledger.Terms{From: ledger.FromFailure}); err == nil {
 		_, err = inner.amendments(map[string]ledger.Change{inChild: change})
@@ -109,14 +109,14 @@ func (s *survey) checkInChild(path string, change ledger.Change) error {
 	return inner.checkInChild(inChild, change)
 }
 
-func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change ledger.Change) error {
+func (p *planner) check(record *ledger.Step, path string, isDeeper bool, change ledger.Change) error {
 	switch {
 	case record == nil || strings.HasSuffix(path, "/"):
 		return refusal.New(refusal.Invalid, "the run has no step %q on record", path)
 	case isDeeper && record.Call == nil:
 		return refusal.New(refusal.Invalid, "the run has no step %q on record: %s is not a call", path, record.Path)
 	case isDeeper:
-		return nil // The survey of the called run checks the rest.
+		return nil // The planner of the called run checks the rest.
 	case change.Resolve != nil && record.Kind == workflow.Call:
 		return refusal.New(refusal.Invalid, "resolve of %q: name the step in doubt within the called run, as %s/<its path>", path, path)
 	case change.Resolve != nil && record.StandsAsResolved() && !change.Resolve.Applied:
@@ -132,17 +132,17 @@ func (s *survey) check(record *ledger.Step, path string, isDeeper bool, change l
 	case record.Input.IsZero():
 		return refusal.New(refusal.Invalid, "edit of %q: the step failed before it had an input; give the run a new input, or fix the workflow", path)
 	}
-	input, err := s.view.Ledger.Tree(s.ctx, record.Input)
+	input, err := p.view.Ledger.Tree(p.ctx, record.Input)
 	if err != nil {
 		return err
 	}
-	if _, _, err = s.view.Edit(input, record.Deferred, change); errors.Is(err, progress.ErrSecretElsewhere) {
+	if _, _, err = p.view.Edit(input, record.Deferred, change); errors.Is(err, progress.ErrSecretElsewhere) {
 		return refusal.New(refusal.Invalid, "edit of %q: %w", path, err)
 	} else if err != nil {
 		return err
 	}
 	kind := record.Kind
-	if step := record.In(s.view.Plan); step != nil {
+	if step := record.In(p.view.Plan); step != nil {
 		kind = step.Kind
 	}
 	return checkSettings(kind, path, change.Edit)

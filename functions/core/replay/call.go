@@ -6,37 +6,37 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// call surveys the called run, which is replayed in the same way as its caller.
-func (s *survey) call(place progress.Place, verdict progress.Verdict) {
+// call plans the called run, which is replayed in the same way as its caller.
+func (p *planner) call(place progress.Place, verdict progress.Verdict) {
 	record := place.Record()
-	s.view.Check(s.checkCallInput(place))
+	p.view.Check(p.checkCallInput(place))
 	if record.Call == nil || record.Kind != workflow.Call {
 		return
 	}
-	child, err := s.view.Ledger.Run(s.ctx, record.Call.Run)
-	if s.view.Check(err); err != nil || child.Workflow != place.Step.Calls || child.Status().Open() {
+	child, err := p.view.Ledger.Run(p.ctx, record.Call.Run)
+	if p.view.Check(err); err != nil || child.Workflow != place.Step.Calls || child.Status().Open() {
 		return
 	}
 	terms, changes := ChildTerms(place, verdict)
-	inner := *s
+	inner := *p
 	inner.prefix += place.Path() + "/"
 	if _, err = inner.open(child, terms); err == nil {
-		s.supposeCalled(&inner, place)
+		p.supposeCalled(&inner, place)
 		_, err = inner.walk(changes)
 	}
-	s.view.Check(err)
+	p.view.Check(err)
 }
 
 // calledPlan is the definition that a call's child would run on.
-func (s *survey) calledPlan(call progress.Place) (*workflow.Plan, error) {
+func (p *planner) calledPlan(call progress.Place) (*workflow.Plan, error) {
 	if made := call.Record().Call; made != nil && !call.Execution.Terms.Latest {
-		child, err := call.Ledger.Run(s.ctx, made.Run)
+		child, err := call.Ledger.Run(p.ctx, made.Run)
 		if err != nil {
 			return nil, err
 		}
-		return call.Ledger.Plan(s.ctx, child.Last().Version)
+		return call.Ledger.Plan(p.ctx, child.Last().Version)
 	}
-	deployed, err := s.service.Runs.Deployed(s.ctx, call.Step.Calls)
+	deployed, err := p.service.Runs.Deployed(p.ctx, call.Step.Calls)
 	return deployed.Plan, err
 }
 

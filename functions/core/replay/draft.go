@@ -48,7 +48,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 			run: run.ID, allowRepeats: request.AllowRepeats, work: run.Status() != ledger.Succeeded,
 		},
 	}
-	top := &survey{service: s, ctx: ctx, preview: d.preview, asked: asked, taken: map[string]bool{}}
+	top := &planner{service: s, ctx: ctx, preview: d.preview, asked: asked, taken: map[string]bool{}}
 	if d.deployed, err = top.open(run, d.terms); err != nil {
 		return nil, err
 	}

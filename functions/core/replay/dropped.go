@@ -8,18 +8,18 @@ import (
 
 // dropped lists as repeats the standing writes that the latest plan no longer has.
 // One that was only renamed would otherwise be made again under a new key.
-func (s *survey) dropped(recorded, latest *workflow.Plan) {
+func (p *planner) dropped(recorded, latest *workflow.Plan) {
 	if latest.Version() == recorded.Version() {
 		return
 	}
-	view := progress.New(s.ctx, s.view.Ledger, recorded, s.view.Run, s.view.Run.Last())
-	repeats := search{&s.preview.Repeats, func(_ progress.Place, path string) { add(&s.preview.Repeats, path) }}
+	view := progress.New(p.ctx, p.view.Ledger, recorded, p.view.Run, p.view.Run.Last())
+	repeats := search{&p.preview.Repeats, func(_ progress.Place, path string) { add(&p.preview.Repeats, path) }}
 	for _, step := range recorded.All() {
 		if !has(latest, step) {
-			s.standing(view, step, nil, repeats)
+			p.standing(view, step, nil, repeats)
 		}
 	}
-	s.view.Check(view.Err())
+	p.view.Check(view.Err())
 }
 
 // has reports whether the plan has the step in a form that takes over its records.

@@ -11,22 +11,22 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// suppose has the survey's expressions see the input that the replay would give the run.
-func (s *survey) suppose(input value.Encoded) {
-	run := *s.view.Run
+// suppose has the planner's expressions see the input that the replay would give the run.
+func (p *planner) suppose(input value.Encoded) {
+	run := *p.view.Run
 	run.Input = ledger.Value{JSON: input.JSON, Tagged: input.Tagged}
 	// A file that is not stored yet cannot be read.
-	s.view.Run, s.view.Execution.Terms.NewInput, s.inputUnknown = &run, true, len(input.Files) > 0
+	p.view.Run, p.view.Execution.Terms.NewInput, p.inputUnknown = &run, true, len(input.Files) > 0
 }
 
-// supposeCalled is suppose for the survey of a call's child.
-func (s *survey) supposeCalled(inner *survey, call progress.Place) {
-	switch foreseen := s.foresee(call); {
+// supposeCalled is suppose for the planning of a call's child.
+func (p *planner) supposeCalled(inner *planner, call progress.Place) {
+	switch foreseen := p.foresee(call); {
 	case !foreseen.known:
 		inner.view.Execution.Terms.NewInput, inner.inputUnknown = true, true
 	case foreseen.changes:
 		input, err := value.Encode(foreseen.input)
-		s.view.Check(err)
+		p.view.Check(err)
 		inner.suppose(input)
 	default:
 		inner.inputUnknown = false
@@ -44,18 +44,18 @@ type foreseen struct {
 	changes bool
 }
 
-func (s *survey) foresee(place progress.Place) foreseen {
+func (p *planner) foresee(place progress.Place) foreseen {
 	record, step := place.Record(), place.Step
-	recorded, err := place.Ledger.Tree(s.ctx, record.Input)
-	s.view.Check(err)
+	recorded, err := place.Ledger.Tree(p.ctx, record.Input)
+	p.view.Check(err)
 	f := foreseen{input: recorded, deferred: record.Deferred, known: true, methodKnown: true}
 	switch {
 	case place.KeepsInput():
 	case step.Settings == nil:
 		f.input = map[string]any{}
 	default:
-		f.input, f.deferred, err = s.service.Settle.Variables.Input(s.ctx, place, func(field *expression.Field) bool {
-			toCome := s.restsOnWhatIsToCome(place, field.Template.Refs())
+		f.input, f.deferred, err = p.service.Settle.Variables.Input(p.ctx, place, func(field *expression.Field) bool {
+			toCome := p.restsOnWhatIsToCome(place, field.Template.Refs())
 			f.known = f.known && !(toCome && progress.DefinesRequest(step.Kind, field.Path))
 			f.methodKnown = f.methodKnown && !(toCome && slices.Equal(field.Path, []string{"method"}))
 			return toCome
@@ -72,8 +72,8 @@ func (s *survey) foresee(place progress.Place) foreseen {
 }
 
 // intent is the request that an action would make, as far as that can be known.
-func (s *survey) intent(place progress.Place) progress.Intent {
-	f, step := s.foresee(place), place.Step
+func (p *planner) intent(place progress.Place) progress.Intent {
+	f, step := p.foresee(place), place.Step
 	next := progress.Intent{Mode: step.Action.Idempotency.Mode}
 	if f.methodKnown || jsonvalue.At(f.input, "method") != nil {
 		next.Mode = step.ModeFor(f.input)
@@ -83,16 +83,16 @@ func (s *survey) intent(place progress.Place) progress.Intent {
 	if f.known {
 		next.Request = progress.RequestDigest(step.Kind, f.input, f.deferred)
 	}
-	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsInput() && !s.restsOnWhatIsToCome(place, key.Refs()) {
-		if claim, err := s.service.Settle.Variables.BusinessKey(s.ctx, place); err == nil {
-			next.Claim = claim
+	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsInput() && !p.restsOnWhatIsToCome(place, key.Refs()) {
+		if businessKey, err := p.service.Settle.Variables.BusinessKey(p.ctx, place); err == nil {
+			next.BusinessKey = businessKey
 		}
 	}
 	return next
 }
 
-func (s *survey) restsOnWhatIsToCome(place progress.Place, refs expression.Refs) bool {
-	if s.rerunRead(place, refs) != nil || refs.Uses("input") && s.inputUnknown {
+func (p *planner) restsOnWhatIsToCome(place progress.Place, refs expression.Refs) bool {
+	if p.rerunRead(place, refs) != nil || refs.Uses("input") && p.inputUnknown {
 		return true
 	}
 	loops := place.Step.Loops()
@@ -102,5 +102,5 @@ func (s *survey) restsOnWhatIsToCome(place progress.Place, refs expression.Refs)
 	// An item that is known by its value cannot change, but it can move.
 	each := place.To(loops[len(loops)-1])
 	exposed := refs.Uses("index") || refs.Uses("item") && each.Step.Foreach.Key != nil
-	return exposed && s.relisted
+	return exposed && p.relisted
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// readsPerStretch keeps the stretches that are surveyed side by side about equally slow.
+// readsPerStretch keeps the stretches that are planned side by side about equally slow.
 const readsPerStretch = 16
 
 // item is one item of a foreach, and what the replay does with it.
@@ -18,42 +18,42 @@ type item struct {
 	runs, left bool
 }
 
-// items surveys a foreach, walking the items that run and listing the others.
-func (s *survey) items(each progress.Place, verdict progress.Verdict) {
+// items plans a foreach, walking the items that run and listing the others.
+func (p *planner) items(each progress.Place, verdict progress.Verdict) {
 	record := each.Record()
 	if record.Loop == nil {
 		return
 	}
-	ahead, team := s.itemsOf(each, verdict), s.teamFor(each)
-	for listing := true; len(ahead) > 0 && s.view.Err() == nil; {
-		if listing && (s.aside || len(s.preview.Reuse) >= listed) {
+	ahead, workers := p.itemsOf(each, verdict), p.workersFor(each)
+	for listing := true; len(ahead) > 0 && p.view.Err() == nil; {
+		if listing && (p.aside || len(p.preview.Reuse) >= listed) {
 			ahead, listing = slices.DeleteFunc(ahead, func(i item) bool { return !i.runs }), false
 		}
 		var stretches [][]item
-		for len(ahead) > 0 && len(stretches) < max(len(team), 1) {
+		for len(ahead) > 0 && len(stretches) < max(len(workers), 1) {
 			length := stretchLength(each.Step, ahead)
 			stretches, ahead = append(stretches, ahead[:length]), ahead[length:]
 		}
-		s.share(team, each, stretches)
+		p.share(workers, each, stretches)
 	}
 }
 
 // itemsOf gives the items in the order of the list.
-func (s *survey) itemsOf(place progress.Place, verdict progress.Verdict) []item {
+func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item {
 	each := place.Record()
 	total, end := each.Loop.Total, each.Loop.Total
 	if verdict == progress.Start {
 		end = each.Loop.Slots
 	}
 	items := make([]item, end)
-	for index, slot := range s.view.Slots(each, ledger.Indexes{{0, end}}.All()) {
+	for index, slot := range p.view.Slots(each, ledger.Indexes{{0, end}}.All()) {
 		items[index] = item{slot: slot, left: index >= total, runs: verdict == progress.Start}
 	}
 	if verdict != progress.Reenter {
 		return items
 	}
-	pages, err := s.view.Ledger.Pages(s.ctx, each, ledger.Indexes{{0, (total + ledger.PageSize - 1) / ledger.PageSize}}.All()...)
-	s.view.Check(err)
+	pages, err := p.view.Ledger.Pages(p.ctx, each, ledger.Indexes{{0, (total + ledger.PageSize - 1) / ledger.PageSize}}.All()...)
+	p.view.Check(err)
 	for _, page := range pages {
 		for _, index := range place.LeftToRun(page, 0) {
 			items[index].runs = true
@@ -74,25 +74,25 @@ func stretchLength(each *workflow.Step, items []item) (length int) {
 }
 
 func needsOwnRead(step *workflow.Step) bool {
-	return step.Kind == workflow.Call || step.Kind == workflow.Each || step.Action != nil && step.Action.Idempotency.Key != nil
+	return step.Kind == workflow.Call || step.Kind == workflow.ForEach || step.Action != nil && step.Action.Idempotency.Key != nil
 }
 
-// stretch surveys some items, and then frees their records.
-func (s *survey) stretch(each *workflow.Step, at ledger.Address, items []item) {
+// stretch plans some items, and then frees their records.
+func (p *planner) stretch(each *workflow.Step, at ledger.Address, items []item) {
 	slots, body := make([]int, len(items)), each.Branches[0].Steps
 	for i, item := range items {
 		slots[i] = item.slot
 	}
-	s.view.ReadItems(at, slots)
+	p.view.ReadItems(at, slots)
 	for _, item := range items {
 		switch scope := at.Item(item.slot); {
 		case item.left:
-			s.perhaps(body, scope)
+			p.perhaps(body, scope)
 		case item.runs:
-			s.list(body, scope)
-		case len(s.preview.Reuse) < listed:
-			s.reuseAll(body, scope)
+			p.list(body, scope)
+		case len(p.preview.Reuse) < listed:
+			p.reuseAll(body, scope)
 		}
 	}
-	s.view.ForgetItems(at)
+	p.view.ForgetItems(at)
 }

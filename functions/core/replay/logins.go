@@ -7,7 +7,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// logins holds the ids of the logins outside loops that the replay renews, as the survey finds their readers.
+// logins holds the ids of the logins outside loops that the replay renews, as the planner finds their readers.
 type logins struct{ found []string }
 
 func (l *logins) all(view *progress.View) []string {
@@ -37,30 +37,30 @@ func outputsRead(plan *workflow.Plan, reader *workflow.Step) (read []*workflow.S
 }
 
 // renewFor has the replay renew the reused logins that a step which runs, or any step in its items, reads.
-func (s *survey) renewFor(reader progress.Place) {
+func (p *planner) renewFor(reader progress.Place) {
 	if len(reader.Scope) > 0 {
 		return // Its outermost foreach has seen to it.
 	}
-	for _, step := range s.view.Plan.All() {
+	for _, step := range p.view.Plan.All() {
 		if loops := step.Loops(); step != reader.Step && (len(loops) == 0 || loops[0] != reader.Step) {
 			continue
 		}
-		for _, read := range outputsRead(s.view.Plan, step) {
+		for _, read := range outputsRead(p.view.Plan, step) {
 			if len(read.Loops()) == 0 {
-				s.renew(reader.To(read))
+				p.renew(reader.To(read))
 			}
 		}
 	}
 }
 
-func (s *survey) renew(login progress.Place) {
+func (p *planner) renew(login progress.Place) {
 	// Before `from`, a step cannot run again without all that is in the same container.
-	outOfReach := login.Step.Parent() != nil && login.Step.Top().Position() < s.view.From()
-	if !login.IsLogin() || login.Record().Execution == s.view.Execution.Number || !login.OnTheWay() || outOfReach || slices.Contains(s.logins.found, login.Step.ID) {
+	outOfReach := login.Step.Parent() != nil && login.Step.Top().Position() < p.view.From()
+	if !login.IsLogin() || login.Record().Execution == p.view.Execution.Number || !login.OnTheWay() || outOfReach || slices.Contains(p.logins.found, login.Step.ID) {
 		return
 	}
-	path := s.prefix + login.Path()
-	s.logins.found = append(s.logins.found, login.Step.ID)
-	s.preview.Reuse = slices.DeleteFunc(slices.Clone(s.preview.Reuse), func(reused string) bool { return reused == path })
-	add(&s.preview.Run, path)
+	path := p.prefix + login.Path()
+	p.logins.found = append(p.logins.found, login.Step.ID)
+	p.preview.Reuse = slices.DeleteFunc(slices.Clone(p.preview.Reuse), func(reused string) bool { return reused == path })
+	add(&p.preview.Run, path)
 }

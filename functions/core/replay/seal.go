@@ -18,11 +18,11 @@ import (
 
 // target finds the step that a path names, in this run or in one that it called, and its record.
 // Either is nil if there is none.
-func (s *survey) target(path string) (*workflow.Step, *ledger.Step) {
-	for view := s.view; ; {
+func (p *planner) target(path string) (*workflow.Step, *ledger.Step) {
+	for view := p.view; ; {
 		own, inChild, isDeeper := strings.Cut(path, "/")
 		record := view.Find(own)
-		if s.view.Check(view.Err()); record == nil {
+		if p.view.Check(view.Err()); record == nil {
 			return nil, nil
 		}
 		if !isDeeper {
@@ -31,11 +31,11 @@ func (s *survey) target(path string) (*workflow.Step, *ledger.Step) {
 		if record.Call == nil {
 			return nil, nil
 		}
-		child, err := view.Ledger.Run(s.ctx, record.Call.Run)
+		child, err := view.Ledger.Run(p.ctx, record.Call.Run)
 		if err == nil {
-			view, err = progress.Open(s.ctx, view.Ledger, child)
+			view, err = progress.Open(p.ctx, view.Ledger, child)
 		}
-		if s.view.Check(err); err != nil {
+		if p.view.Check(err); err != nil {
 			return nil, nil
 		}
 		path = inChild
@@ -43,49 +43,49 @@ func (s *survey) target(path string) (*workflow.Step, *ledger.Step) {
 }
 
 // seal encrypts what the changes give to sensitive steps and to secret fields, before any is stored.
-func (s *survey) seal(changes map[string]ledger.Change) error {
+func (p *planner) seal(changes map[string]ledger.Change) error {
 	paths := slices.Sorted(maps.Keys(changes))
-	s.readAhead(paths)
+	p.readAhead(paths)
 	for _, path := range paths {
 		change := changes[path]
-		step, record := s.target(path)
+		step, record := p.target(path)
 		if record == nil {
 			continue // The check of the change will refuse it.
 		}
 		sensitive := step != nil && step.Action != nil && step.Action.Sensitive
 		var err error
 		if change.Edit != nil {
-			change.Edit, change.Tagged, err = s.sealEdit(path, change.Edit, record, sensitive)
+			change.Edit, change.Tagged, err = p.sealEdit(path, change.Edit, record, sensitive)
 		}
 		if resolution := change.Resolve; err == nil && resolution != nil && len(resolution.Output) > 0 {
-			resolution.Output, resolution.Tagged, err = s.sealOutput(resolution.Output, record.Kind, sensitive)
+			resolution.Output, resolution.Tagged, err = p.sealOutput(resolution.Output, record.Kind, sensitive)
 		}
 		if err != nil {
 			return err
 		}
 		changes[path] = change
 	}
-	return s.view.Err()
+	return p.view.Err()
 }
 
-func (s *survey) sealOutput(text []byte, kind workflow.Kind, sensitive bool) (sealed []byte, tagged bool, err error) {
+func (p *planner) sealOutput(text []byte, kind workflow.Kind, sensitive bool) (sealed []byte, tagged bool, err error) {
 	output, err := jsonvalue.Decode(text)
 	if err != nil {
 		return nil, false, err
 	}
-	if sealer := s.view.Ledger.Sealer; sensitive {
-		output, err = sealer.SealWhole(s.ctx, output, nil)
-	} else if output, err = variables.SealCredentials(s.ctx, sealer, kind, output); err == nil && kind == workflow.HTTP {
+	if sealer := p.view.Ledger.Sealer; sensitive {
+		output, err = sealer.SealWhole(p.ctx, output, nil)
+	} else if output, err = variables.SealCredentials(p.ctx, sealer, kind, output); err == nil && kind == workflow.HTTP {
 		cookies, _ := jsonvalue.At(output, "cookies").(map[string]any)
 		for name, cookie := range cookies {
 			cookies[name] = value.Private{Value: cookie}
 		}
-		output, err = sealer.SealWithin(s.ctx, output, nil)
+		output, err = sealer.SealWithin(p.ctx, output, nil)
 	}
 	return encode(text, output, err)
 }
 
-func (s *survey) sealEdit(path string, text []byte, record *ledger.Step, sensitive bool) (sealed []byte, tagged bool, err error) {
+func (p *planner) sealEdit(path string, text []byte, record *ledger.Step, sensitive bool) (sealed []byte, tagged bool, err error) {
 	patch, err := jsonvalue.Decode(text)
 	if err != nil {
 		return nil, false, refusal.New(refusal.Invalid, "edit of %q is not JSON: %w", path, err)
@@ -94,7 +94,7 @@ func (s *survey) sealEdit(path string, text []byte, record *ledger.Step, sensiti
 		return nil, false, refusal.New(refusal.Invalid, "edit of %q holds the text %s, which only stands for a secret: "+
 			"leave that field out to keep it, or give its real value", path, secret.Mask)
 	}
-	input, err := s.view.Ledger.Tree(s.ctx, record.Input)
+	input, err := p.view.Ledger.Tree(p.ctx, record.Input)
 	if err != nil {
 		return nil, false, err
 	}
@@ -110,9 +110,9 @@ func (s *survey) sealEdit(path string, text []byte, record *ledger.Step, sensiti
 			fields[name] = markSecret(given, jsonvalue.At(input, name), sensitive)
 		}
 	}
-	sealer := s.view.Ledger.Sealer
-	if patch, err = sealer.SealWithin(s.ctx, fields, nil); err == nil {
-		patch, err = variables.SealCredentials(s.ctx, sealer, record.Kind, patch)
+	sealer := p.view.Ledger.Sealer
+	if patch, err = sealer.SealWithin(p.ctx, fields, nil); err == nil {
+		patch, err = variables.SealCredentials(p.ctx, sealer, record.Kind, patch)
 	}
 	return encode(text, patch, err)
 }

@@ -16,7 +16,7 @@ func (w search) done() bool { return len(*w.list) >= listed }
 
 // standing finds the writes whose effect may stand, and that the step made within the scope:
 // itself, in any item, or in the run that it called.
-func (s *survey) standing(view *progress.View, step *workflow.Step, scope ledger.Scope, writes search) {
+func (p *planner) standing(view *progress.View, step *workflow.Step, scope ledger.Scope, writes search) {
 	if step.Kind != workflow.Call && (step.Action == nil || step.Action.Idempotency.Mode == workflow.ModeSafe && step.Kind != workflow.HTTP) || writes.done() {
 		return
 	}
@@ -26,31 +26,31 @@ func (s *survey) standing(view *progress.View, step *workflow.Step, scope ledger
 			slots := ledger.Indexes{{first, min(first+ledger.PageSize, each.Loop.Slots)}}.All()
 			view.ReadItems(each.Address, slots)
 			for _, slot := range slots {
-				s.standing(view, step, each.Item(slot), writes)
+				p.standing(view, step, each.Item(slot), writes)
 			}
 			view.ForgetItems(each.Address)
 		}
 		return
 	}
 	place := view.At(step, scope)
-	record, path := place.Record(), s.prefix+place.Path()
+	record, path := place.Record(), p.prefix+place.Path()
 	if record.Call != nil {
-		view.Check(s.standingInCalled(record.Call.Run, path, writes))
-	} else if step.Action != nil && s.stands(record, path) {
+		view.Check(p.standingInCalled(record.Call.Run, path, writes))
+	} else if step.Action != nil && p.stands(record, path) {
 		writes.found(place, path)
 	}
 }
 
-func (s *survey) standingInCalled(id, callPath string, writes search) error {
-	child, err := s.view.Ledger.Run(s.ctx, id)
+func (p *planner) standingInCalled(id, callPath string, writes search) error {
+	child, err := p.view.Ledger.Run(p.ctx, id)
 	if err != nil {
 		return err
 	}
-	view, err := progress.Open(s.ctx, s.view.Ledger, child)
+	view, err := progress.Open(p.ctx, p.view.Ledger, child)
 	if err != nil {
 		return err
 	}
-	inner := *s
+	inner := *p
 	inner.prefix = callPath + "/"
 	for _, step := range view.Plan.All() {
 		inner.standing(view, step, nil, writes)
@@ -58,7 +58,7 @@ func (s *survey) standingInCalled(id, callPath string, writes search) error {
 	return view.Err()
 }
 
-func (s *survey) stands(record *ledger.Step, path string) bool {
-	resolution := s.asked[path].Resolve
+func (p *planner) stands(record *ledger.Step, path string) bool {
+	resolution := p.asked[path].Resolve
 	return record.MayStand() && (resolution == nil || resolution.Applied)
 }

@@ -10,20 +10,20 @@ import (
 )
 
 // rerunRead returns a step among the mentions that the replay runs again, or nil.
-func (s *survey) rerunRead(place progress.Place, refs expression.Refs) *progress.Place {
+func (p *planner) rerunRead(place progress.Place, refs expression.Refs) *progress.Place {
 	for _, ref := range refs.Steps {
-		if read := place.To(s.view.Plan.Step(ref.ID)); read.Record().Changed == s.view.Execution.Number {
+		if read := place.To(p.view.Plan.Step(ref.ID)); read.Record().Changed == p.view.Execution.Number {
 			return &read
 		}
 	}
 	return nil
 }
 
-func (s *survey) warnOfReads(reused progress.Place) {
-	step, what := reused.Step, s.prefix+reused.Path()
+func (p *planner) warnOfReads(reused progress.Place) {
+	step, what := reused.Step, p.prefix+reused.Path()
 	refs := step.Settings.Refs()
 	switch {
-	case step.Kind == workflow.Each: // Its actions read that step through `item`.
+	case step.Kind == workflow.ForEach: // Its actions read that step through `item`.
 		what = "The list of " + what
 	case step.Kind.IsAction():
 		refs = refs.With(step.If.Refs()).With(step.Action.Idempotency.Key.Refs())
@@ -32,51 +32,51 @@ func (s *survey) warnOfReads(reused progress.Place) {
 	default:
 		return
 	}
-	if read := s.rerunRead(reused, refs); read != nil {
-		s.preview.warn("%s is reused, but it read %s, which will run again.", what, s.prefix+read.Path())
+	if read := p.rerunRead(reused, refs); read != nil {
+		p.preview.warn("%s is reused, but it read %s, which will run again.", what, p.prefix+read.Path())
 	}
 }
 
 // warnOfPath names the writes that a step's failure path made, which stand although the step runs again.
-func (s *survey) warnOfPath(owner progress.Place) {
+func (p *planner) warnOfPath(owner progress.Place) {
 	edge := owner.Edge()
-	if edge == nil || s.aside {
+	if edge == nil || p.aside {
 		return
 	}
-	s.searchPath(edge.Steps, owner.Scope, search{&s.preview.Warnings, func(write progress.Place, path string) {
+	p.searchPath(edge.Steps, owner.Scope, search{&p.preview.Warnings, func(write progress.Place, path string) {
 		switch undoes := write.Step.Action.Undoes; {
 		case undoes == "":
-			s.preview.warn("%s is a write on the failure path of %s, and undoes nothing. Its effect stays when %[2]s runs again.", path, s.prefix+owner.Path())
-		case write.Record().InDoubt() && write.Changes()[""].Resolve == nil && s.asked[path].Resolve == nil:
-			s.preview.warn("%s is in doubt, so it may have undone %s. The replay goes on as if it had not, unless you resolve it.", path, undoes)
+			p.preview.warn("%s is a write on the failure path of %s, and undoes nothing. Its effect stays when %[2]s runs again.", path, p.prefix+owner.Path())
+		case write.Record().InDoubt() && write.Changes()[""].Resolve == nil && p.asked[path].Resolve == nil:
+			p.preview.warn("%s is in doubt, so it may have undone %s. The replay goes on as if it had not, unless you resolve it.", path, undoes)
 		}
 	}})
 }
 
-func (s *survey) searchPath(steps []*workflow.Step, scope ledger.Scope, writes search) {
+func (p *planner) searchPath(steps []*workflow.Step, scope ledger.Scope, writes search) {
 	for _, step := range workflow.Beside(steps) {
-		if step.Kind == workflow.Each {
-			s.searchPath(step.Branches[0].Steps, scope, writes)
+		if step.Kind == workflow.ForEach {
+			p.searchPath(step.Branches[0].Steps, scope, writes)
 		} else {
-			s.standing(s.view, step, scope, writes)
+			p.standing(p.view, step, scope, writes)
 		}
 	}
 }
 
 // warnOfNoOutput tells of a later step that reads the output of one which was resolved without any.
-func (s *survey) warnOfNoOutput(resolved progress.Place, output ledger.Value) {
-	if tree, err := s.view.Ledger.Tree(s.ctx, output); err != nil || tree != nil || len(s.preview.Warnings) >= listed {
-		s.view.Check(err)
+func (p *planner) warnOfNoOutput(resolved progress.Place, output ledger.Value) {
+	if tree, err := p.view.Ledger.Tree(p.ctx, output); err != nil || tree != nil || len(p.preview.Warnings) >= listed {
+		p.view.Check(err)
 		return
 	}
 	reads := func(refs expression.Refs) bool {
 		return slices.ContainsFunc(refs.Steps, func(ref expression.StepRef) bool { return ref.ID == resolved.Step.ID && ref.ReadsOutput() })
 	}
-	plan, reader := s.view.Plan, "the workflow's output"
+	plan, reader := p.view.Plan, "the workflow's output"
 	if at := slices.IndexFunc(plan.All(), func(step *workflow.Step) bool { return reads(step.Refs()) }); at >= 0 {
 		reader = plan.All()[at].ID
 	} else if !reads(plan.Output.Refs()) {
 		return
 	}
-	s.preview.warn("%s is resolved as applied with no output, but %s reads its output and would get null. Give one with resolve.", s.prefix+resolved.Path(), reader)
+	p.preview.warn("%s is resolved as applied with no output, but %s reads its output and would get null. Give one with resolve.", p.prefix+resolved.Path(), reader)
 }

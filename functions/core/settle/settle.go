@@ -74,21 +74,21 @@ func (s *Service) Handle(ctx context.Context, request task.Request) (task.Reply,
 
 func (s *Service) answer(ctx context.Context, run *ledger.Run, request task.Request) error {
 	execution := run.Executions[request.Run.Execution-1]
-	verdict := &task.Signal{Name: task.Cancelled, Message: "the run was cancelled"}
+	signal := &task.Signal{Name: task.Cancelled, Message: "the run was cancelled"}
 	switch execution.Status {
 	case ledger.Running, ledger.Succeeded:
 		return nil
 	case ledger.Failed:
-		verdict = &task.Signal{Name: task.FailureName(execution.Error.Category), Message: execution.Error.Error()}
+		signal = &task.Signal{Name: task.FailureName(execution.Error.Category), Message: execution.Error.Error()}
 	default:
 	}
 	if at := request.Context; at == nil || at.RedriveTime == nil || !at.RedriveTime.After(execution.EndedAt) {
-		return verdict
+		return signal
 	}
 	err := s.Redrive(ctx, run.ID, execution.Number)
 	if refusal.KindOf(err) != 0 {
-		verdict.Message = "the Redrive was refused: " + err.Error()
-		return verdict
+		signal.Message = "the Redrive was refused: " + err.Error()
+		return signal
 	}
 	return err
 }

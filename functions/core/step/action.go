@@ -11,15 +11,15 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// doing is a turn at an action.
-type doing struct {
-	turn
+// actionRun is a stepRun at an action.
+type actionRun struct {
+	stepRun
 	record *ledger.Step
 	// input is the recorded input, once it has been evaluated or read.
 	input any
-	// claim is the business key's record, and holding whether this step is to write it.
-	claim   *ledger.Claim
-	holding bool
+	// businessKey is the business key's record, and holding whether this step is to write it.
+	businessKey *ledger.BusinessKey
+	holding     bool
 	// redactor masks the secrets that the attempt has seen.
 	redactor secret.Redactor
 	// sealer has its key at hand, so that no success is lost for want of it.
@@ -27,11 +27,11 @@ type doing struct {
 }
 
 // act is read, claim, check, do, record: one attempt at most.
-func (t turn) act(verdict progress.Verdict) error {
-	a := &doing{turn: t, record: t.Record()}
+func (s stepRun) act(verdict progress.Verdict) error {
+	a := &actionRun{stepRun: s, record: s.Record()}
 	record := a.record
-	if t.Ledger.Holds(record.Lease) {
-		return t.poll(record.Attempts[len(record.Attempts)-1].StartedAt, record.Lease)
+	if s.Ledger.Holds(record.Lease) {
+		return s.poll(record.Attempts[len(record.Attempts)-1].StartedAt, record.Lease)
 	}
 	switch {
 	case verdict != progress.Resume:
@@ -39,15 +39,15 @@ func (t turn) act(verdict progress.Verdict) error {
 			return err
 		}
 	case record.Lease != nil:
-		a.rejoinClaim()
-		return a.afterFailure(record.Crash(t.Step, t.now()), &action.Failure{})
-	case t.now().Before(record.NotBefore):
-		return t.pause(record.NotBefore)
+		a.rejoinBusinessKey()
+		return a.afterFailure(record.Crash(s.Step, s.now()), &action.Failure{})
+	case s.now().Before(record.NotBefore):
+		return s.pause(record.NotBefore)
 	}
-	if ended, err := a.takeClaim(verdict != progress.Resume); ended || err != nil {
+	if ended, err := a.takeBusinessKey(verdict != progress.Resume); ended || err != nil {
 		return err
 	}
-	if ended, err := a.faceDoubt(); ended || err != nil {
+	if ended, err := a.holdIfInDoubt(); ended || err != nil {
 		return err
 	}
 	return a.attempt()
@@ -55,15 +55,15 @@ func (t turn) act(verdict progress.Verdict) error {
 
 // start begins the action in this execution: its input, its mode and its key. It reports whether
 // the step has ended with that.
-func (a *doing) start() (ended bool, err error) {
+func (a *actionRun) start() (ended bool, err error) {
 	// These rest on the record as the earlier execution left it.
 	now, change, keeps, earlier := a.now(), a.Changes()[""], a.KeepsInput(), a.record.Effect
 	past, resolution := a.Past(now), change.Resolve
 	if past.Settled != nil {
 		return true, a.settle(past)
 	}
-	if resolution != nil && resolution.Applied && earlier.Claim != "" {
-		if err := a.resolveClaim(resolution); err != nil {
+	if resolution != nil && resolution.Applied && earlier.BusinessKey != "" {
+		if err := a.resolveBusinessKey(resolution); err != nil {
 			return true, err
 		}
 	}
@@ -76,12 +76,12 @@ func (a *doing) start() (ended bool, err error) {
 	if err := a.prepareInput(keeps, change); err != nil {
 		return true, err
 	}
-	next := progress.Intent{Mode: a.Step.ModeFor(a.input), Claim: earlier.Claim}
+	next := progress.Intent{Mode: a.Step.ModeFor(a.input), BusinessKey: earlier.BusinessKey}
 	if past.Effect.Stands() {
 		next.Request = progress.RequestDigest(a.Step.Kind, a.input, a.record.Deferred)
 	}
-	if !keeps || earlier.Claim == "" {
-		if next.Claim, err = a.h.Variables.BusinessKey(a.ctx, a.Place); err != nil {
+	if !keeps || earlier.BusinessKey == "" {
+		if next.BusinessKey, err = a.h.Variables.BusinessKey(a.ctx, a.Place); err != nil {
 			return true, err
 		}
 	}
@@ -93,11 +93,11 @@ func (a *doing) start() (ended bool, err error) {
 		return true, progress.Hold(a.record, "an earlier request may have been applied, and nothing would keep a new one from being applied too")
 	}
 	effect := decision.Effect
-	if next.Claim != "" && next.Claim != earlier.Claim {
+	if next.BusinessKey != "" && next.BusinessKey != earlier.BusinessKey {
 		effect = ledger.Effect{Generation: effect.Generation}
 	}
-	effect.Mode, effect.Claim, effect.Resolved = next.Mode, next.Claim, false
-	if next.Claim == "" {
+	effect.Mode, effect.BusinessKey, effect.Resolved = next.Mode, next.BusinessKey, false
+	if next.BusinessKey == "" {
 		effect.Key = a.ownKey(effect.Generation)
 	}
 	a.record.Effect, a.record.Undone, a.record.Changes = effect, nil, nil
@@ -105,24 +105,24 @@ func (a *doing) start() (ended bool, err error) {
 	if notApplied {
 		a.record.Note(now, "info", "resolved as not applied by "+a.Execution.By)
 	}
-	if next.Claim != "" && next.Claim == earlier.Claim && (decision.Repeats || resolution != nil) {
-		a.waiveClaim(earlier, notApplied || decision.Changed)
+	if next.BusinessKey != "" && next.BusinessKey == earlier.BusinessKey && (decision.Repeats || resolution != nil) {
+		a.waiveBusinessKey(earlier, notApplied || decision.Changed)
 	}
 	return false, nil
 }
 
-func (a *doing) holdChanged() *failure.Error {
+func (a *actionRun) holdChanged() *failure.Error {
 	return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: "the request has changed since its key was used for one that " +
 		"succeeded or is in doubt. Replay with `allow_repeats` to send it under a new key, or settle the step with `resolve`"}
 }
 
 // settle finishes the step with the output that someone found out.
-func (a *doing) settle(past progress.Past) error {
+func (a *actionRun) settle(past progress.Past) error {
 	past.Effect.Request, past.Effect.Resolved = a.SentRequest(), true
-	a.claimRecord(true)
+	a.beginRecord(true)
 	a.record.Effect, a.record.Undone, a.record.Changes = past.Effect, nil, nil
 	a.record.Note(a.now(), "info", "resolved as applied by "+a.Execution.By)
-	a.holding = a.claimLacksResult()
+	a.holding = a.businessKeyLacksResult()
 	output, err := a.keepResolved(past.Settled)
 	if err != nil {
 		return err
@@ -131,12 +131,12 @@ func (a *doing) settle(past progress.Past) error {
 }
 
 // hold ends the step as unknown.
-func (a *doing) hold(reason string) error { return a.fail(progress.Hold(a.record, reason)) }
+func (a *actionRun) hold(reason string) error { return a.fail(progress.Hold(a.record, reason)) }
 
-// faceDoubt keeps a request from leaving if nothing would stop it being applied a second time.
-func (a *doing) faceDoubt() (ended bool, err error) {
+// holdIfInDoubt keeps a request from leaving if nothing would stop it being applied a second time.
+func (a *actionRun) holdIfInDoubt() (ended bool, err error) {
 	effect, settings := a.record.Effect, a.Step.Action.Idempotency
-	keyless := effect.Mode.SendsKey() && effect.Doubt && a.claim != nil && a.claim.Keyless
+	keyless := effect.Mode.SendsKey() && effect.Doubt && a.businessKey != nil && a.businessKey.Keyless
 	switch {
 	case effect.IsHeld() && settings.Check != nil:
 		return a.check()
@@ -152,19 +152,19 @@ func (a *doing) faceDoubt() (ended bool, err error) {
 }
 
 // fail ends the action with a failure, and lets go of its business key.
-func (a *doing) fail(cause *failure.Error) error {
+func (a *actionRun) fail(cause *failure.Error) error {
 	placed := *cause
 	placed.Step, placed.InDoubt = a.record.Path, a.record.InDoubt()
-	return a.turn.fail(&placed, a.claimUntil(time.Time{})...)
+	return a.stepRun.fail(&placed, a.holdBusinessKey(time.Time{})...)
 }
 
 // succeed ends the action. What follows from a success is written with it, since a crash or a
 // cancel in between would leave a step that was undone looking as if it stood.
-func (a *doing) succeed(output ledger.Value) error {
+func (a *actionRun) succeed(output ledger.Value) error {
 	a.record.Effect.Applied, a.record.Effect.Doubt, a.record.Effect.Held = true, false, false
-	with, err := a.applyClaim(output)
+	with, err := a.shareSuccess(output)
 	if err != nil {
 		return err
 	}
-	return a.turn.succeed(output, append(with, a.Undo(a.Execution.Number, a.now())...)...)
+	return a.stepRun.succeed(output, append(with, a.Undo(a.Execution.Number, a.now())...)...)
 }

@@ -33,7 +33,7 @@ const (
 )
 
 // attempt puts the attempt on record, makes sure that the run is still going, and only then sends.
-func (a *doing) attempt() error {
+func (a *actionRun) attempt() error {
 	request, refusal, err := a.request()
 	if errors.Is(err, errChanged) && a.Execution.Terms.AllowRepeats {
 		a.takeNewKey()
@@ -54,7 +54,7 @@ func (a *doing) attempt() error {
 	lease := a.Ledger.Lease(now.Add(request.Timeout + leaseMargin))
 	record.Lease, record.NotBefore, record.Effect.Request = lease, time.Time{}, ""
 	record.Attempts = append(record.Attempts, ledger.Attempt{Number: request.Attempt, Execution: a.Execution.Number, StartedAt: now})
-	if err = a.Save(append(a.claimUntil(lease.Until), record)...); errors.Is(err, table.ErrConflict) {
+	if err = a.Save(append(a.holdBusinessKey(lease.Until), record)...); errors.Is(err, table.ErrConflict) {
 		return err
 	}
 	if err == nil {
@@ -65,7 +65,7 @@ func (a *doing) attempt() error {
 	}
 	if err != nil {
 		// Also if the claim reported an error: it may have landed, and would end as a doubt.
-		if failed := a.underLease(lease, true, func(b *doing) error { return b.withdraw(unsent) }); failed != nil && !errors.Is(failed, errAgain) {
+		if failed := a.underLease(lease, true, func(b *actionRun) error { return b.withdraw(unsent) }); failed != nil && !errors.Is(failed, errAgain) {
 			a.h.Log.WarnContext(a.ctx, "an attempt that was never sent stays on record", "run", a.Run.ID, "step", record.Path, "error", failed)
 		}
 		return err
@@ -75,21 +75,21 @@ func (a *doing) attempt() error {
 		output, refusal = a.send(a.Step.Kind, request)
 	}
 	a.logAttempt(request, refusal)
-	return a.underLease(lease, false, func(b *doing) error { return b.conclude(output, refusal) })
+	return a.underLease(lease, false, func(b *actionRun) error { return b.conclude(output, refusal) })
 }
 
 // underLease writes the end of an attempt, on a fresh record if need be, for as long as the lease
 // is still the one on record.
-func (a *doing) underLease(lease *ledger.Lease, stale bool, write func(*doing) error) (err error) {
+func (a *actionRun) underLease(lease *ledger.Lease, stale bool, write func(*actionRun) error) (err error) {
 	for try := 0; ; try++ {
 		b := a
 		if err = nil; stale || try > 0 {
-			var t turn
-			t, err = a.reopen()
-			b = &doing{turn: t, record: t.Record()}
-			b.rejoinClaim()
-			if t.Err() != nil {
-				err = t.Err()
+			var s stepRun
+			s, err = a.reopen()
+			b = &actionRun{stepRun: s, record: s.Record()}
+			b.rejoinBusinessKey()
+			if s.Err() != nil {
+				err = s.Err()
 			} else if err == nil && (b.record.Lease == nil || b.record.Lease.Owner != lease.Owner) {
 				return errAgain
 			}
@@ -111,14 +111,14 @@ func (a *doing) underLease(lease *ledger.Lease, stale bool, write func(*doing) e
 }
 
 // withdraw takes back an attempt that was never sent.
-func (a *doing) withdraw(since time.Time) error {
+func (a *actionRun) withdraw(since time.Time) error {
 	record := a.record
 	record.Attempts, record.Lease, record.Effect.Since = slices.Clip(record.Attempts[:len(record.Attempts)-1]), nil, since
-	return a.Save(append(a.claimUntil(time.Time{}), record)...)
+	return a.Save(append(a.holdBusinessKey(time.Time{}), record)...)
 }
 
 // send makes the request, and returns the output with its secrets sealed.
-func (a *doing) send(kind workflow.Kind, request action.Request) (output value.Encoded, failed *action.Failure) {
+func (a *actionRun) send(kind workflow.Kind, request action.Request) (output value.Encoded, failed *action.Failure) {
 	node := a.h.Nodes[kind]
 	if node == nil {
 		return output, &action.Failure{Category: failure.BadRequest, Message: "this build has no " + string(kind) + " node", Refused: true}
@@ -139,7 +139,7 @@ func (a *doing) send(kind workflow.Kind, request action.Request) (output value.E
 	return output, nil
 }
 
-func (a *doing) logAttempt(request action.Request, failed *action.Failure) {
+func (a *actionRun) logAttempt(request action.Request, failed *action.Failure) {
 	if !a.h.Log.Enabled(a.ctx, slog.LevelInfo) {
 		return
 	}
@@ -152,7 +152,7 @@ func (a *doing) logAttempt(request action.Request, failed *action.Failure) {
 }
 
 // conclude records the result of the attempt in flight.
-func (a *doing) conclude(output value.Encoded, failed *action.Failure) error {
+func (a *actionRun) conclude(output value.Encoded, failed *action.Failure) error {
 	record := a.record
 	if failed == nil {
 		kept, err := a.store(output)
@@ -174,7 +174,7 @@ func (a *doing) conclude(output value.Encoded, failed *action.Failure) error {
 }
 
 // afterFailure ends the step, or sets the time of its next attempt or its check.
-func (a *doing) afterFailure(cause *failure.Error, failed *action.Failure) error {
+func (a *actionRun) afterFailure(cause *failure.Error, failed *action.Failure) error {
 	record, policy, now := a.record, a.Step.Action.Retry, a.now()
 	toCheck := record.Effect.IsHeld()
 	switch {
@@ -197,7 +197,7 @@ func (a *doing) afterFailure(cause *failure.Error, failed *action.Failure) error
 	if !toCheck {
 		record.Attempts[len(record.Attempts)-1].RetryAt = due
 	}
-	if err := a.Save(append(a.claimUntil(due.Add(leaseMargin)), record)...); err != nil {
+	if err := a.Save(append(a.holdBusinessKey(due.Add(leaseMargin)), record)...); err != nil {
 		return err
 	}
 	if !toCheck {
@@ -206,13 +206,13 @@ func (a *doing) afterFailure(cause *failure.Error, failed *action.Failure) error
 	return signal
 }
 
-func (a *doing) mayRetry(cause *failure.Error) bool {
+func (a *actionRun) mayRetry(cause *failure.Error) bool {
 	policy := a.Step.Action.Retry
 	return a.record.AttemptsIn(a.Execution.Number) < policy.Attempts && policy.When.Matches(cause)
 }
 
 // draw spreads retries as a random number would, and is the same each time a run is simulated.
-func (a *doing) draw() float64 {
+func (a *actionRun) draw() float64 {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(ledger.Derive(a.record.HolderName(), strconv.Itoa(len(a.record.Attempts))))) // A hash never fails.
 	return float64(hash.Sum32()) / (1 << 32)

@@ -18,31 +18,31 @@ import (
 var errSkipped = errors.New("skipped")
 
 // begin takes the record, and evaluates `if` unless the step goes on with what it had.
-func (t turn) begin(goesOn bool) error {
-	if t.claimRecord(goesOn); goesOn || t.Step.If == nil {
+func (s stepRun) begin(goesOn bool) error {
+	if s.beginRecord(goesOn); goesOn || s.Step.If == nil {
 		return nil
 	}
-	holds, err := t.condition(t.Step.If)
+	holds, err := s.condition(s.Step.If)
 	if err == nil && !holds {
 		return errSkipped
 	}
 	return err
 }
 
-// claimRecord gives the record to this execution, in memory. What tells of earlier ones stays.
-func (t turn) claimRecord(goesOn bool) {
-	record := t.Record()
+// beginRecord gives the record to this execution, in memory. What tells of earlier ones stays.
+func (s stepRun) beginRecord(goesOn bool) {
+	record := s.Record()
 	if record.Lease != nil {
-		_ = record.Crash(t.Step, t.now()) // The attempt holds it.
+		_ = record.Crash(s.Step, s.now()) // The attempt holds it.
 	}
-	record.Effect.Request = t.SentRequest() // The input may be about to go.
+	record.Effect.Request = s.SentRequest() // The input may be about to go.
 	next := ledger.Step{
-		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: t.Path(), Kind: t.Step.Kind,
-		Status: ledger.Running, Execution: t.Execution.Number, Changed: t.Execution.Number, StartedAt: t.now(),
+		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: s.Path(), Kind: s.Step.Kind,
+		Status: ledger.Running, Execution: s.Execution.Number, Changed: s.Execution.Number, StartedAt: s.now(),
 		Attempts: record.Attempts, Lines: record.Lines, Effect: record.Effect, Undone: record.Undone,
 		Changes: record.Changes, AmendedIn: record.AmendedIn, Loop: record.Loop, Call: record.Call,
 	}
-	if t.OnlyRenews() {
+	if s.OnlyRenews() {
 		next.Changed = record.Changed
 	}
 	if goesOn {
@@ -52,19 +52,19 @@ func (t turn) claimRecord(goesOn bool) {
 }
 
 // enter is begin for a container, unless this execution has begun it already.
-func (t turn) enter(verdict progress.Verdict) error {
+func (s stepRun) enter(verdict progress.Verdict) error {
 	if verdict == progress.Resume {
 		return nil
 	}
-	return t.begin(verdict == progress.Reenter)
+	return s.begin(verdict == progress.Reenter)
 }
 
-func (t turn) eval(value *expression.Value, style expression.Style) (any, error) {
-	return t.h.Variables.Eval(t.ctx, variables.At(t.Place), value, style)
+func (s stepRun) eval(value *expression.Value, style expression.Style) (any, error) {
+	return s.h.Variables.Eval(s.ctx, variables.At(s.Place), value, style)
 }
 
-func (t turn) condition(value *expression.Value) (bool, error) {
-	result, err := t.eval(value, expression.Plain)
+func (s stepRun) condition(value *expression.Value) (bool, error) {
+	result, err := s.eval(value, expression.Plain)
 	holds, isBool := result.(bool)
 	if err == nil && !isBool {
 		err = failure.New(failure.Expression, "`if` must be true or false, but %v is %s", value.Source(), describe(result))
@@ -93,16 +93,16 @@ func describe(tree any) string {
 }
 
 // keep stores a value for the record.
-func (t turn) keep(what string, value any, limit int) (ledger.Value, error) {
+func (s stepRun) keep(what string, value any, limit int) (ledger.Value, error) {
 	encoded, err := variables.Encode(what, value, limit)
 	if err != nil {
 		return ledger.Value{}, err
 	}
-	return t.Ledger.KeepEncoded(t.ctx, t.Run.ID, encoded)
+	return s.Ledger.KeepEncoded(s.ctx, s.Run.ID, encoded)
 }
 
 // keepOutput is keep for a value that an expression made, which may be of any depth.
-func (t turn) keepOutput(value any) (ledger.Value, error) {
+func (s stepRun) keepOutput(value any) (ledger.Value, error) {
 	encoded, err := variables.Encode("the output", value, limits.OutputBytes)
 	if err != nil {
 		return ledger.Value{}, err
@@ -110,18 +110,18 @@ func (t turn) keepOutput(value any) (ledger.Value, error) {
 	if err := jsonvalue.CheckDepth(encoded.JSON); err != nil {
 		return ledger.Value{}, failure.New(failure.TooLarge, "the output's %v", err)
 	}
-	return t.Ledger.KeepEncoded(t.ctx, t.Run.ID, encoded)
+	return s.Ledger.KeepEncoded(s.ctx, s.Run.ID, encoded)
 }
 
-func (t turn) keepInput(value any) (err error) {
-	t.Record().Input, err = t.keep("the input", value, limits.GatheredBytes)
+func (s stepRun) keepInput(value any) (err error) {
+	s.Record().Input, err = s.keep("the input", value, limits.GatheredBytes)
 	return err
 }
 
 // succeed waits for no disk: the next claim does, or the end of the run.
-func (t turn) succeed(output ledger.Value, with ...ledger.Record) error {
-	record := t.Record()
+func (s stepRun) succeed(output ledger.Value, with ...ledger.Record) error {
+	record := s.Record()
 	record.Output = output
-	record.End(ledger.Succeeded, t.now())
-	return t.SaveUnsynced(append(with, record)...)
+	record.End(ledger.Succeeded, s.now())
+	return s.SaveUnsynced(append(with, record)...)
 }

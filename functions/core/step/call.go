@@ -16,66 +16,66 @@ import (
 )
 
 // call starts or replays its one child run, then takes the child's result as its own.
-func (t turn) call(verdict progress.Verdict) (task.Reply, error) {
+func (s stepRun) call(verdict progress.Verdict) (task.Reply, error) {
 	if verdict != progress.Resume {
-		if err := t.startCall(verdict); err != nil {
+		if err := s.startCall(verdict); err != nil {
 			return task.Reply{}, err
 		}
 	}
-	record := t.Record()
-	child, report, err := t.h.Settle.Settled(t.ctx, record.Call.Run)
+	record := s.Record()
+	child, report, err := s.h.Settle.Settled(s.ctx, record.Call.Run)
 	switch {
 	case err != nil:
 		return task.Reply{}, err
 	case child.Status().Open():
-		return t.awaitUntil(t.now().Add(longestAwait)), nil
+		return s.awaitUntil(s.now().Add(longestAwait)), nil
 	case report.Busy(): // No edge may be taken while a write of the child could still land.
-		return task.Reply{}, t.poll(report.BusySince, nil)
+		return task.Reply{}, s.poll(report.BusySince, nil)
 	}
 	execution := child.Last()
 	record.Call.Execution, record.Call.Incomplete = execution.Number, execution.Incomplete
 	switch execution.Status {
 	case ledger.Succeeded:
-		output, err := t.Ledger.Copy(t.ctx, t.Run.ID, child.Output)
+		output, err := s.Ledger.Copy(s.ctx, s.Run.ID, child.Output)
 		if err != nil {
 			return task.Reply{}, err
 		}
-		return task.Reply{}, t.succeed(output)
+		return task.Reply{}, s.succeed(output)
 	case ledger.Failed:
 		cause := *execution.Error
-		cause.InDoubt = cause.InDoubt || execution.InDoubt || t.HoldsDoubt()
+		cause.InDoubt = cause.InDoubt || execution.InDoubt || s.HoldsDoubt()
 		if cause.Step != "" {
 			cause.Message = "step " + cause.Step + " of " + child.Workflow + ": " + cause.Message
 		}
 		return task.Reply{}, &cause
 	default:
 		cause := failure.New(failure.Failed, "the called run %s was cancelled by %s", child.ID, execution.CancelledBy)
-		cause.InDoubt = execution.InDoubt || t.HoldsDoubt()
+		cause.InDoubt = execution.InDoubt || s.HoldsDoubt()
 		return task.Reply{}, cause
 	}
 }
 
 // startCall writes the record and the child's new execution together, and only while the caller
 // is going, so that a cancel finds either both or neither.
-func (t turn) startCall(verdict progress.Verdict) error {
-	terms, inherited := replay.ChildTerms(t.Place, verdict)
-	input, err := t.callInput()
+func (s stepRun) startCall(verdict progress.Verdict) error {
+	terms, inherited := replay.ChildTerms(s.Place, verdict)
+	input, err := s.callInput()
 	if err != nil {
 		return err
 	}
-	record := t.Record()
+	record := s.Record()
 	request := runs.Request{
-		Workflow: t.Step.Calls, Made: &input, By: "run " + t.Run.ID, Key: t.Run.UniqueID() + "/" + record.String(),
-		Trigger: ledger.Trigger{Kind: ledger.ByCall, Run: t.Run.ID, Call: &record.Address},
+		Workflow: s.Step.Calls, Made: &input, By: "run " + s.Run.ID, Key: s.Run.UniqueID() + "/" + record.String(),
+		Trigger: ledger.Trigger{Kind: ledger.ByCall, Run: s.Run.ID, Call: &record.Address},
 	}
 	before := *record
 	record.Call, record.Entered, record.Changes = &ledger.Call{Run: request.ID(), Execution: 1}, true, nil
-	if t.Err() != nil {
-		return t.Err()
+	if s.Err() != nil {
+		return s.Err()
 	}
-	child, created, err := t.h.Runs.Start(t.ctx, request, t.whileGuarded(record)...)
+	child, created, err := s.h.Runs.Start(s.ctx, request, s.whileGuarded(record)...)
 	if err == nil && !created {
-		err = t.replayChild(child, input, terms, inherited)
+		err = s.replayChild(child, input, terms, inherited)
 	}
 	category := failure.BadRequest
 	switch refusal.KindOf(err) {
@@ -90,43 +90,43 @@ func (t turn) startCall(verdict progress.Verdict) error {
 	default:
 	}
 	*record = before
-	cause := failure.New(category, "the call of %s: %v", t.Step.Calls, err)
+	cause := failure.New(category, "the call of %s: %v", s.Step.Calls, err)
 	cause.InDoubt = category == failure.UnknownOutcome
 	return cause
 }
 
-func (t turn) callInput() (encoded value.Encoded, err error) {
-	change, keeps := t.Changes()[""], t.KeepsInput()
-	if err := t.begin(keeps); err != nil {
+func (s stepRun) callInput() (encoded value.Encoded, err error) {
+	change, keeps := s.Changes()[""], s.KeepsInput()
+	if err := s.begin(keeps); err != nil {
 		return encoded, err
 	}
 	var input any = map[string]any{}
 	if keeps {
-		input, err = t.Ledger.Tree(t.ctx, t.Record().Input)
-	} else if t.Step.Settings != nil {
-		input, err = t.eval(t.Step.Settings, expression.Plain)
+		input, err = s.Ledger.Tree(s.ctx, s.Record().Input)
+	} else if s.Step.Settings != nil {
+		input, err = s.eval(s.Step.Settings, expression.Plain)
 	}
 	if err == nil && change.Edit != nil {
-		if input, _, err = t.Edit(input, nil, change); errors.Is(err, progress.ErrSecretElsewhere) {
+		if input, _, err = s.Edit(input, nil, change); errors.Is(err, progress.ErrSecretElsewhere) {
 			err = failure.New(failure.BadRequest, "%v", err)
 		}
 	}
 	if err == nil {
-		err = t.keepInput(input)
+		err = s.keepInput(input)
 	}
 	if err != nil {
 		return encoded, err
 	}
-	return t.Ledger.Encoded(t.ctx, t.Record().Input)
+	return s.Ledger.Encoded(s.ctx, s.Record().Input)
 }
 
-func (t turn) replayChild(child *ledger.Run, input value.Encoded, terms ledger.Terms, inherited map[string]ledger.Change) error {
-	record, number := t.Record(), child.Last().Number
-	request := replay.Request{From: terms.From, AllowRepeats: terms.AllowRepeats, Inherited: inherited, Execution: number, By: "run " + t.Run.ID}
+func (s stepRun) replayChild(child *ledger.Run, input value.Encoded, terms ledger.Terms, inherited map[string]ledger.Change) error {
+	record, number := s.Record(), child.Last().Number
+	request := replay.Request{From: terms.From, AllowRepeats: terms.AllowRepeats, Inherited: inherited, Execution: number, By: "run " + s.Run.ID}
 	if terms.Latest {
 		request.Definition = replay.Latest
 	}
-	recorded, err := t.Ledger.Bytes(t.ctx, child.Input)
+	recorded, err := s.Ledger.Bytes(s.ctx, child.Input)
 	if err != nil {
 		return err
 	}
@@ -134,14 +134,14 @@ func (t turn) replayChild(child *ledger.Run, input value.Encoded, terms ledger.T
 		request.Made = &input
 	}
 	record.Call.Execution = number + 1
-	_, err = t.h.Replay.Start(t.ctx, child.ID, request, t.whileGuarded(record)...)
+	_, err = s.h.Replay.Start(s.ctx, child.ID, request, s.whileGuarded(record)...)
 	switch {
 	case errors.Is(err, replay.ErrInFlight):
-		return t.poll(child.Last().EndedAt, nil)
+		return s.poll(child.Last().EndedAt, nil)
 	case errors.Is(err, replay.ErrNotEnded), errors.Is(err, replay.ErrNothingToRun):
 		// Someone has replayed the child itself, and its result will do.
 		record.Call.Execution = number
-		return t.Save(t.whileGuarded(record)...)
+		return s.Save(s.whileGuarded(record)...)
 	case errors.Is(err, replay.ErrReplayedSince):
 		return errAgain
 	}

@@ -12,7 +12,7 @@ import (
 // check asks the service whether a write in doubt was applied. It reports whether the step has
 // ended; if not, the doubt is gone and an attempt may go ahead. Whatever follows is written on the
 // condition that the record is as it was before the question, so a stale answer decides nothing.
-func (a *doing) check() (ended bool, err error) {
+func (a *actionRun) check() (ended bool, err error) {
 	request, failed, err := a.checkRequest()
 	if fault := variables.Fault(err, ""); fault != nil {
 		return true, a.hold("the check for an earlier request could not be made: " + fault.Message)

@@ -14,47 +14,47 @@ import (
 
 // failOnFault ends the step if err is its own doing: a false `if`, or a *failure.Error such as
 // an expression's. Signals and the store's errors pass through.
-func (t turn) failOnFault(err error) error {
+func (s stepRun) failOnFault(err error) error {
 	if err == nil {
 		return nil
 	}
-	record := t.Record()
+	record := s.Record()
 	if errors.Is(err, errSkipped) {
-		if record.End(ledger.Skipped, t.now()); t.Execution.Number > 1 && t.Run.HadDoubt() {
-			if err := t.FileDoubts([]*workflow.Step{t.Step}, t.Scope, progress.LeftOut, nil, t.h.Metrics); err != nil {
+		if record.End(ledger.Skipped, s.now()); s.Execution.Number > 1 && s.Run.HadDoubt() {
+			if err := s.FileDoubts([]*workflow.Step{s.Step}, s.Scope, progress.LeftOut, nil, s.h.Metrics); err != nil {
 				return err
 			}
 		}
-		return t.Save(record)
+		return s.Save(record)
 	}
 	fault := variables.Fault(err, record.Path)
 	if fault == nil {
 		return err
 	}
 	fault.InDoubt = fault.InDoubt || record.InDoubt()
-	return t.fail(fault)
+	return s.fail(fault)
 }
 
 // fail records the step's failure, with any other records given, and routes it.
-func (t turn) fail(cause *failure.Error, with ...ledger.Record) error {
-	record := t.Record()
-	record.Fail(t.Step, cause, t.now())
-	if err := t.Save(append(with, record)...); err != nil {
+func (s stepRun) fail(cause *failure.Error, with ...ledger.Record) error {
+	record := s.Record()
+	record.Fail(s.Step, cause, s.now())
+	if err := s.Save(append(with, record)...); err != nil {
 		return err
 	}
-	return t.route()
+	return s.route()
 }
 
 // route names the edge that takes the failure on record, or passes the failure outward.
-func (t turn) route() error {
-	record := t.Record()
-	edge := t.Step.EdgeFor(record.Error)
+func (s stepRun) route() error {
+	record := s.Record()
+	edge := s.Step.EdgeFor(record.Error)
 	if edge < 0 {
-		return t.passOutward(record.Error)
+		return s.passOutward(record.Error)
 	}
-	if handling := &record.Handling; !handling.Absorbed && max(record.Execution, handling.ResumedIn) < t.Execution.Number {
-		handling.Edge, handling.ResumedIn, handling.Fault = edge+1, t.Execution.Number, nil
-		if err := t.Save(record); err != nil {
+	if handling := &record.Handling; !handling.Absorbed && max(record.Execution, handling.ResumedIn) < s.Execution.Number {
+		handling.Edge, handling.ResumedIn, handling.Fault = edge+1, s.Execution.Number, nil
+		if err := s.Save(record); err != nil {
 			return err
 		}
 	}
@@ -63,18 +63,18 @@ func (t turn) route() error {
 
 // passOutward tells the nearest container of a failure that no edge absorbed, at once, since
 // the machine's own news of it does not stop the Lambdas of other branches.
-func (t turn) passOutward(cause *failure.Error) error {
-	step := t.Step
+func (s stepRun) passOutward(cause *failure.Error) error {
+	step := s.Step
 	for step.Edge() != nil {
 		step = step.Parent()
 	}
 	var err error
 	switch container := step.Parent(); {
 	case container == nil || container.Kind == workflow.Switch:
-	case container.Kind == workflow.Each && container.Foreach.Continue:
-		err = tally.FileItem(t.ctx, t.To(container), t.Scope, cause, t.h.Metrics)
+	case container.Kind == workflow.ForEach && container.Foreach.Continue:
+		err = tally.FileItem(s.ctx, s.To(container), s.Scope, cause, s.h.Metrics)
 	default:
-		err = t.to(container).blame(cause)
+		err = s.to(container).blame(cause)
 	}
 	if err != nil {
 		return err
@@ -83,17 +83,17 @@ func (t turn) passOutward(cause *failure.Error) error {
 }
 
 // blame makes a failure the container's Cause, unless it has one.
-func (t turn) blame(cause *failure.Error) error {
-	if t.Err() != nil {
-		return t.Err()
+func (s stepRun) blame(cause *failure.Error) error {
+	if s.Err() != nil {
+		return s.Err()
 	}
-	return ledger.Retry(t.ctx, func() error {
-		record, err := t.Ledger.Step(t.ctx, t.Run.ID, t.Address())
-		if err != nil || record.Cause != nil || record.Status != ledger.Running || record.Execution != t.Execution.Number {
+	return ledger.Retry(s.ctx, func() error {
+		record, err := s.Ledger.Step(s.ctx, s.Run.ID, s.Address())
+		if err != nil || record.Cause != nil || record.Status != ledger.Running || record.Execution != s.Execution.Number {
 			return err
 		}
 		record.Cause = cause
-		return t.Save(record)
+		return s.Save(record)
 	})
 }
 

@@ -13,18 +13,18 @@ import (
 const largestBatch = 500
 
 // foreach counts the batch that has just run and picks the next, until no item is left.
-func (t turn) foreach(verdict progress.Verdict) (reply task.Reply, err error) {
-	if err := t.enter(verdict); err != nil {
+func (s stepRun) foreach(verdict progress.Verdict) (reply task.Reply, err error) {
+	if err := s.enter(verdict); err != nil {
 		return reply, err
 	}
-	record := t.Record()
+	record := s.Record()
 	switch verdict {
 	case progress.Start:
-		err = t.list()
+		err = s.list()
 	case progress.Reenter:
 		record.Loop.Batch, record.Loop.Next, record.Loop.Walk = nil, 0, ""
 	default:
-		err = t.count()
+		err = s.count()
 	}
 	if err != nil {
 		return reply, err
@@ -33,53 +33,53 @@ func (t turn) foreach(verdict progress.Verdict) (reply task.Reply, err error) {
 	// What is left of a batch was cut short by a restart, and goes first.
 	indexes, fresh := loop.Batch.All(), len(loop.Batch) == 0
 	if fresh {
-		if indexes, err = t.unfinished(); err != nil {
+		if indexes, err = s.unfinished(); err != nil {
 			return reply, err
 		}
 	}
 	if len(indexes) == 0 {
-		return reply, t.succeed(t.Ledger.OutputOf(record))
+		return reply, s.succeed(s.Ledger.OutputOf(record))
 	}
-	granted, err := t.reserve(len(indexes))
+	granted, err := s.reserve(len(indexes))
 	if err != nil {
 		return reply, err
 	}
 	indexes = indexes[:granted]
-	if loop.Walk = engine.Name(t.walk, ""); fresh {
+	if loop.Walk = engine.Name(s.walk, ""); fresh {
 		for _, index := range indexes {
 			loop.Batch.Add(index)
 		}
 		loop.Next = indexes[len(indexes)-1] + 1
 	}
 	reply.Enter = 1
-	for _, slot := range t.Slots(record, indexes) {
+	for _, slot := range s.Slots(record, indexes) {
 		reply.Batch = append(reply.Batch, record.Item(slot).Slots())
 	}
 	if verdict != progress.Resume {
-		return reply, t.saveOpen()
+		return reply, s.saveOpen()
 	}
-	return reply, t.Save(record)
+	return reply, s.Save(record)
 }
 
 // count enters the batch's finished items, and fails the foreach if one of them has stopped it.
-func (t turn) count() error {
-	record := t.Record()
+func (s stepRun) count() error {
+	record := s.Record()
 	if record.Cause == nil {
-		if err := tally.Batch(t.ctx, t.Place, t.h.Metrics); err != nil {
+		if err := tally.Batch(s.ctx, s.Place, s.h.Metrics); err != nil {
 			return err
 		}
 	}
 	if record.Cause != nil {
-		return t.failContainer()
+		return s.failContainer()
 	}
 	return nil
 }
 
 // unfinished finds the next items to run, without reading their steps.
-func (t turn) unfinished() (indexes []int, err error) {
-	record := t.Record()
+func (s stepRun) unfinished() (indexes []int, err error) {
+	record := s.Record()
 	loop := record.Loop
-	if loop.Listing == t.Execution.Number {
+	if loop.Listing == s.Execution.Number {
 		return ledger.Indexes{{loop.Next, min(loop.Next+largestBatch, loop.Total)}}.All(), nil
 	}
 	for next := loop.Next; next < loop.Total && len(indexes) == 0; {
@@ -87,12 +87,12 @@ func (t turn) unfinished() (indexes []int, err error) {
 		for number := next / ledger.PageSize; number*ledger.PageSize < loop.Total && len(numbers) < tally.MaxPages; number++ {
 			numbers = append(numbers, number)
 		}
-		pages, err := t.Ledger.Pages(t.ctx, record, numbers...)
+		pages, err := s.Ledger.Pages(s.ctx, record, numbers...)
 		if err != nil {
 			return nil, err
 		}
 		for _, page := range pages {
-			if indexes = append(indexes, t.LeftToRun(page, next)...); len(indexes) >= largestBatch {
+			if indexes = append(indexes, s.LeftToRun(page, next)...); len(indexes) >= largestBatch {
 				return indexes[:largestBatch], nil
 			}
 			next = page.Number*ledger.PageSize + len(page.Marks)
@@ -105,49 +105,49 @@ func (t turn) unfinished() (indexes []int, err error) {
 // how many. When too little is left it signals Continue, but only once this foreach has had a
 // batch in this segment: room for its first item came with the steps around it, so a run always
 // gets further.
-func (t turn) reserve(wanted int) (granted int, err error) {
-	each, first := task.ItemEvents(t.Step), t.Record().Loop.Walk != engine.Name(t.walk, "")
-	atOnce := min(wanted, t.Step.Foreach.Concurrency)
-	if t.Err() != nil {
-		return 0, t.Err()
+func (s stepRun) reserve(wanted int) (granted int, err error) {
+	each, first := task.ItemEvents(s.Step), s.Record().Loop.Walk != engine.Name(s.walk, "")
+	atOnce := min(wanted, s.Step.Foreach.Concurrency)
+	if s.Err() != nil {
+		return 0, s.Err()
 	}
-	err = ledger.Retry(t.ctx, func() error {
-		history := &ledger.History{Run: t.Run.ID}
-		if err := t.Ledger.Load(t.ctx, history); err != nil {
+	err = ledger.Retry(s.ctx, func() error {
+		history := &ledger.History{Run: s.Run.ID}
+		if err := s.Ledger.Load(s.ctx, history); err != nil {
 			return err
 		}
-		if history.Execution > t.walk.Execution || history.Execution == t.walk.Execution && history.Segment > t.walk.Segment {
+		if history.Execution > s.walk.Execution || history.Execution == s.walk.Execution && history.Segment > s.walk.Segment {
 			return stop("the run has moved on to another execution")
 		}
-		if history.Execution != t.walk.Execution || history.Segment != t.walk.Segment {
-			history.Execution, history.Segment = t.walk.Execution, t.walk.Segment
-			history.Reserved = min(task.Events(t.Plan.Steps), task.EventBudget/2)
+		if history.Execution != s.walk.Execution || history.Segment != s.walk.Segment {
+			history.Execution, history.Segment = s.walk.Execution, s.walk.Segment
+			history.Reserved = min(task.Events(s.Plan.Steps), task.EventBudget/2)
 		}
 		room := max(task.EventBudget-history.Reserved-task.BatchEvents, 0) / each
-		if granted = min(wanted, room, max(atOnce, room/t.sharers())); granted < atOnce && !first {
+		if granted = min(wanted, room, max(atOnce, room/s.sharers())); granted < atOnce && !first {
 			return &task.Signal{Name: task.Continue, Message: "the history of this execution is nearly full"}
 		}
 		if granted = max(granted, 1); first {
 			history.Reserved -= task.BatchEvents + each
 		}
 		history.Reserved += task.BatchEvents + granted*each
-		return t.Ledger.Save(t.ctx, history)
+		return s.Ledger.Save(s.ctx, history)
 	})
 	return granted, err
 }
 
 // sharers is about how many loops draw on the history at the same time as this one.
-func (t turn) sharers() int {
+func (s stepRun) sharers() int {
 	count := 1
-	for _, container := range t.containers() {
-		if step := container.Step; step.Kind == workflow.Each {
+	for _, container := range s.containers() {
+		if step := container.Step; step.Kind == workflow.ForEach {
 			count = min(count*step.Foreach.Concurrency, task.EventBudget)
 		} else {
 			count = min(count*len(step.Branches), task.EventBudget)
 		}
 	}
-	for _, inner := range workflow.Beside(t.Step.Branches[0].Steps) {
-		if inner.Kind == workflow.Each {
+	for _, inner := range workflow.Beside(s.Step.Branches[0].Steps) {
+		if inner.Kind == workflow.ForEach {
 			// Most of the room goes to the loops inside. The rest keeps a batch larger than the
 			// concurrency, so that one slow item does not leave the other places idle.
 			return count * 8

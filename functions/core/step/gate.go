@@ -17,48 +17,48 @@ import (
 const longestAwait = 12 * time.Hour
 
 // gate opens an approval, or times it out. A decision ends the record by itself.
-func (t turn) gate(verdict progress.Verdict) (task.Reply, error) {
-	record := t.Record()
+func (s stepRun) gate(verdict progress.Verdict) (task.Reply, error) {
+	record := s.Record()
 	if verdict != progress.Resume {
-		if err := t.openGate(); err != nil {
+		if err := s.openGate(); err != nil {
 			return task.Reply{}, err
 		}
 	}
-	if t.now().Before(record.Gate.ExpiresAt) {
-		return t.awaitUntil(record.Gate.ExpiresAt), nil
+	if s.now().Before(record.Gate.ExpiresAt) {
+		return s.awaitUntil(record.Gate.ExpiresAt), nil
 	}
-	t.Run.OpenGates--
-	message := "nobody decided within " + workflow.FormatDuration(t.Step.GateTimeout)
-	return task.Reply{}, t.fail(&failure.Error{Step: record.Path, Category: failure.Timeout, Message: message}, t.Run)
+	s.Run.OpenGates--
+	message := "nobody decided within " + workflow.FormatDuration(s.Step.GateTimeout)
+	return task.Reply{}, s.fail(&failure.Error{Step: record.Path, Category: failure.Timeout, Message: message}, s.Run)
 }
 
-func (t turn) openGate() error {
-	if err := t.begin(false); err != nil {
+func (s stepRun) openGate() error {
+	if err := s.begin(false); err != nil {
 		return err
 	}
-	settings, _, err := t.h.Variables.Input(t.ctx, t.Place, nil)
+	settings, _, err := s.h.Variables.Input(s.ctx, s.Place, nil)
 	if err != nil {
 		return err
 	}
-	if err := t.keepInput(settings); err != nil {
+	if err := s.keepInput(settings); err != nil {
 		return err
 	}
 	fields := settings.(map[string]any)
-	gate := &ledger.Gate{ExpiresAt: t.now().Add(t.Step.GateTimeout)}
+	gate := &ledger.Gate{ExpiresAt: s.now().Add(s.Step.GateTimeout)}
 	if fields["prompt"] != nil {
 		gate.Prompt = shorten(fmt.Sprint(fields["prompt"]))
 	}
-	written := jsonvalue.At(t.Step.Settings.Source(), "approvers")
+	written := jsonvalue.At(s.Step.Settings.Source(), "approvers")
 	if list, isList := written.([]any); written != nil && (!isList || len(list) > 0) {
 		if gate.Approvers, err = names(fields["approvers"]); err != nil {
 			return err
 		}
 	}
-	record := t.Record()
+	record := s.Record()
 	record.Gate, record.Status = gate, ledger.Waiting
-	record.Note(t.now(), "info", "waiting for approval: "+gate.Prompt)
-	t.Run.OpenGates++
-	return t.Save(t.whileGuarded(t.Run, record)...)
+	record.Note(s.now(), "info", "waiting for approval: "+gate.Prompt)
+	s.Run.OpenGates++
+	return s.Save(s.whileGuarded(s.Run, record)...)
 }
 
 // names refuses an expression that gives an empty list, which would let anyone decide.
@@ -81,22 +81,22 @@ func names(approvers any) ([]string, error) {
 	return all, nil
 }
 
-func (t turn) awaitUntil(until time.Time) task.Reply {
-	return task.Reply{Enter: 1, Seconds: max(int(math.Ceil(min(until.Sub(t.now()), longestAwait).Seconds())), 1)}
+func (s stepRun) awaitUntil(until time.Time) task.Reply {
+	return task.Reply{Enter: 1, Seconds: max(int(math.Ceil(min(until.Sub(s.now()), longestAwait).Seconds())), 1)}
 }
 
 // await leaves the token on record for whoever ends the gate or the call. If that has happened
 // already nobody will answer it, so the Task ends its own wait by failing.
-func (t turn) await(token string) error {
-	record, wake := t.Record(), &task.Signal{Name: task.Wake, Message: "there is nothing left to wait for"}
+func (s stepRun) await(token string) error {
+	record, wake := s.Record(), &task.Signal{Name: task.Wake, Message: "there is nothing left to wait for"}
 	if !record.Status.Open() {
 		return wake
 	}
 	record.Token = token // On a laptop, it ends with the process in any case.
-	if err := t.SaveUnsynced(record); err != nil || t.Step.Kind != workflow.Call {
+	if err := s.SaveUnsynced(record); err != nil || s.Step.Kind != workflow.Call {
 		return err
 	}
-	child, err := t.Ledger.Run(t.ctx, record.Call.Run)
+	child, err := s.Ledger.Run(s.ctx, record.Call.Run)
 	if err == nil && !child.Status().Open() {
 		return wake
 	}

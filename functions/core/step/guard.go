@@ -13,35 +13,35 @@ import (
 func stop(reason string) error { return &task.Signal{Name: task.Stop, Message: reason} }
 
 // containers lists the parallel and foreach steps around this one, any of which can stop it.
-func (t turn) containers() (around []progress.Place) {
-	for step := t.Step; step.Parent() != nil; step = step.Parent() {
+func (s stepRun) containers() (around []progress.Place) {
+	for step := s.Step; step.Parent() != nil; step = step.Parent() {
 		if step.Branch() != nil && step.Parent().Kind != workflow.Switch {
-			around = append(around, t.To(step.Parent()))
+			around = append(around, s.To(step.Parent()))
 		}
 	}
 	return around
 }
 
 // guard returns a Stop signal unless this walk still owns the run, and all around the step is going.
-func (t turn) guard() error {
-	execution := t.Execution
+func (s stepRun) guard() error {
+	execution := s.Execution
 	switch {
-	case t.Run.Last().Number != execution.Number || execution.Segment != t.walk.Segment:
+	case s.Run.Last().Number != execution.Number || execution.Segment != s.walk.Segment:
 		return stop("the run has moved on to another execution")
 	case !execution.Status.Open():
 		return stop("the run has " + string(execution.Status))
-	case !execution.Deadline.IsZero() && !t.now().Before(execution.Deadline):
+	case !execution.Deadline.IsZero() && !s.now().Before(execution.Deadline):
 		return stop("the run has passed its timeout")
 	}
-	if stopped := t.stoppedContainer(); stopped != nil {
+	if stopped := s.stoppedContainer(); stopped != nil {
 		return stop(stopped.Path + " has stopped")
 	}
 	return nil
 }
 
-func (t turn) stoppedContainer() *ledger.Step {
-	for _, container := range t.containers() {
-		if record := container.Record(); record.Cause != nil || record.Status != ledger.Running || record.Execution != t.Execution.Number {
+func (s stepRun) stoppedContainer() *ledger.Step {
+	for _, container := range s.containers() {
+		if record := container.Record(); record.Cause != nil || record.Status != ledger.Running || record.Execution != s.Execution.Number {
 			return record
 		}
 	}
@@ -49,34 +49,34 @@ func (t turn) stoppedContainer() *ledger.Step {
 }
 
 // guarded is the records that guard reads.
-func (t turn) guarded() []ledger.Record {
-	records := []ledger.Record{t.Run}
-	for _, container := range t.containers() {
+func (s stepRun) guarded() []ledger.Record {
+	records := []ledger.Record{s.Run}
+	for _, container := range s.containers() {
 		records = append(records, container.Record())
 	}
 	return records
 }
 
 // recheck is guard on what the ledger holds now.
-func (t turn) recheck() error {
-	current, err := t.Ledger.Current(t.ctx, t.guarded()...)
+func (s stepRun) recheck() error {
+	current, err := s.Ledger.Current(s.ctx, s.guarded()...)
 	if err != nil {
 		return err
 	}
 	if !current {
-		if t, err = t.reopen(); t.Err() != nil {
-			return t.Err()
+		if s, err = s.reopen(); s.Err() != nil {
+			return s.Err()
 		} else if err != nil {
 			return err
 		}
 	}
-	return t.guard()
+	return s.guard()
 }
 
 // whileGuarded makes a write depend on guard still holding, for what a stop could otherwise miss:
 // a gate that opens or a child that starts.
-func (t turn) whileGuarded(writes ...ledger.Record) []ledger.Record {
-	for _, record := range t.guarded() {
+func (s stepRun) whileGuarded(writes ...ledger.Record) []ledger.Record {
+	for _, record := range s.guarded() {
 		if record != writes[0] {
 			writes = append(writes, ledger.Unchanged(record))
 		}
@@ -84,22 +84,22 @@ func (t turn) whileGuarded(writes ...ledger.Record) []ledger.Record {
 	return writes
 }
 
-func (t turn) now() time.Time { return t.h.Clock.Now() }
+func (s stepRun) now() time.Time { return s.h.Clock.Now() }
 
 // longestSleep is what the handler waits out itself: small jitter, and the part of a second that
 // Step Functions drops from a Wait. Three more transitions would cost more.
 const longestSleep = retry.MaxSmallJitter + 500*time.Millisecond
 
 // pause has the Task start over at the given time.
-func (t turn) pause(until time.Time) error {
-	if deadline := t.Execution.Deadline; !deadline.IsZero() && deadline.Before(until) {
+func (s stepRun) pause(until time.Time) error {
+	if deadline := s.Execution.Deadline; !deadline.IsZero() && deadline.Before(until) {
 		until = deadline
 	}
-	left := until.Sub(t.now())
+	left := until.Sub(s.now())
 	if left > longestSleep {
 		return task.WaitUntil(until)
 	}
-	if err := t.h.Clock.Sleep(t.ctx, left); err != nil {
+	if err := s.h.Clock.Sleep(s.ctx, left); err != nil {
 		return err
 	}
 	return errAgain
@@ -107,11 +107,11 @@ func (t turn) pause(until time.Time) error {
 
 // poll pauses for someone else's work, for longer the longer it has taken, and at most until
 // their lease, if given, runs out.
-func (t turn) poll(since time.Time, lease *ledger.Lease) error {
-	now := t.now()
+func (s stepRun) poll(since time.Time, lease *ledger.Lease) error {
+	now := s.now()
 	until := now.Add(min(max(now.Sub(since)/3, 100*time.Millisecond), 5*time.Minute))
 	if lease != nil && lease.Until.Before(until) {
 		until = lease.Until
 	}
-	return t.pause(until)
+	return s.pause(until)
 }

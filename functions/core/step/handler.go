@@ -59,13 +59,13 @@ func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.
 		return reply, fmt.Errorf("version %s of %s has no step %q within %d loops", plan.Version(), plan.Name, request.Step, len(request.Items))
 	}
 	err = ledger.Retry(ctx, func() error {
-		t, err := h.open(ctx, plan, step, request)
+		s, err := h.open(ctx, plan, step, request)
 		if err == nil {
-			reply, err = t.serve(request)
+			reply, err = s.serve(request)
 		}
 		// Whatever was decided after a failed read rests on nothing.
-		if t.Err() != nil {
-			return t.Err()
+		if s.Err() != nil {
+			return s.Err()
 		}
 		return err
 	})
@@ -76,8 +76,8 @@ func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.
 	return reply, err
 }
 
-// turn is one look at one step.
-type turn struct {
+// stepRun is one look at one step.
+type stepRun struct {
 	progress.Place
 	h    *Handler
 	ctx  context.Context
@@ -85,9 +85,9 @@ type turn struct {
 }
 
 // open reads, in one round trip, all that the Task's steps are sure to need.
-func (h *Handler) open(ctx context.Context, plan *workflow.Plan, step *workflow.Step, request task.Request) (turn, error) {
+func (h *Handler) open(ctx context.Context, plan *workflow.Plan, step *workflow.Step, request task.Request) (stepRun, error) {
 	run, scope := &ledger.Run{ID: request.Run.ID}, ledger.ScopeOf(step, request.Items)
-	t := turn{Place: progress.New(ctx, h.Ledger, plan, run, nil).At(step, scope), h: h, ctx: ctx, walk: request.Run}
+	s := stepRun{Place: progress.New(ctx, h.Ledger, plan, run, nil).At(step, scope), h: h, ctx: ctx, walk: request.Run}
 	var needed []ledger.Address
 	for _, rider := range task.GroupOf(step).Steps() {
 		needed = append(needed, scope.Of(rider))
@@ -95,61 +95,61 @@ func (h *Handler) open(ctx context.Context, plan *workflow.Plan, step *workflow.
 			needed = append(needed, scope.Of(plan.Step(ref.ID)))
 		}
 	}
-	for _, container := range t.containers() {
+	for _, container := range s.containers() {
 		needed = append(needed, container.Address())
 	}
-	if t.Read(needed, run); len(run.Executions) < request.Run.Execution {
-		return t, stop("the run is not on record")
+	if s.Read(needed, run); len(run.Executions) < request.Run.Execution {
+		return s, stop("the run is not on record")
 	}
-	t.Execution = &run.Executions[request.Run.Execution-1]
-	return t, nil
+	s.Execution = &run.Executions[request.Run.Execution-1]
+	return s, nil
 }
 
-// reopen is the same turn on records that are read anew.
-func (t turn) reopen() (turn, error) {
-	return t.h.open(t.ctx, t.Plan, t.Step, task.Request{Run: t.walk, Items: t.Scope.Slots()})
+// reopen is the same stepRun on records that are read anew.
+func (s stepRun) reopen() (stepRun, error) {
+	return s.h.open(s.ctx, s.Plan, s.Step, task.Request{Run: s.walk, Items: s.Scope.Slots()})
 }
 
-func (t turn) to(step *workflow.Step) turn {
-	t.Place = t.To(step)
-	return t
+func (s stepRun) to(step *workflow.Step) stepRun {
+	s.Place = s.To(step)
+	return s
 }
 
-func (t turn) serve(request task.Request) (task.Reply, error) {
-	if err := t.guard(); err != nil {
+func (s stepRun) serve(request task.Request) (task.Reply, error) {
+	if err := s.guard(); err != nil {
 		return task.Reply{}, err
 	}
 	switch request.Op {
 	case task.OpStep:
-		return t.group()
+		return s.group()
 	case task.OpClose:
-		return task.Reply{}, t.close()
+		return task.Reply{}, s.close()
 	case task.OpEdge:
-		return task.Reply{}, t.endPath(request.Edge)
+		return task.Reply{}, s.endPath(request.Edge)
 	case task.OpAwait:
-		return task.Reply{}, t.await(request.Token)
+		return task.Reply{}, s.await(request.Token)
 	default:
 		return task.Reply{}, fmt.Errorf("the step handler has no operation %q", request.Op)
 	}
 }
 
 // group takes the Task's step, and the steps that ride along before and after it.
-func (t turn) group() (reply task.Reply, err error) {
-	group := task.GroupOf(t.Step)
+func (s stepRun) group() (reply task.Reply, err error) {
+	group := task.GroupOf(s.Step)
 	for _, rider := range group.Before {
-		if _, err := t.to(rider).take(); err != nil {
+		if _, err := s.to(rider).take(); err != nil {
 			return reply, err
 		}
 	}
-	if reply, err = t.take(); err != nil || len(group.After) == 0 {
+	if reply, err = s.take(); err != nil || len(group.After) == 0 {
 		return reply, err
 	}
 	// The action took time, in which the run may have been stopped.
-	if err := t.recheck(); err != nil {
+	if err := s.recheck(); err != nil {
 		return reply, err
 	}
 	for _, rider := range group.After {
-		if _, err := t.to(rider).take(); err != nil {
+		if _, err := s.to(rider).take(); err != nil {
 			return reply, err
 		}
 	}
@@ -157,38 +157,38 @@ func (t turn) group() (reply task.Reply, err error) {
 }
 
 // take moves one step on.
-func (t turn) take() (reply task.Reply, err error) {
-	verdict := t.Verdict()
-	switch kind := t.Step.Kind; {
+func (s stepRun) take() (reply task.Reply, err error) {
+	verdict := s.Verdict()
+	switch kind := s.Step.Kind; {
 	case verdict == progress.Done || verdict == progress.Failed:
-		return t.answer(verdict)
+		return s.answer(verdict)
 	case kind.IsAction():
-		err = t.act(verdict)
+		err = s.act(verdict)
 	case kind.IsInline():
-		err = t.inline()
+		err = s.inline()
 	case kind == workflow.Wait:
-		err = t.wait(verdict)
+		err = s.wait(verdict)
 	case kind == workflow.Gate:
-		reply, err = t.gate(verdict)
+		reply, err = s.gate(verdict)
 	case kind == workflow.Call:
-		reply, err = t.call(verdict)
+		reply, err = s.call(verdict)
 	case kind == workflow.Switch:
-		reply, err = t.choose(verdict)
+		reply, err = s.choose(verdict)
 	case kind == workflow.Parallel:
-		reply, err = t.parallel(verdict)
+		reply, err = s.parallel(verdict)
 	default:
-		reply, err = t.foreach(verdict)
+		reply, err = s.foreach(verdict)
 	}
-	return reply, t.failOnFault(err)
+	return reply, s.failOnFault(err)
 }
 
 // answer gives the machine what is on record for a step that has ended.
-func (t turn) answer(verdict progress.Verdict) (task.Reply, error) {
+func (s stepRun) answer(verdict progress.Verdict) (task.Reply, error) {
 	if verdict == progress.Failed {
-		return task.Reply{}, t.route()
+		return task.Reply{}, s.route()
 	}
-	if t.Step.Kind == workflow.Switch && t.Record().Ends {
-		_, number, _ := t.Case() // The way to the end leads through the case.
+	if s.Step.Kind == workflow.Switch && s.Record().Ends {
+		_, number, _ := s.Case() // The way to the end leads through the case.
 		return task.Reply{Enter: number}, nil
 	}
 	return task.Reply{}, nil

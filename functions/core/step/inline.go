@@ -14,31 +14,31 @@ import (
 const longestText = 16 << 10
 
 // inline takes a `set`, a `log` or a `fail`.
-func (t turn) inline() error {
-	if err := t.begin(false); err != nil {
+func (s stepRun) inline() error {
+	if err := s.begin(false); err != nil {
 		return err
 	}
-	if t.Step.Kind == workflow.Set {
-		value, err := t.eval(t.Step.Settings, expression.Plain)
+	if s.Step.Kind == workflow.Set {
+		value, err := s.eval(s.Step.Settings, expression.Plain)
 		if err != nil {
 			return err
 		}
-		output, err := t.keepOutput(value)
+		output, err := s.keepOutput(value)
 		if err != nil {
 			return err
 		}
-		return t.succeed(output)
+		return s.succeed(output)
 	}
-	value, err := t.eval(t.Step.Settings, expression.Text)
+	value, err := s.eval(s.Step.Settings, expression.Text)
 	if err != nil {
 		return err
 	}
 	text := shorten(fmt.Sprint(value))
-	if t.Step.Kind == workflow.Fail {
+	if s.Step.Kind == workflow.Fail {
 		return failure.New(failure.Failed, "%s", text)
 	}
-	t.Record().Note(t.now(), "info", text)
-	return t.succeed(ledger.Value{})
+	s.Record().Note(s.now(), "info", text)
+	return s.succeed(ledger.Value{})
 }
 
 func shorten(text string) string {

@@ -9,7 +9,7 @@ import (
 )
 
 // prepareInput evaluates or reads the action's input, applies a replay's edit, and records it.
-func (a *doing) prepareInput(keeps bool, change ledger.Change) (err error) {
+func (a *actionRun) prepareInput(keeps bool, change ledger.Change) (err error) {
 	if keeps {
 		a.input, err = a.Ledger.Tree(a.ctx, a.record.Input)
 	} else {

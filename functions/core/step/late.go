@@ -11,11 +11,11 @@ import (
 // saveOpen saves a step that has begun and not ended, then makes sure that all around it is still
 // going. A stop closes only the steps that it finds, and may have looked just before this write.
 // A transaction with the run would do too, but the items of a foreach would collide in it.
-func (t turn) saveOpen() error {
-	if err := t.Save(t.Record()); err != nil {
+func (s stepRun) saveOpen() error {
+	if err := s.Save(s.Record()); err != nil {
 		return err
 	}
-	return t.recheck()
+	return s.recheck()
 }
 
 // closeIfLate closes the step of a Task that was stopped or broke off, if it is open although its
@@ -27,15 +27,15 @@ func (h *Handler) closeIfLate(ctx context.Context, plan *workflow.Plan, step *wo
 	if request.Op != task.OpStep || step.Kind == workflow.Gate || step.Kind == workflow.Call {
 		return // These open only while guarded.
 	}
-	t, err := h.open(ctx, plan, step, request)
-	if err != nil || t.Err() != nil {
+	s, err := h.open(ctx, plan, step, request)
+	if err != nil || s.Err() != nil {
 		return
 	}
-	record, going := t.Record(), t.Execution.Status.Open() && t.stoppedContainer() == nil
-	if going || !record.Status.Open() || record.Execution != t.Execution.Number {
+	record, going := s.Record(), s.Execution.Status.Open() && s.stoppedContainer() == nil
+	if going || !record.Status.Open() || record.Execution != s.Execution.Number {
 		return
 	}
-	if _, err := h.Settle.Halter().Halt(ctx, append(t.Inside(), t.Place)); err != nil {
-		h.Log.DebugContext(ctx, "the step is left for others to close", "run", t.Run.ID, "step", record.Path, "error", err)
+	if _, err := h.Settle.Halter().Halt(ctx, append(s.Inside(), s.Place)); err != nil {
+		h.Log.DebugContext(ctx, "the step is left for others to close", "run", s.Run.ID, "step", record.Path, "error", err)
 	}
 }

@@ -14,54 +14,54 @@ import (
 
 // list evaluates a foreach's items. An item that an earlier execution knew keeps its slot, and so
 // its records and keys, wherever it now stands in the list.
-func (t turn) list() error {
-	value, err := t.eval(t.Step.Settings, expression.Plain)
+func (s stepRun) list() error {
+	value, err := s.eval(s.Step.Settings, expression.Plain)
 	if err != nil {
 		return err
 	}
 	items, isList := value.([]any)
 	if !isList {
-		return failure.New(failure.Expression, "`items` must be a list, but %v is %s", t.Step.Settings.Source(), describe(value))
+		return failure.New(failure.Expression, "`items` must be a list, but %v is %s", s.Step.Settings.Source(), describe(value))
 	}
 	if len(items) > limits.ForeachItems {
 		return failure.New(failure.TooLarge, "the list has %d items, over the limit of %d for a foreach", len(items), limits.ForeachItems)
 	}
-	if err := t.keepInput(items); err != nil {
+	if err := s.keepInput(items); err != nil {
 		return err
 	}
-	entries, err := t.identify(items)
+	entries, err := s.identify(items)
 	if err != nil {
 		return err
 	}
-	record := t.Record()
+	record := s.Record()
 	if record.Loop != nil {
-		known, byKey, err := t.knownEntries()
+		known, byKey, err := s.knownEntries()
 		if err != nil {
 			return err
 		}
 		entries = reseat(known, entries)
-		if !byKey && !t.Execution.Terms.AllowRepeats {
-			if err := t.refuseLookAlikes(known, entries, len(items)); err != nil {
+		if !byKey && !s.Execution.Terms.AllowRepeats {
+			if err := s.refuseLookAlikes(known, entries, len(items)); err != nil {
 				return err
 			}
 		}
 	}
-	loop := &ledger.Loop{Listing: t.Execution.Number, KeyedBy: t.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
+	loop := &ledger.Loop{Listing: s.Execution.Number, KeyedBy: s.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
 	for slot, entry := range entries {
 		loop.Reordered = loop.Reordered || entry.Index != slot
 	}
-	if loop.List, err = t.keep("the list", entries, limits.GatheredBytes); err != nil {
+	if loop.List, err = s.keep("the list", entries, limits.GatheredBytes); err != nil {
 		return err
 	}
 	record.Loop, record.Entered = loop, true
-	t.List(record) // Decoded once here, rather than by every item of the first batch.
+	s.List(record) // Decoded once here, rather than by every item of the first batch.
 	return nil
 }
 
 // refuseLookAlikes fails a foreach whose items are known only by their values, if one that has
 // made a write has left the list while another has come. They may be one item, with a field changed.
-func (t turn) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
-	each, came := t.Record(), false
+func (s stepRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
+	each, came := s.Record(), false
 	var left []int
 	for slot, entry := range entries {
 		if entry.Index >= total {
@@ -73,12 +73,12 @@ func (t turn) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
 	if !came {
 		return nil
 	}
-	defer t.ForgetItems(each.Address)
+	defer s.ForgetItems(each.Address)
 	for slots := range slices.Chunk(left, ledger.PageSize) {
-		t.ForgetItems(each.Address)
-		t.ReadItems(each.Address, slots)
+		s.ForgetItems(each.Address)
+		s.ReadItems(each.Address, slots)
 		for _, slot := range slots {
-			if t.AnyWrite(t.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
+			if s.AnyWrite(s.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
 				return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(
 					"item %d, which made a write, has left the list while another has come, and they may be the same. "+
 						"Give the foreach a `key` that names its items and replay on the latest definition, or replay with `allow_repeats`", old[slot].Index)}
@@ -88,8 +88,8 @@ func (t turn) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
 	return nil
 }
 
-func (t turn) keyedBy() string {
-	if key := t.Step.Foreach.Key; key != nil {
+func (s stepRun) keyedBy() string {
+	if key := s.Step.Foreach.Key; key != nil {
 		return ledger.Derive(fmt.Sprint(key.Source()))
 	}
 	return ""
@@ -98,18 +98,18 @@ func (t turn) keyedBy() string {
 // knownEntries is the list of an earlier execution. If the definition has changed the foreach's
 // `key` since, it names the entries anew: they would all pass for new items, and get new keys.
 // It reports whether they are named by a `key`.
-func (t turn) knownEntries() (known []ledger.Entry, byKey bool, err error) {
-	list := t.List(t.Record())
-	if t.Record().Loop.KeyedBy == t.keyedBy() {
-		return list.BySlot, t.Step.Foreach.Key != nil, nil
+func (s stepRun) knownEntries() (known []ledger.Entry, byKey bool, err error) {
+	list := s.List(s.Record())
+	if s.Record().Loop.KeyedBy == s.keyedBy() {
+		return list.BySlot, s.Step.Foreach.Key != nil, nil
 	}
 	items := make([]any, len(list.BySlot))
 	for _, entry := range list.BySlot {
-		if items[entry.Index], err = t.Ledger.Tree(t.ctx, entry.Item(t.Run.ID)); err != nil {
+		if items[entry.Index], err = s.Ledger.Tree(s.ctx, entry.Item(s.Run.ID)); err != nil {
 			return nil, false, err
 		}
 	}
-	renamed, err := t.identify(items)
+	renamed, err := s.identify(items)
 	if variables.Fault(err, "") != nil {
 		return list.BySlot, false, nil // The new key is for items of another shape.
 	} else if err != nil {
@@ -119,13 +119,13 @@ func (t turn) knownEntries() (known []ledger.Entry, byKey bool, err error) {
 	for index, entry := range renamed {
 		known[list.SlotOf[index]] = entry
 	}
-	return known, t.Step.Foreach.Key != nil, nil
+	return known, s.Step.Foreach.Key != nil, nil
 }
 
-// identify names each item by the foreach's key, or else by its value, and equal ones by their turn.
-func (t turn) identify(items []any) ([]ledger.Entry, error) {
-	key := t.Step.Foreach.Key
-	env, err := t.h.Variables.Env(t.ctx, variables.At(t.Place), key.Refs())
+// identify names each item by the foreach's key, or else by its value, and equal ones by their order.
+func (s stepRun) identify(items []any) ([]ledger.Entry, error) {
+	key := s.Step.Foreach.Key
+	env, err := s.h.Variables.Env(s.ctx, variables.At(s.Place), key.Refs())
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ import (
 
 // request builds the next attempt from the recorded input. A secret that cannot be had is that
 // attempt's failure, and is returned as such; an error is an expression's or the store's.
-func (a *doing) request() (request action.Request, unsendable *action.Failure, err error) {
+func (a *actionRun) request() (request action.Request, unsendable *action.Failure, err error) {
 	if a.input == nil {
 		if a.input, err = a.Ledger.Tree(a.ctx, a.record.Input); err != nil {
 			return request, nil, err
@@ -47,7 +47,7 @@ func (a *doing) request() (request action.Request, unsendable *action.Failure, e
 var errChanged = errors.New("the request has changed")
 
 // fill evaluates the deferred fields into the input. Those that are not secret go on record too.
-func (a *doing) fill(fields []*expression.Field, env expression.Env) (any, error) {
+func (a *actionRun) fill(fields []*expression.Field, env expression.Env) (any, error) {
 	settings, recorded, shown := a.input, a.input, false
 	var defining []any
 	for i, field := range fields {
@@ -73,7 +73,7 @@ func (a *doing) fill(fields []*expression.Field, env expression.Env) (any, error
 }
 
 // noteFilled keeps a digest of what a write's deferred fields come to, for later executions to compare theirs with.
-func (a *doing) noteFilled(values []any) error {
+func (a *actionRun) noteFilled(values []any) error {
 	effect := &a.record.Effect
 	if len(values) == 0 || !a.record.IsWrite() {
 		return nil
@@ -95,7 +95,7 @@ func (a *doing) noteFilled(values []any) error {
 }
 
 // checkRequest is request for the step's `check`.
-func (a *doing) checkRequest() (request action.Request, unsendable *action.Failure, err error) {
+func (a *actionRun) checkRequest() (request action.Request, unsendable *action.Failure, err error) {
 	settings := a.Step.Action.Idempotency
 	request, env, unsendable, err := a.prepare(settings.Check.Refs(), settings.CheckClassify)
 	if unsendable != nil || err != nil {
@@ -112,7 +112,7 @@ func (a *doing) checkRequest() (request action.Request, unsendable *action.Failu
 }
 
 // prepare gives a request all but its settings, and loads the variables that those need.
-func (a *doing) prepare(refs expression.Refs, rules []workflow.Rule) (action.Request, expression.Env, *action.Failure, error) {
+func (a *actionRun) prepare(refs expression.Refs, rules []workflow.Rule) (action.Request, expression.Env, *action.Failure, error) {
 	site, effect := variables.At(a.Place), a.record.Effect
 	request := action.Request{
 		Run: a.Run.ID, Workflow: a.Plan.Name, Step: a.Step, Path: a.record.Path, Slots: a.Scope.Slots(), Attempt: len(a.record.Attempts) + 1, Cause: site.Error,
@@ -144,7 +144,7 @@ func (a *doing) prepare(refs expression.Refs, rules []workflow.Rule) (action.Req
 
 // secrets fetches the secrets that are needed. It masks the workflow's others too, since a
 // service may echo in one step what it was sent in another.
-func (a *doing) secrets(needed []string) (map[string]any, *action.Failure) {
+func (a *actionRun) secrets(needed []string) (map[string]any, *action.Failure) {
 	values := map[string]any{}
 	for _, name := range a.Plan.Secrets() {
 		value, err := a.h.Secrets.Get(a.ctx, name)
@@ -162,7 +162,7 @@ func (a *doing) secrets(needed []string) (map[string]any, *action.Failure) {
 	return values, nil
 }
 
-func (a *doing) classify(rules []workflow.Rule, env expression.Env, response map[string]any) string {
+func (a *actionRun) classify(rules []workflow.Rule, env expression.Env, response map[string]any) string {
 	env = maps.Clone(env)
 	env["response"] = response
 	for _, rule := range rules {

@@ -21,7 +21,7 @@ const shortestMade = 4
 var storedSettings = map[workflow.Kind]string{workflow.Memory: "value", workflow.DeadLetter: "data"}
 
 // evalSecretly evaluates a field that may hold secrets, and masks whatever it makes of them.
-func (a *doing) evalSecretly(field *expression.Field, kind workflow.Kind, env expression.Env) (any, error) {
+func (a *actionRun) evalSecretly(field *expression.Field, kind workflow.Kind, env expression.Env) (any, error) {
 	options := variables.OptionsFor(kind, field)
 	options.Seed = a.record.Effect.Key + "/" + strings.Join(field.Path, "/") // So that uuid() is the same in each attempt.
 	opens := options.Reveal == nil
@@ -47,7 +47,7 @@ func (a *doing) evalSecretly(field *expression.Field, kind workflow.Kind, env ex
 
 // unsealed gives settings as a node takes them: with real values, and with files in memory, so
 // that no read of the store can fail once the attempt is on record.
-func (a *doing) unsealed(settings any) (_ any, err error) {
+func (a *actionRun) unsealed(settings any) (_ any, err error) {
 	name := storedSettings[a.Step.Kind]
 	var stored any
 	if name != "" {
@@ -64,7 +64,7 @@ func (a *doing) unsealed(settings any) (_ any, err error) {
 }
 
 // sealOutput gives a node's output in its stored form: sealed where it holds a secret, or whole if the step is sensitive.
-func (a *doing) sealOutput(output any) (value.Encoded, error) {
+func (a *actionRun) sealOutput(output any) (value.Encoded, error) {
 	if !a.Step.Action.Sensitive {
 		sealed, err := a.sealer.SealWithin(a.ctx, output, &a.redactor)
 		if err != nil {
@@ -84,14 +84,14 @@ func (a *doing) sealOutput(output any) (value.Encoded, error) {
 }
 
 // store keeps what sealOutput gave.
-func (a *doing) store(output value.Encoded) (ledger.Value, error) {
+func (a *actionRun) store(output value.Encoded) (ledger.Value, error) {
 	kept, err := a.Ledger.KeepEncoded(a.ctx, a.Run.ID, output)
 	kept.Sealed = a.Step.Action.Sensitive
 	return kept, err
 }
 
 // keepResolved keeps the output that someone gave, sealed as the step's own would be.
-func (a *doing) keepResolved(resolution *ledger.Resolution) (ledger.Value, error) {
+func (a *actionRun) keepResolved(resolution *ledger.Resolution) (ledger.Value, error) {
 	tree, err := a.Ledger.Tree(a.ctx, resolution.Value())
 	if err != nil {
 		return ledger.Value{}, err

@@ -14,30 +14,30 @@ import (
 )
 
 // wait puts its end on record first, so that a restart does not make it longer.
-func (t turn) wait(verdict progress.Verdict) error {
-	record := t.Record()
+func (s stepRun) wait(verdict progress.Verdict) error {
+	record := s.Record()
 	if verdict != progress.Resume {
-		if err := t.begin(false); err != nil {
+		if err := s.begin(false); err != nil {
 			return err
 		}
-		settings, err := t.eval(t.Step.Settings, expression.Plain)
+		settings, err := s.eval(s.Step.Settings, expression.Plain)
 		if err != nil {
 			return err
 		}
-		if err := t.keepInput(settings); err != nil {
+		if err := s.keepInput(settings); err != nil {
 			return err
 		}
-		if record.NotBefore, err = endOfWait(settings.(map[string]any), t.now()); err != nil {
+		if record.NotBefore, err = endOfWait(settings.(map[string]any), s.now()); err != nil {
 			return err
 		}
-		if err := t.saveOpen(); err != nil {
+		if err := s.saveOpen(); err != nil {
 			return err
 		}
 	}
-	if t.now().Before(record.NotBefore) {
-		return t.pause(record.NotBefore)
+	if s.now().Before(record.NotBefore) {
+		return s.pause(record.NotBefore)
 	}
-	return t.succeed(ledger.Value{})
+	return s.succeed(ledger.Value{})
 }
 
 func endOfWait(settings map[string]any, now time.Time) (end time.Time, err error) {

@@ -85,7 +85,7 @@ func TestAGateWaitsForItsTokenOrItsTimeout(t *testing.T) {
 
 func TestAForeachGivesEachItemItsSlots(t *testing.T) {
 	r := newRig(t, embedded.Config{}, &workflow.Step{
-		ID: "each", Kind: workflow.Each, Foreach: &workflow.Foreach{Concurrency: 2},
+		ID: "each", Kind: workflow.ForEach, Foreach: &workflow.Foreach{Concurrency: 2},
 		Branches: []*workflow.Branch{{Steps: []*workflow.Step{action("a")}}},
 	})
 	var items [][]int

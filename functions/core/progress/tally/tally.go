@@ -87,7 +87,7 @@ func end(each progress.Place, item ledger.Scope, index int) ledger.Ending {
 }
 
 func mayLeaveWork(step *workflow.Step) bool {
-	return step.Kind == workflow.Each || step.Kind == workflow.Call || step.Action != nil && step.Action.Undoes != ""
+	return step.Kind == workflow.ForEach || step.Kind == workflow.Call || step.Action != nil && step.Action.Undoes != ""
 }
 
 // FileItem files, once for each execution, the dead letter of an item that failed under `continue`.

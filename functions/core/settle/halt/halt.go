@@ -87,16 +87,16 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 		}
 	case record.Kind.IsContainer() && report.Busy():
 		return nil
-	case record.Kind == workflow.Each && record.Entered:
+	case record.Kind == workflow.ForEach && record.Entered:
 		if err := h.Items(ctx, place); err != nil {
 			return err
 		}
 	}
-	if record.Effect.Claim != "" {
-		claim := &ledger.Claim{ID: record.Effect.Claim}
-		if place.Read(nil, claim); claim.Holder == record.HolderName() && claim.Lease != nil {
-			claim.Lease = nil
-			writes = append(writes, claim)
+	if record.Effect.BusinessKey != "" {
+		businessKey := &ledger.BusinessKey{ID: record.Effect.BusinessKey}
+		if place.Read(nil, businessKey); businessKey.Holder == record.HolderName() && businessKey.Lease != nil {
+			businessKey.Lease = nil
+			writes = append(writes, businessKey)
 		}
 	}
 	if record.Effect.IsHeld() {

@@ -10,8 +10,8 @@ import (
 
 const lapsingPartition = "lapsing"
 
-// Claim is the record of a business key: one step's effect across all runs of its workflow.
-type Claim struct {
+// BusinessKey is the record of a business key: one step's effect across all runs of its workflow.
+type BusinessKey struct {
 	Stored
 	// ID follows from the workflow, the step and the key's value.
 	ID         string `json:"id"`
@@ -40,7 +40,7 @@ type Claim struct {
 }
 
 // Key is the idempotency key that is sent.
-func (c *Claim) Key() string { return Derive("business", c.ID, strconv.Itoa(c.Generation)) }
+func (c *BusinessKey) Key() string { return Derive("business", c.ID, strconv.Itoa(c.Generation)) }
 
 // HolderName is how a step, in the execution in which it last began, appears as a Holder.
 func (s *Step) HolderName() string {
@@ -48,13 +48,13 @@ func (s *Step) HolderName() string {
 }
 
 // Forget moves to a new key, once the old one surely has no standing effect or has lapsed.
-func (c *Claim) Forget() {
-	*c = Claim{Stored: c.Stored, ID: c.ID, Generation: c.Generation + 1, KeepUntil: c.KeepUntil}
+func (c *BusinessKey) Forget() {
+	*c = BusinessKey{Stored: c.Stored, ID: c.ID, Generation: c.Generation + 1, KeepUntil: c.KeepUntil}
 }
 
-func (c *Claim) key() table.Key { return table.Key{Partition: "keys/" + c.ID, Sort: "claim"} }
+func (c *BusinessKey) key() table.Key { return table.Key{Partition: "keys/" + c.ID, Sort: "claim"} }
 
-func (c *Claim) index(row *table.Row) {
+func (c *BusinessKey) index(row *table.Row) {
 	switch {
 	case c.Doubt || c.Sending: // A doubt is never forgotten.
 	case c.Output.Blob != "" || c.Output.Folder != "": // The store's own expiry would leave the blobs behind.
@@ -64,10 +64,10 @@ func (c *Claim) index(row *table.Row) {
 	}
 }
 
-// KeepForClaim copies a step's output to the claim, which may outlive the run.
-func (l *Ledger) KeepForClaim(ctx context.Context, claim *Claim, output Value) (err error) {
-	claim.Output, err = l.copy(ctx, claim.folder(), output, inlineInStep)
+// KeepForBusinessKey copies a step's output to the business key, which may outlive the run.
+func (l *Ledger) KeepForBusinessKey(ctx context.Context, businessKey *BusinessKey, output Value) (err error) {
+	businessKey.Output, err = l.copy(ctx, businessKey.folder(), output, inlineInStep)
 	return err
 }
 
-func (c *Claim) folder() string { return "keys/" + c.ID + "/" + c.Key() }
+func (c *BusinessKey) folder() string { return "keys/" + c.ID + "/" + c.Key() }
