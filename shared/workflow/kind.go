@@ -29,11 +29,6 @@ const (
 	Call     Kind = "call"
 )
 
-// IsAction reports whether steps of this kind make attempts.
-func (k Kind) IsAction() bool {
-	return slices.Contains([]Kind{HTTP, Memory, Slack, Email, Lambda, DeadLetter, Uses}, k)
-}
-
 // settingNames holds the settings of each built-in action, of which the first few are required.
 var settingNames = map[Kind]struct {
 	all      []string
@@ -54,9 +49,3 @@ func (k Kind) Settings() []string { return settingNames[k].all }
 func (k Kind) Requires(setting string) bool {
 	return slices.Contains(k.Settings()[:settingNames[k].required], setting)
 }
-
-// IsInline reports whether steps of this kind only evaluate an expression.
-func (k Kind) IsInline() bool { return k == Set || k == Log || k == Fail }
-
-// IsContainer reports whether steps of this kind hold other steps.
-func (k Kind) IsContainer() bool { return k == Switch || k == Parallel || k == ForEach }

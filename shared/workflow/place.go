@@ -26,7 +26,7 @@ func (p *Plan) link(steps []*Step, at place) {
 		p.all, p.byID[step.ID] = append(p.all, step), step
 
 		loops := at.loops
-		if step.Kind == ForEach {
+		if step.Kind.Traits().ByItem {
 			loops = append(slices.Clip(loops), step)
 		}
 		for _, branch := range step.Branches {
@@ -91,7 +91,7 @@ func Beside(steps []*Step) []*Step {
 	var all []*Step
 	for _, step := range steps {
 		all = append(all, step)
-		if step.Kind != ForEach {
+		if !step.Kind.Traits().ByItem {
 			for _, branch := range step.Branches {
 				all = append(all, Beside(branch.Steps)...)
 			}

@@ -1,0 +1,69 @@
+package workflow
+
+// Children says how a flow node runs the steps that it holds.
+type Children int
+
+// The ways to hold steps.
+const (
+	// NoChildren is for a node that holds no steps.
+	NoChildren Children = iota
+	// OneBranch runs at most one of its branches.
+	OneBranch
+	// AllBranches runs all of its branches side by side.
+	AllBranches
+	// Body runs its one branch many times.
+	Body
+)
+
+// Traits are the facts about a flow node that hold for every step of its kind.
+type Traits struct {
+	Kind     Kind
+	Children Children
+	// Waits is set if the step can sleep until a time, a person or another run wakes it.
+	Waits bool
+	// Inline is set if the step only evaluates an expression, and so needs no state of its own.
+	Inline bool
+	// ByItem is set if the steps inside it are recorded once for each item, as in `each[3].send`.
+	ByItem bool
+}
+
+// flowNodes has a row for each flow node, in the manual's order. Every other kind is an action.
+var flowNodes = []Traits{
+	{Kind: Set, Inline: true},
+	{Kind: Log, Inline: true},
+	{Kind: Fail, Inline: true},
+	{Kind: Wait, Waits: true},
+	{Kind: Switch, Children: OneBranch},
+	{Kind: Parallel, Children: AllBranches},
+	{Kind: ForEach, Children: Body, ByItem: true},
+	{Kind: Gate, Waits: true},
+	{Kind: Call, Waits: true},
+}
+
+// Kinds lists the flow nodes. Actions are listed by their specs, which this package does not know.
+func Kinds() []Kind {
+	kinds := make([]Kind, len(flowNodes))
+	for i, row := range flowNodes {
+		kinds[i] = row.Kind
+	}
+	return kinds
+}
+
+// Traits gives the row of a flow node. An action has none, and gets the zero value.
+func (k Kind) Traits() Traits {
+	for _, row := range flowNodes {
+		if row.Kind == k {
+			return row
+		}
+	}
+	return Traits{}
+}
+
+// IsAction reports whether steps of this kind make attempts.
+func (k Kind) IsAction() bool { return k != "" && k.Traits().Kind != k }
+
+// IsInline reports whether steps of this kind only evaluate an expression.
+func (k Kind) IsInline() bool { return k.Traits().Inline }
+
+// IsContainer reports whether steps of this kind hold other steps.
+func (k Kind) IsContainer() bool { return k.Traits().Children != NoChildren }
