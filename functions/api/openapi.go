@@ -54,7 +54,8 @@ func openAPI() (json.RawMessage, error) {
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{Title: "Reprise", Version: "1",
 			Description: "A route under /v1 answers 422 to a query parameter that it does not list. " +
-				"A value over 256 KiB, or with a `$ref` key of its own, appears as `{\"$ref\": route, \"bytes\": n}`."},
+				"A value over 256 KiB, or with a `$ref` key of its own, appears as `{\"$ref\": route, \"bytes\": n}`. " +
+				"A file within a value appears as `{\"$file\": route, \"type\": media type, \"bytes\": n}`."},
 		Components: &huma.Components{Schemas: schemas},
 	}
 	for _, route := range routes() {
@@ -68,8 +69,11 @@ func openAPI() (json.RawMessage, error) {
 
 func (r route) operation(schemas huma.Registry) *huma.Operation {
 	content := func(mediaType string, shape any) map[string]*huma.MediaType {
-		if shape == nil {
+		switch shape.(type) {
+		case nil:
 			return nil
+		case download:
+			return map[string]*huma.MediaType{"*/*": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
 		}
 		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(reflect.TypeOf(shape), true, "")}}
 	}

@@ -44,6 +44,15 @@ func (s *cloudStore) LinkBlob(_ context.Context, name string) (string, error) {
 	return "https://bucket.example/" + name, nil
 }
 
+func (s *cloudStore) BlobSize(ctx context.Context, name string) (int64, error) {
+	data, err := s.GetBlob(ctx, name)
+	return int64(len(data)), err
+}
+
+func (s *cloudStore) LinkDownload(_ context.Context, name, mediaType string) (string, error) {
+	return "https://bucket.example/" + name + "?attachment=" + mediaType, nil
+}
+
 func (s *cloudStore) Write(ctx context.Context, writes ...table.Write) error {
 	if s.fault != nil {
 		return s.fault

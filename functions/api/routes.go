@@ -64,6 +64,8 @@ func routes() []route {
 			answers: wholeValue, refuses: []int{404}, serve: stepValue(func(s *ledger.Step) ledger.Value { return s.Input })},
 		{pattern: "GET /v1/runs/{id}/steps/{path}/output", id: "getStepOutput", summary: "Fetch a step's whole output",
 			answers: wholeValue, refuses: []int{404}, serve: stepValue(func(s *ledger.Step) ledger.Value { return s.Output })},
+		{pattern: "GET /v1/runs/{id}/files/{name}", id: "getFile", summary: "Download a file that one of a run's values holds",
+			answers: answers{http.StatusOK: download{}, http.StatusTemporaryRedirect: nil}, refuses: []int{404}, serve: (*server).getFile},
 		{pattern: "GET /v1/runs/{id}/log", id: "listLog", summary: "List a run's log, oldest first", params: paged("scope", "foreach"),
 			answers: ok(view.Page[view.LogLine]{}), refuses: []int{404}, serve: (*server).listLog},
 		{pattern: "POST /v1/runs/{id}/cancel", id: "cancelRun", summary: "Cancel a run",

@@ -7,7 +7,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 )
 
-// servedBytes is the largest value that goes through Lambda. A larger one comes from S3.
+// servedBytes is the largest value or file that goes through Lambda. A larger one comes from S3.
 const servedBytes = 1 << 20
 
 func runValue(pick func(*ledger.Run) ledger.Value) func(*server, *call) error {
@@ -50,10 +50,7 @@ func (s *server) serveValue(c *call, run string, value ledger.Value) error {
 			return err
 		}
 		if link != "" {
-			c.w.Header().Set("Cache-Control", "no-store")
-			c.w.Header().Set("Location", link)
-			c.w.WriteHeader(http.StatusTemporaryRedirect)
-			return nil
+			return c.redirect(link)
 		}
 	}
 	if value.Results == nil || value.Size() <= servedBytes {
@@ -72,5 +69,13 @@ func (s *server) serveValue(c *call, run string, value ledger.Value) error {
 		s.Log.WarnContext(c.ctx, "a value was cut short", "path", c.r.URL.Path, "error", err)
 		panic(http.ErrAbortHandler) // The only way left to tell the client.
 	}
+	return nil
+}
+
+// redirect sends the client to the store's own, short-lived link.
+func (c *call) redirect(link string) error {
+	c.w.Header().Set("Cache-Control", "no-store")
+	c.w.Header().Set("Location", link)
+	c.w.WriteHeader(http.StatusTemporaryRedirect)
 	return nil
 }

@@ -67,11 +67,33 @@ func (l *Ledger) Link(ctx context.Context, run string, stored Value, prefix stri
 
 // ReadFile reads a file of a run. The id and the name may be anything that a user typed.
 func (l *Ledger) ReadFile(ctx context.Context, run, name string) (*value.File, error) {
+	return withFile(run, name, func(blob, mediaType string) (*value.File, error) {
+		data, err := l.store.GetBlob(ctx, blob)
+		return value.NewFile(data, mediaType), err
+	})
+}
+
+// LinkFile returns an address from which a client can download a file of a run, for a short time.
+// It returns "" if the store gives none, or if the file has no more than so many bytes.
+func (l *Ledger) LinkFile(ctx context.Context, run, name string, over int64) (string, error) {
+	store, ok := l.store.(table.Downloads)
+	if !ok {
+		return "", nil
+	}
+	return withFile(run, name, func(blob, mediaType string) (string, error) {
+		if size, err := store.BlobSize(ctx, blob); err != nil || size <= over {
+			return "", err
+		}
+		return store.LinkDownload(ctx, blob, mediaType)
+	})
+}
+
+// withFile answers ErrNotFound alike for a name that no file can have, and for one that none has.
+func withFile[T any](run, name string, use func(blob, mediaType string) (T, error)) (none T, err error) {
 	if mediaType, isName := value.TypeOf(name); isName && runID.MatchString(run) {
-		data, err := l.store.GetBlob(ctx, value.BlobOf(runPartition(run), name))
-		if !errors.Is(err, table.ErrNoBlob) {
-			return value.NewFile(data, mediaType), err
+		if result, err := use(value.BlobOf(runPartition(run), name), mediaType); !errors.Is(err, table.ErrNoBlob) {
+			return result, err
 		}
 	}
-	return nil, fmt.Errorf("file %q of run %q: %w", name, run, ErrNotFound)
+	return none, fmt.Errorf("file %q of run %q: %w", name, run, ErrNotFound)
 }

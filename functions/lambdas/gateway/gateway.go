@@ -66,7 +66,9 @@ func escaped(path string) string {
 }
 
 func fit(response events.APIGatewayV2HTTPResponse) (events.APIGatewayV2HTTPResponse, error) {
-	if !response.IsBase64Encoded && len(response.Body) > maxTextBody {
+	// Only base64 is sure to arrive as the same bytes, which a download must.
+	isDownload := response.Headers["Content-Disposition"] != ""
+	if !response.IsBase64Encoded && (isDownload || len(response.Body) > maxTextBody) {
 		response.Body, response.IsBase64Encoded = base64.StdEncoding.EncodeToString([]byte(response.Body)), true
 	}
 	if len(response.Body) > base64.StdEncoding.EncodedLen(maxBody) {

@@ -21,6 +21,7 @@ const LinkLifetime = 5 * time.Minute
 type objectClient interface {
 	PutObject(context.Context, *s3.PutObjectInput, ...func(*s3.Options)) (*s3.PutObjectOutput, error)
 	GetObject(context.Context, *s3.GetObjectInput, ...func(*s3.Options)) (*s3.GetObjectOutput, error)
+	HeadObject(context.Context, *s3.HeadObjectInput, ...func(*s3.Options)) (*s3.HeadObjectOutput, error)
 	ListObjectsV2(context.Context, *s3.ListObjectsV2Input, ...func(*s3.Options)) (*s3.ListObjectsV2Output, error)
 	DeleteObjects(context.Context, *s3.DeleteObjectsInput, ...func(*s3.Options)) (*s3.DeleteObjectsOutput, error)
 }
@@ -79,7 +80,30 @@ func (s *Store) deleteObjects(ctx context.Context, objects []types.Object) error
 
 // LinkBlob implements table.Linker. It makes no request, so the blob may not exist.
 func (s *Store) LinkBlob(ctx context.Context, name string) (string, error) {
-	request, err := s.presigner().PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: &name}, s3.WithPresignExpires(LinkLifetime))
+	return s.link(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: &name})
+}
+
+// BlobSize implements table.Downloads.
+func (s *Store) BlobSize(ctx context.Context, name string) (int64, error) {
+	object, err := s.objects().HeadObject(ctx, &s3.HeadObjectInput{Bucket: &s.bucket, Key: &name})
+	if _, missing := errors.AsType[*types.NotFound](err); missing {
+		return 0, fmt.Errorf("%w: %s", table.ErrNoBlob, name)
+	}
+	if err != nil {
+		return 0, unavailable("find a blob", err)
+	}
+	return aws.ToInt64(object.ContentLength), nil
+}
+
+// LinkDownload implements table.Downloads. The signature covers the type and the disposition.
+func (s *Store) LinkDownload(ctx context.Context, name, mediaType string) (string, error) {
+	return s.link(ctx, &s3.GetObjectInput{
+		Bucket: &s.bucket, Key: &name, ResponseContentType: &mediaType, ResponseContentDisposition: new("attachment"),
+	})
+}
+
+func (s *Store) link(ctx context.Context, object *s3.GetObjectInput) (string, error) {
+	request, err := s.presigner().PresignGetObject(ctx, object, s3.WithPresignExpires(LinkLifetime))
 	if err != nil {
 		return "", unavailable("sign a link to a blob", err)
 	}

@@ -115,3 +115,11 @@ type Store interface {
 type Linker interface {
 	LinkBlob(ctx context.Context, name string) (url string, err error)
 }
+
+// Downloads is a Store that can let a client save a blob directly, for a short time.
+type Downloads interface {
+	// BlobSize gives a blob's length without reading it, or ErrNoBlob.
+	BlobSize(ctx context.Context, name string) (int64, error)
+	// LinkDownload gives an address that serves the blob as an attachment of that type.
+	LinkDownload(ctx context.Context, name, mediaType string) (url string, err error)
+}
