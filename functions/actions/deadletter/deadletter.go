@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/settings"
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
@@ -30,12 +30,12 @@ type Node struct {
 func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
 	fields, err := settings.Read(request.Settings, workflow.DeadLetter.Settings()...)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	reason, badReason := fields.Text("reason")
 	data, badData := value.Encode(value.Masked(fields["data"]))
 	if err := errors.Join(badReason, badData); err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	if request.Redact != nil {
 		reason = request.Redact(reason)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/settings"
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/workflow"
@@ -35,12 +35,12 @@ type message struct {
 func read(value any) (*message, *action.Failure) {
 	fields, err := settings.Read(value, workflow.Email.Settings()...)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	m := &message{}
 	for _, set := range []func(settings.Fields) error{m.setAddresses, m.setTexts, m.setAttachments} {
 		if err := set(fields); err != nil {
-			return nil, verdict.Unbuildable(err)
+			return nil, diagnose.Unbuildable(err)
 		}
 	}
 	size := len(m.text) + len(m.html)

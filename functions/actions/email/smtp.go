@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/wire"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
@@ -51,9 +51,9 @@ func (s SMTP) Attempt(ctx context.Context, request action.Request) (any, *action
 	}
 	server, err := url.Parse(strings.TrimSpace(s.URL))
 	if err != nil || ports[server.Scheme] == "" || server.Hostname() == "" {
-		return nil, verdict.Unbuildable(errNoServer)
+		return nil, diagnose.Unbuildable(errNoServer)
 	}
-	ctx, cancel := verdict.Deadline(ctx, request)
+	ctx, cancel := diagnose.Deadline(ctx, request)
 	defer cancel()
 
 	id := strings.ToLower(rand.Text()) + m.from.Address[strings.LastIndex(m.from.Address, "@"):]
@@ -66,10 +66,10 @@ func (s SMTP) Attempt(ctx context.Context, request action.Request) (any, *action
 		return nil, &action.Failure{Category: failure.Auth, Message: err.Error(), Refused: true}
 	case answered && reply.Code >= 400:
 		// A server that answers the end of a message with an error has not taken it.
-		message := verdict.Quote(request, fmt.Sprintf("the SMTP server answered %d", reply.Code), reply.Msg)
+		message := diagnose.Quote(request, fmt.Sprintf("the SMTP server answered %d", reply.Code), reply.Msg)
 		return nil, &action.Failure{Category: categoryOf(reply.Code), Message: message, Refused: true}
 	}
-	return nil, verdict.Unanswered(ctx, "SMTP server "+server.Host, err, ended)
+	return nil, diagnose.Unanswered(ctx, "SMTP server "+server.Host, err, ended)
 }
 
 func categoryOf(code int) failure.Category {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/secret"
@@ -78,7 +78,7 @@ func (e *exchange) judge(ctx context.Context, a *answer) (any, *action.Failure) 
 		failed.Category, failed.Applied = failure.TooLarge, a.status/100 == 2
 		failed.Message = fmt.Sprintf("%s, but %v", heading, a.unread)
 	case success:
-		broken := verdict.Unanswered(ctx, heading+", but its body could not be read", a.unread, true)
+		broken := diagnose.Unanswered(ctx, heading+", but its body could not be read", a.unread, true)
 		failed.Category, failed.Message = broken.Category, broken.Message
 	case a.classified != "":
 		failed.Message = e.quote(heading+" (classified as "+a.classified+")", a)
@@ -91,12 +91,12 @@ func (e *exchange) judge(ctx context.Context, a *answer) (any, *action.Failure) 
 }
 
 func (e *exchange) failureOf(a *answer) *action.Failure {
-	failed := &action.Failure{Category: verdict.OfStatus(a.status), Status: a.status, Refused: verdict.Refuses(a.status)}
+	failed := &action.Failure{Category: diagnose.OfStatus(a.status), Status: a.status, Refused: diagnose.Refuses(a.status)}
 	switch {
 	case a.status == http.StatusConflict && e.request.EarlierDoubt && e.request.Mode.SendsKey() && !e.request.Check:
 		// The service may still be working on the earlier attempt, so this one settles nothing.
 		failed.Category, failed.Refused = failure.Unavailable, false
-	case verdict.IsRateLimit(a.status, a.header):
+	case diagnose.IsRateLimit(a.status, a.header):
 		failed.Category = failure.RateLimited
 	}
 	if a.classified != "" && a.classified != workflow.Success {
@@ -106,9 +106,9 @@ func (e *exchange) failureOf(a *answer) *action.Failure {
 	if a.status == http.StatusSeeOther && (failed.Category == failure.Auth || failed.Category == failure.Rejected) {
 		failed.Refused = true
 	}
-	wait := verdict.RetryAfter
+	wait := diagnose.RetryAfter
 	if failed.Category == failure.RateLimited {
-		wait = verdict.UntilReset
+		wait = diagnose.UntilReset
 	}
 	failed.RetryAfter = wait(a.header, e.node.clock.Now())
 	return failed

@@ -7,7 +7,7 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/wire"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
@@ -108,7 +108,7 @@ func (e *exchange) unanswered(ctx context.Context, err error) *action.Failure {
 		operation, ok := errors.AsType[*net.OpError](err)
 		sent = e.answered || !ok || operation.Op != "dial"
 	}
-	failed := verdict.Unanswered(ctx, e.outgoing.label(), err, sent)
+	failed := diagnose.Unanswered(ctx, e.outgoing.label(), err, sent)
 	if errors.Is(err, ErrLocalAddress) {
 		failed.Category = failure.BadRequest
 	}

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/wire"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
@@ -49,9 +49,9 @@ func New(config Config) *Node {
 func (n *Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
 	outgoing, err := build(request)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
-	ctx, cancel := verdict.Deadline(ctx, request)
+	ctx, cancel := diagnose.Deadline(ctx, request)
 	defer cancel()
 	e := &exchange{node: n, request: request, outgoing: outgoing}
 	if request.Check || request.Mode == workflow.ModeSafe {

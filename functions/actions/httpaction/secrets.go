@@ -3,7 +3,7 @@ package httpaction
 import (
 	"net/http"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/shared/secret"
 )
 
@@ -30,5 +30,5 @@ func (e *exchange) quote(message string, a *answer) string {
 	if a.header.Get("Location") != "" && a.status/100 == 3 {
 		return message
 	}
-	return verdict.Quote(e.request, message, a.content.text)
+	return diagnose.Quote(e.request, message, a.content.text)
 }

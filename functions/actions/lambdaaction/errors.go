@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -27,7 +27,7 @@ func functionError(request action.Request, payload []byte) *action.Failure {
 		text = strings.TrimPrefix(thrown.Type+": "+thrown.Message, ": ")
 	}
 	failed := &action.Failure{
-		Category: failure.Failed, Message: verdict.Quote(request, "the function failed", text),
+		Category: failure.Failed, Message: diagnose.Quote(request, "the function failed", text),
 		Refused: slices.Contains(neverCalled, thrown.Type) || folded(thrown.Type) == failure.Refused,
 	}
 	name, refused := strings.CutPrefix(folded(thrown.Type), failure.Refused)

@@ -14,8 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 
 	"github.com/reprise/reprise/functions/actions/internal/awscall"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/settings"
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -44,7 +44,7 @@ func New(load func(context.Context) (aws.Config, error)) *Node {
 func (n *Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
 	input, err := invocation(request)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	if len(input.Payload) > payloadBytes {
 		message := fmt.Sprintf("payload is larger than Lambda's limit of %d MiB", payloadBytes>>20)

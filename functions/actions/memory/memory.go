@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/settings"
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/duration"
@@ -36,7 +36,7 @@ type operation struct {
 func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
 	asked, err := read(request)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	if len(asked.value.Files) > 0 {
 		return nil, &action.Failure{Category: failure.Expression, Message: "a memory value cannot hold a file: use toBase64(file)", Refused: true}

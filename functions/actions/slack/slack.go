@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/settings"
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/secret"
@@ -26,7 +26,7 @@ type Node struct {
 func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
 	webhook, text, err := read(request.Settings)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	post := request
 	post.Settings = map[string]any{"method": "POST", "url": webhook.String(), "body": map[string]any{"text": text}}

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -33,12 +33,12 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	name := request.Step.Action.Uses
 	defined, found := n.Registry.Find(name)
 	if !found {
-		return nil, verdict.Unbuildable(fmt.Errorf("this program has no node %q", name))
+		return nil, diagnose.Unbuildable(fmt.Errorf("this program has no node %q", name))
 	}
-	ctx, cancel := verdict.Deadline(ctx, request)
+	ctx, cancel := diagnose.Deadline(ctx, request)
 	defer cancel()
 	if ctx.Err() != nil {
-		return nil, verdict.Unanswered(ctx, name, ctx.Err(), false)
+		return nil, diagnose.Unanswered(ctx, name, ctx.Err(), false)
 	}
 	done := make(chan outcome, 1)
 	go func() {
@@ -56,14 +56,14 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	case result := <-done:
 		return result.output, result.failed
 	case <-ctx.Done():
-		return nil, verdict.Unanswered(ctx, name, ctx.Err(), true)
+		return nil, diagnose.Unanswered(ctx, name, ctx.Err(), true)
 	}
 }
 
 func run(ctx context.Context, defined node.Node, request action.Request) (any, *action.Failure) {
 	with, err := withNodeFiles(request.Settings)
 	if err != nil {
-		return nil, verdict.Unbuildable(err)
+		return nil, diagnose.Unbuildable(err)
 	}
 	call := node.Call{Key: request.Key, Run: request.Run, Workflow: request.Workflow, Step: request.Path, Attempt: request.Attempt}
 	result, err := defined.RunWith(ctx, call, with)
@@ -78,12 +78,12 @@ func failureOf(ctx context.Context, name string, request action.Request, err err
 	switch {
 	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
 		// Whatever its mark says, the function was cut off at a point that it did not choose.
-		return verdict.Unanswered(ctx, name, err, true)
+		return diagnose.Unanswered(ctx, name, err, true)
 	case errors.Is(err, value.ErrFileInJSON) && !meaning.InDoubt:
-		return verdict.Unbuildable(err)
+		return diagnose.Unbuildable(err)
 	}
 	return &action.Failure{
-		Category: meaning.Category, Message: verdict.Quote(request, "", err.Error()),
+		Category: meaning.Category, Message: diagnose.Quote(request, "", err.Error()),
 		Refused: !meaning.InDoubt, RetryAfter: min(meaning.RetryAfter, limits.RetryAfter),
 	}
 }
@@ -119,7 +119,7 @@ func asTree(result any) (any, *action.Failure) {
 
 // crash is called while a panic or a runtime.Goexit unwinds, so the stack still shows its place.
 func crash(request action.Request, name string, cause any) *action.Failure {
-	message := verdict.Quote(request, name+" panicked", fmt.Sprint(cause))
+	message := diagnose.Quote(request, name+" panicked", fmt.Sprint(cause))
 	if cause == nil {
 		message = name + " ended its goroutine without returning"
 	}

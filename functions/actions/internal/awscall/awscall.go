@@ -15,7 +15,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/reprise/reprise/functions/actions/internal/verdict"
+	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/wire"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
@@ -42,11 +42,11 @@ type Service[Client any] struct {
 
 // Call runs one operation on the client.
 func (s *Service[Client]) Call(ctx context.Context, request action.Request, operation func(context.Context, Client) error) *action.Failure {
-	ctx, cancel := verdict.Deadline(ctx, request)
+	ctx, cancel := diagnose.Deadline(ctx, request)
 	defer cancel()
 	client, err := s.ready(ctx)
 	if ctx.Err() != nil {
-		return verdict.Unanswered(ctx, s.Name, ctx.Err(), false)
+		return diagnose.Unanswered(ctx, s.Name, ctx.Err(), false)
 	} else if err != nil {
 		return &action.Failure{Category: failure.Auth, Message: fmt.Sprintf("%s: no AWS credentials: %v", s.Name, err), Refused: true}
 	}
@@ -90,22 +90,22 @@ func (s *Service[Client]) sort(ctx context.Context, request action.Request, err 
 	answered, ok := errors.AsType[*smithyhttp.ResponseError](err)
 	switch {
 	case !delivery.Tried && ctx.Err() == nil:
-		return verdict.Unbuildable(fmt.Errorf("%s: %w", s.Name, err))
+		return diagnose.Unbuildable(fmt.Errorf("%s: %w", s.Name, err))
 	case !ok || answered.HTTPStatusCode() < http.StatusMultipleChoices:
 		if unsent, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
 			err = unsent.Err
 		}
-		return verdict.Unanswered(ctx, s.Name, err, delivery.Sent)
+		return diagnose.Unanswered(ctx, s.Name, err, delivery.Sent)
 	}
 
 	status := answered.HTTPStatusCode()
 	failed := &action.Failure{
-		Category: verdict.OfStatus(status), Status: status, Refused: verdict.Refuses(status),
+		Category: diagnose.OfStatus(status), Status: status, Refused: diagnose.Refuses(status),
 		Message:    fmt.Sprintf("%s answered %d", s.Name, status),
-		RetryAfter: verdict.RetryAfter(answered.Response.Header, time.Now()),
+		RetryAfter: diagnose.RetryAfter(answered.Response.Header, time.Now()),
 	}
 	if named, ok := errors.AsType[smithy.APIError](err); ok {
-		failed.Message = verdict.Quote(request, failed.Message+" "+named.ErrorCode(), named.ErrorMessage())
+		failed.Message = diagnose.Quote(request, failed.Message+" "+named.ErrorCode(), named.ErrorMessage())
 		switch code := named.ErrorCode(); {
 		case strings.Contains(code, "Throttl") || code == "TooManyRequestsException" || code == "LimitExceededException":
 			failed.Category, failed.Refused = failure.RateLimited, true

@@ -1,5 +1,5 @@
-// Package verdict sorts what went wrong in an attempt, in the ways that all nodes share.
-package verdict
+// Package diagnose sorts what went wrong in an attempt, in the ways that all nodes share.
+package diagnose
 
 import (
 	"cmp"
