@@ -175,7 +175,7 @@ func TestWaitEndsWithTheRun(t *testing.T) {
 func TestOnlyApproversDecide(t *testing.T) {
 	r := newRig(t, clock.Real{})
 	gate := &ledger.Step{Run: r.start("").ID, Address: ledger.Address{ID: "ship"}, Status: ledger.Waiting, Execution: 1,
-		Gate: &ledger.Gate{Approvers: []string{"finance"}, ExpiresAt: time.Now().Add(time.Hour)}}
+		WaitState: ledger.WaitState{Gate: &ledger.Gate{Approvers: []string{"finance"}, ExpiresAt: time.Now().Add(time.Hour)}}}
 	r.must(r.config.System.Ledger.Save(t.Context(), gate))
 	route := "POST /v1/approvals/" + gate.ApprovalID()
 	decode[view.Problem](r, 403, r.send(route, `{"approve": true}`))

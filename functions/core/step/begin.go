@@ -39,8 +39,9 @@ func (s stepRun) beginRecord(goesOn bool) {
 	next := ledger.Step{
 		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: s.Path(), Kind: s.Step.Kind,
 		Status: ledger.Running, Execution: s.Execution.Number, Changed: s.Execution.Number, StartedAt: s.now(),
-		Attempts: record.Attempts, Lines: record.Lines, Effect: record.Effect, Undone: record.Undone,
-		Changes: record.Changes, AmendedIn: record.AmendedIn, Loop: record.Loop, Call: record.Call,
+		Lines: record.Lines, ReplayState: record.ReplayState,
+		ActionState:    ledger.ActionState{Attempts: record.Attempts, Effect: record.Effect, Undone: record.Undone},
+		ContainerState: ledger.ContainerState{Loop: record.Loop, Call: record.Call},
 	}
 	if s.OnlyRenews() {
 		next.Changed = record.Changed

@@ -72,7 +72,7 @@ func (s stepRun) close() error {
 		return nil
 	}
 	if s.Step.Kind == workflow.ForEach {
-		if err := s.count(); err != nil {
+		if err := (forEachRun{s}).count(); err != nil {
 			return err
 		}
 		return errBroken

@@ -11,36 +11,39 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
+// edgeRun is a stepRun at a failed step whose failure path has run.
+type edgeRun struct{ stepRun }
+
 // endPath does what an edge says once its failure path has run.
-func (s stepRun) endPath(number int) error {
-	record, edge := s.Record(), s.Edge()
-	if s.Verdict() != progress.Failed || edge == nil || s.Step.EdgeFor(record.Error) != number {
+func (e edgeRun) endPath(number int) error {
+	record, edge := e.Record(), e.Edge()
+	if e.Verdict() != progress.Failed || edge == nil || e.Step.EdgeFor(record.Error) != number {
 		return stop("the failure that took this edge no longer stands")
 	}
 	handling := &record.Handling
 	if handling.Fault != nil {
-		return s.passOutward(handling.Fault)
+		return e.passOutward(handling.Fault)
 	}
 	if edge.Then == workflow.ThenFail {
 		if !handling.Spent {
 			handling.Spent = true
-			if err := s.Save(record); err != nil {
+			if err := e.Save(record); err != nil {
 				return err
 			}
 		}
-		return s.passOutward(record.Error)
+		return e.passOutward(record.Error)
 	}
 	var writes []ledger.Record
-	if !s.Absorbed(s.Follow(edge.Steps, s.Scope)) {
-		err := s.standIn(edge)
+	if !e.Absorbed(e.Follow(edge.Steps, e.Scope)) {
+		err := e.standIn(edge)
 		if fault := variables.Fault(err, record.Path); fault != nil {
-			return s.faultOfEdge(fault)
+			return e.faultOfEdge(fault)
 		}
 		if err == nil && edge.Then == workflow.ThenJump {
-			err = s.skipTo(s.Step.Sibling(edge.Target))
+			err = e.skipTo(e.Step.Sibling(edge.Target))
 		}
 		if err == nil {
-			err = s.absorb()
+			err = e.absorb()
 		}
 		if err != nil {
 			return err
@@ -48,7 +51,7 @@ func (s stepRun) endPath(number int) error {
 		writes = append(writes, record)
 	}
 	if edge.Then == workflow.ThenEnd {
-		around, err := s.endAround()
+		around, err := e.endAround()
 		if err != nil {
 			return err
 		}
@@ -57,43 +60,43 @@ func (s stepRun) endPath(number int) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	return s.Save(writes...)
+	return e.Save(writes...)
 }
 
 // standIn evaluates the edge's output, in place of the failed step's.
-func (s stepRun) standIn(edge *workflow.Edge) error {
-	record := s.Record()
+func (e edgeRun) standIn(edge *workflow.Edge) error {
+	record := e.Record()
 	if record.Ends = edge.Then == workflow.ThenEnd; edge.Output == nil && !record.Ends {
 		return nil
 	}
-	site := variables.Site{View: s.View, Scope: s.Scope, Step: s.Step, Error: record.Error}
-	value, err := s.h.Variables.Eval(s.ctx, site, edge.Output, expression.Plain)
+	site := variables.Site{View: e.View, Scope: e.Scope, Step: e.Step, Error: record.Error}
+	value, err := e.h.Variables.Eval(e.ctx, site, edge.Output, expression.Plain)
 	if err != nil {
 		return err
 	}
-	output, err := s.keepOutput(value)
+	output, err := e.keepOutput(value)
 	if err == nil {
 		record.Output, record.Handling.Stands = output, true
 	}
 	return err
 }
 
-func (s stepRun) faultOfEdge(fault *failure.Error) error {
-	record := s.Record()
+func (e edgeRun) faultOfEdge(fault *failure.Error) error {
+	record := e.Record()
 	fault.Message, fault.InDoubt = "the edge's output: "+fault.Message, record.Error.InDoubt
-	record.Ends, record.Handling = false, ledger.Handling{Edge: record.Handling.Edge, Fault: fault, ResumedIn: s.Execution.Number}
-	record.Note(s.now(), "error", string(fault.Category)+": "+fault.Message)
-	if err := s.Save(record); err != nil {
+	record.Ends, record.Handling = false, ledger.Handling{Edge: record.Handling.Edge, Fault: fault, ResumedIn: e.Execution.Number}
+	record.Note(e.now(), "error", string(fault.Category)+": "+fault.Message)
+	if err := e.Save(record); err != nil {
 		return err
 	}
-	return s.passOutward(fault)
+	return e.passOutward(fault)
 }
 
 // skipTo marks the steps that a jump goes past.
-func (s stepRun) skipTo(target *workflow.Step) error {
-	for _, step := range s.Step.Siblings()[s.Step.Position()+1 : target.Position()] {
-		between := s.to(step)
-		if record := between.Record(); !record.Jumped || record.Execution < s.Record().Execution {
+func (e edgeRun) skipTo(target *workflow.Step) error {
+	for _, step := range e.Step.Siblings()[e.Step.Position()+1 : target.Position()] {
+		between := e.to(step)
+		if record := between.Record(); !record.Jumped || record.Execution < e.Record().Execution {
 			between.beginRecord(false)
 			record.Jumped = true
 			if err := between.failOnFault(errSkipped); err != nil {
@@ -106,40 +109,40 @@ func (s stepRun) skipTo(target *workflow.Step) error {
 
 // absorb marks the failure as dealt with. A write in doubt is not dealt with by an edge, so each
 // becomes a dead letter first.
-func (s stepRun) absorb() error {
-	record := s.Record()
+func (e edgeRun) absorb() error {
+	record := e.Record()
 	doubts := slices.Clone(record.Doubts)
 	if record.InDoubt() || record.Kind == workflow.Call && record.Error.InDoubt {
 		doubts = append(doubts, record.Error)
 	}
 	for _, doubt := range doubts {
-		if err := s.FileAbsorbedDoubt(doubt, s.h.Metrics); err != nil {
+		if err := e.FileAbsorbedDoubt(doubt, e.h.Metrics); err != nil {
 			return err
 		}
 	}
 	if !record.Handling.Absorbed {
-		record.Note(s.now(), "info", "the failure was absorbed by its edge")
+		record.Note(e.now(), "info", "the failure was absorbed by its edge")
 	}
-	record.Handling.Absorbed, record.Changed = true, s.Execution.Number
+	record.Handling.Absorbed, record.Changed = true, e.Execution.Number
 	return nil
 }
 
 // endAround closes the switches and failure paths that `then: end` leaves on its way to the end of
 // the item, the branch or the run.
-func (s stepRun) endAround() (writes []ledger.Record, err error) {
-	ending := s.Record()
-	for step := s.Step; step.Edge() != nil || step.Parent() != nil && step.Parent().Kind == workflow.Switch; step = step.Parent() {
-		outer := s.to(step.Parent())
+func (e edgeRun) endAround() (writes []ledger.Record, err error) {
+	ending := e.Record()
+	for step := e.Step; step.Edge() != nil || step.Parent() != nil && step.Parent().Kind == workflow.Switch; step = step.Parent() {
+		outer := edgeRun{e.to(step.Parent())}
 		record := outer.Record()
 		if record.Ends && record.Changed >= ending.Changed {
 			continue
 		}
 		if record.Output, record.Ends = ending.Output, true; step.Edge() == nil {
-			record.End(ledger.Succeeded, s.now())
+			record.End(ledger.Succeeded, e.now())
 		} else if err := outer.absorb(); err != nil {
 			return nil, err
 		}
-		record.Handling.Stands, record.Changed = true, s.Execution.Number
+		record.Handling.Stands, record.Changed = true, e.Execution.Number
 		writes = append(writes, record)
 	}
 	return writes, nil

@@ -125,7 +125,7 @@ func (s stepRun) serve(request task.Request) (task.Reply, error) {
 	case task.OpClose:
 		return task.Reply{}, s.close()
 	case task.OpEdge:
-		return task.Reply{}, s.endPath(request.Edge)
+		return task.Reply{}, edgeRun{s}.endPath(request.Edge)
 	case task.OpAwait:
 		return task.Reply{}, s.await(request.Token)
 	default:
@@ -157,28 +157,12 @@ func (s stepRun) group() (reply task.Reply, err error) {
 }
 
 // take moves one step on.
-func (s stepRun) take() (reply task.Reply, err error) {
+func (s stepRun) take() (task.Reply, error) {
 	verdict := s.Verdict()
-	switch kind := s.Step.Kind; {
-	case verdict == progress.Done || verdict == progress.Failed:
+	if verdict == progress.Done || verdict == progress.Failed {
 		return s.answer(verdict)
-	case kind.IsAction():
-		err = s.act(verdict)
-	case kind.IsInline():
-		err = s.inline()
-	case kind == workflow.Wait:
-		err = s.wait(verdict)
-	case kind == workflow.Gate:
-		reply, err = s.gate(verdict)
-	case kind == workflow.Call:
-		reply, err = s.call(verdict)
-	case kind == workflow.Switch:
-		reply, err = s.choose(verdict)
-	case kind == workflow.Parallel:
-		reply, err = s.parallel(verdict)
-	default:
-		reply, err = s.foreach(verdict)
 	}
+	reply, err := handlerOf(s.Step.Kind)(s, verdict)
 	return reply, s.failOnFault(err)
 }
 

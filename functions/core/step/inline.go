@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
@@ -14,7 +15,7 @@ import (
 const longestText = 16 << 10
 
 // inline takes a `set`, a `log` or a `fail`.
-func (s stepRun) inline() error {
+func (s stepRun) inline(progress.Verdict) error {
 	if err := s.begin(false); err != nil {
 		return err
 	}

@@ -14,54 +14,54 @@ import (
 
 // list evaluates a foreach's items. An item that an earlier execution knew keeps its slot, and so
 // its records and keys, wherever it now stands in the list.
-func (s stepRun) list() error {
-	value, err := s.eval(s.Step.Settings, expression.Plain)
+func (f forEachRun) list() error {
+	value, err := f.eval(f.Step.Settings, expression.Plain)
 	if err != nil {
 		return err
 	}
 	items, isList := value.([]any)
 	if !isList {
-		return failure.New(failure.Expression, "`items` must be a list, but %v is %s", s.Step.Settings.Source(), describe(value))
+		return failure.New(failure.Expression, "`items` must be a list, but %v is %s", f.Step.Settings.Source(), describe(value))
 	}
 	if len(items) > limits.ForeachItems {
 		return failure.New(failure.TooLarge, "the list has %d items, over the limit of %d for a foreach", len(items), limits.ForeachItems)
 	}
-	if err := s.keepInput(items); err != nil {
+	if err := f.keepInput(items); err != nil {
 		return err
 	}
-	entries, err := s.identify(items)
+	entries, err := f.identify(items)
 	if err != nil {
 		return err
 	}
-	record := s.Record()
+	record := f.Record()
 	if record.Loop != nil {
-		known, byKey, err := s.knownEntries()
+		known, byKey, err := f.knownEntries()
 		if err != nil {
 			return err
 		}
 		entries = reseat(known, entries)
-		if !byKey && !s.Execution.Terms.AllowRepeats {
-			if err := s.refuseLookAlikes(known, entries, len(items)); err != nil {
+		if !byKey && !f.Execution.Terms.AllowRepeats {
+			if err := f.refuseLookAlikes(known, entries, len(items)); err != nil {
 				return err
 			}
 		}
 	}
-	loop := &ledger.Loop{Listing: s.Execution.Number, KeyedBy: s.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
+	loop := &ledger.Loop{Listing: f.Execution.Number, KeyedBy: f.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
 	for slot, entry := range entries {
 		loop.Reordered = loop.Reordered || entry.Index != slot
 	}
-	if loop.List, err = s.keep("the list", entries, limits.GatheredBytes); err != nil {
+	if loop.List, err = f.keep("the list", entries, limits.GatheredBytes); err != nil {
 		return err
 	}
 	record.Loop, record.Entered = loop, true
-	s.List(record) // Decoded once here, rather than by every item of the first batch.
+	f.List(record) // Decoded once here, rather than by every item of the first batch.
 	return nil
 }
 
 // refuseLookAlikes fails a foreach whose items are known only by their values, if one that has
 // made a write has left the list while another has come. They may be one item, with a field changed.
-func (s stepRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
-	each, came := s.Record(), false
+func (f forEachRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
+	each, came := f.Record(), false
 	var left []int
 	for slot, entry := range entries {
 		if entry.Index >= total {
@@ -73,12 +73,12 @@ func (s stepRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error 
 	if !came {
 		return nil
 	}
-	defer s.ForgetItems(each.Address)
+	defer f.ForgetItems(each.Address)
 	for slots := range slices.Chunk(left, ledger.PageSize) {
-		s.ForgetItems(each.Address)
-		s.ReadItems(each.Address, slots)
+		f.ForgetItems(each.Address)
+		f.ReadItems(each.Address, slots)
 		for _, slot := range slots {
-			if s.AnyWrite(s.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
+			if f.AnyWrite(f.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
 				return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(
 					"item %d, which made a write, has left the list while another has come, and they may be the same. "+
 						"Give the foreach a `key` that names its items and replay on the latest definition, or replay with `allow_repeats`", old[slot].Index)}
@@ -88,8 +88,8 @@ func (s stepRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error 
 	return nil
 }
 
-func (s stepRun) keyedBy() string {
-	if key := s.Step.Foreach.Key; key != nil {
+func (f forEachRun) keyedBy() string {
+	if key := f.Step.Foreach.Key; key != nil {
 		return ledger.Derive(fmt.Sprint(key.Source()))
 	}
 	return ""
@@ -98,18 +98,18 @@ func (s stepRun) keyedBy() string {
 // knownEntries is the list of an earlier execution. If the definition has changed the foreach's
 // `key` since, it names the entries anew: they would all pass for new items, and get new keys.
 // It reports whether they are named by a `key`.
-func (s stepRun) knownEntries() (known []ledger.Entry, byKey bool, err error) {
-	list := s.List(s.Record())
-	if s.Record().Loop.KeyedBy == s.keyedBy() {
-		return list.BySlot, s.Step.Foreach.Key != nil, nil
+func (f forEachRun) knownEntries() (known []ledger.Entry, byKey bool, err error) {
+	list := f.List(f.Record())
+	if f.Record().Loop.KeyedBy == f.keyedBy() {
+		return list.BySlot, f.Step.Foreach.Key != nil, nil
 	}
 	items := make([]any, len(list.BySlot))
 	for _, entry := range list.BySlot {
-		if items[entry.Index], err = s.Ledger.Tree(s.ctx, entry.Item(s.Run.ID)); err != nil {
+		if items[entry.Index], err = f.Ledger.Tree(f.ctx, entry.Item(f.Run.ID)); err != nil {
 			return nil, false, err
 		}
 	}
-	renamed, err := s.identify(items)
+	renamed, err := f.identify(items)
 	if variables.Fault(err, "") != nil {
 		return list.BySlot, false, nil // The new key is for items of another shape.
 	} else if err != nil {
@@ -119,13 +119,13 @@ func (s stepRun) knownEntries() (known []ledger.Entry, byKey bool, err error) {
 	for index, entry := range renamed {
 		known[list.SlotOf[index]] = entry
 	}
-	return known, s.Step.Foreach.Key != nil, nil
+	return known, f.Step.Foreach.Key != nil, nil
 }
 
 // identify names each item by the foreach's key, or else by its value, and equal ones by their order.
-func (s stepRun) identify(items []any) ([]ledger.Entry, error) {
-	key := s.Step.Foreach.Key
-	env, err := s.h.Variables.Env(s.ctx, variables.At(s.Place), key.Refs())
+func (f forEachRun) identify(items []any) ([]ledger.Entry, error) {
+	key := f.Step.Foreach.Key
+	env, err := f.h.Variables.Env(f.ctx, variables.At(f.Place), key.Refs())
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,35 @@
+package step
+
+import (
+	"math"
+	"time"
+
+	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// longestAwait bounds the wait for one token, so that even a wake that is lost costs only time.
+const longestAwait = 12 * time.Hour
+
+// awaitUntil has the machine wait for a token, at most until the given time.
+func (s stepRun) awaitUntil(until time.Time) task.Reply {
+	return task.Reply{Enter: 1, Seconds: max(int(math.Ceil(min(until.Sub(s.now()), longestAwait).Seconds())), 1)}
+}
+
+// await leaves the token on record for whoever ends the gate or the call. If that has happened
+// already nobody will answer it, so the Task ends its own wait by failing.
+func (s stepRun) await(token string) error {
+	record, wake := s.Record(), &task.Signal{Name: task.Wake, Message: "there is nothing left to wait for"}
+	if !record.Status.Open() {
+		return wake
+	}
+	record.Token = token // On a laptop, it ends with the process in any case.
+	if err := s.SaveUnsynced(record); err != nil || s.Step.Kind != workflow.Call {
+		return err
+	}
+	child, err := s.Ledger.Run(s.ctx, record.Call.Run)
+	if err == nil && !child.Status().Open() {
+		return wake
+	}
+	return err
+}

@@ -1,0 +1,87 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// ActionState is the part of a Step that only actions have.
+type ActionState struct {
+	// Deferred lists the fields of Input that are evaluated for each attempt.
+	Deferred []Deferred `json:"deferred,omitempty"`
+	Attempts []Attempt  `json:"attempts,omitempty"`
+	// Lease is held while the last attempt is in flight.
+	Lease  *Lease `json:"lease,omitempty"`
+	Effect Effect `json:"effect,omitzero"`
+	Undone *Undo  `json:"undone,omitempty"`
+}
+
+// Deferred is a field that mentions step.key, a secret or a sensitive output, or computes with a
+// value that holds a secret.
+type Deferred struct {
+	Path   []string `json:"path"`
+	Secret bool     `json:"secret,omitempty"`
+}
+
+// Attempt is one request. It is on record before the request leaves.
+type Attempt struct {
+	Number    int            `json:"number"`
+	Execution int            `json:"execution"`
+	StartedAt time.Time      `json:"started_at"`
+	EndedAt   time.Time      `json:"ended_at,omitzero"`
+	Error     *failure.Error `json:"error,omitempty"`
+	// RetryAt is when the next attempt was due, if one was.
+	RetryAt time.Time `json:"retry_at,omitzero"`
+}
+
+// Undo says which step undid this one, and in which execution.
+type Undo struct {
+	By Address `json:"by"`
+	In int     `json:"in"`
+}
+
+// EndAttempt closes the attempt in flight; err is nil for a success.
+func (s *Step) EndAttempt(err *failure.Error, at time.Time) {
+	attempt := &s.Attempts[len(s.Attempts)-1]
+	attempt.EndedAt, attempt.Error, s.Lease = at, err, nil
+}
+
+// Crash closes the attempt whose lease has run out. Its request may have left.
+func (s *Step) Crash(step *workflow.Step, at time.Time) *failure.Error {
+	err := &failure.Error{Step: s.Path, Category: failure.Crash, Message: "the process died during the attempt", InDoubt: s.IsWrite()}
+	s.Effect.AddDoubt(step, err)
+	s.EndAttempt(err, at)
+	return err
+}
+
+// IsWrite reports whether the step is an action in a mode other than safe.
+func (s *Step) IsWrite() bool { return s.Effect.Mode != "" && s.Effect.Mode != workflow.ModeSafe }
+
+// InDoubt reports whether the step is a write that did not succeed, yet may have an effect that stands.
+func (s *Step) InDoubt() bool {
+	return s.IsWrite() && s.Status != Succeeded && s.Undone == nil && (s.Effect.Doubt || s.Effect.Applied || s.Lease != nil)
+}
+
+// MayStand reports whether the step is a write that succeeded or is in doubt, and has been neither
+// undone nor resolved as not applied.
+func (s *Step) MayStand() bool {
+	resolution := s.Changes[""].Resolve
+	return s.IsWrite() && s.Undone == nil && (s.Effect.Stands() || s.Lease != nil) && (resolution == nil || resolution.Applied)
+}
+
+// StandsAsResolved reports whether the step succeeded on someone's word, and so may be given another output.
+func (s *Step) StandsAsResolved() bool {
+	return s.Status == Succeeded && s.Effect.Resolved && s.Undone == nil
+}
+
+// AttemptsIn counts the attempts of one execution.
+func (s *Step) AttemptsIn(execution int) (count int) {
+	for _, attempt := range s.Attempts {
+		if attempt.Execution == execution {
+			count++
+		}
+	}
+	return count
+}
