@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/compile"
 	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 func (a *app) check() *cobra.Command {
@@ -30,7 +31,7 @@ func (a *app) check() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				err = writeJSON(a.stdout, append(parse.Problems{}, result.Problems...))
+				err = writeJSON(a.stdout, append(yamldoc.Problems{}, result.Problems...))
 			} else {
 				err = a.report(result)
 			}

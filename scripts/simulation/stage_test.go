@@ -17,7 +17,7 @@ import (
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // stage is a calm world in which a test arranges the faults of one case. A seed would stop showing
@@ -39,7 +39,7 @@ var (
 func newStage(t *testing.T, steps string) *stage {
 	t.Helper()
 	const head = "anchors: &post {method: POST, url: 'https://upstream.test/', query: {about: it}}\ndefaults: {retry: {attempts: 1}}\nsteps:"
-	document := parse.NewDocument("main.yaml", []byte(head+steps))
+	document := yamldoc.NewDocument("main.yaml", []byte(head+steps))
 	file, isObject := document.Root.Value().(object)
 	if !isObject {
 		t.Fatal(document.Problems())

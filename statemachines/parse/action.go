@@ -9,9 +9,11 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
-func (r *reader) readAction(step *workflow.Step, node Entry, f fields) {
+func (r *reader) readAction(step *workflow.Step, node yamldoc.Entry, f fields) {
 	inForce := r.overlay(r.defaults, f, workflow.FromStep)
 	step.Action = &workflow.Action{Retry: inForce.retry, Timeout: inForce.timeout, Origins: maps.Clone(inForce.origins)}
 	if e, ok := f.get("sensitive"); ok {
@@ -49,34 +51,34 @@ func (r *reader) readAction(step *workflow.Step, node Entry, f fields) {
 	r.readIdempotency(step, f, mode)
 }
 
-func (r *reader) readSettings(step *workflow.Step, node Entry) fields {
+func (r *reader) readSettings(step *workflow.Step, node yamldoc.Entry) fields {
 	settings, f := r.settings(node.Value, settingsKeys[step.Kind])
 	step.Settings = r.value(settings, site{step: step, role: setting})
 	return f
 }
 
 // settings checks each setting by its form, and gives those that are evaluated before an attempt.
-func (r *reader) settings(n *Node, t table) (*Node, fields) {
+func (r *reader) settings(n *yamldoc.Node, t table) (*yamldoc.Node, fields) {
 	f := r.fields(n, t)
-	values := map[string]*Node{}
+	values := map[string]*yamldoc.Node{}
 	for _, k := range t.keys {
 		if e, ok := f.get(k.name); ok && k.form.read != nil {
 			values[k.name] = k.form.read(r, e)
 		}
 	}
-	return object(n.Position, values), f
+	return yamldoc.Object(n.Position, values), f
 }
 
-func (r *reader) readUses(step *workflow.Step, node Entry, f fields) {
+func (r *reader) readUses(step *workflow.Step, node yamldoc.Entry, f fields) {
 	name, ok := r.literal(node, "the name of a node written in Go")
 	if known := r.project.options.Nodes; ok && !slices.Contains(known, name) {
-		hint := advice(name, known)
+		hint := suggest.Advice(name, known)
 		if len(known) == 0 {
 			hint = "; this program has no nodes written in Go"
 		}
-		r.Errorf(node.Value.Position, "unknown node %s%s", quote(name), hint)
+		r.Errorf(node.Value.Position, "unknown node %s%s", yamldoc.Quote(name), hint)
 	}
-	with := object(node.Value.Position, nil)
+	with := yamldoc.Object(node.Value.Position, nil)
 	if e, ok := f.get("with"); ok {
 		with = e.Value
 	}
@@ -90,12 +92,12 @@ var (
 
 // checkRequest checks what an http request's settings mean together, and gives its default mode.
 func (r *reader) checkRequest(f fields) workflow.Mode {
-	if e, ok := f.get("url"); ok && e.Value.isScalar() && !webURL.MatchString(e.Value.Text) {
+	if e, ok := f.get("url"); ok && e.Value.IsScalar() && !webURL.MatchString(e.Value.Text) {
 		r.Warnf(e.Value.Position, `"url" does not start with http://, https:// or an expression, so the step will fail`)
 	}
 	if e, ok := f.get("headers"); ok {
 		for _, header := range e.Value.Entries {
-			if !header.Key.hasExpression() {
+			if !header.Key.HasExpression() {
 				r.checkHeaderName(header.Key)
 			}
 		}
@@ -105,15 +107,15 @@ func (r *reader) checkRequest(f fields) workflow.Mode {
 	switch {
 	case !ok && f.lacks("method"):
 		return workflow.ModeOfMethod("", workflow.ModeCareful)
-	case !ok || !e.Value.isScalar():
+	case !ok || !e.Value.IsScalar():
 		return unknownMode
-	case e.Value.hasExpression():
+	case e.Value.HasExpression():
 		return workflow.ModeByMethod
 	}
 	// Services have methods of their own, such as PURGE, so only a likely slip is refused.
 	method := strings.ToUpper(e.Value.Text)
-	if !httpToken.MatchString(method) || !slices.Contains(methods, method) && closest(method, methods) != "" {
-		r.Errorf(e.Value.Position, "%s is not an HTTP method%s", quote(e.Value.Text), advice(method, methods))
+	if !httpToken.MatchString(method) || !slices.Contains(methods, method) && suggest.Closest(method, methods) != "" {
+		r.Errorf(e.Value.Position, "%s is not an HTTP method%s", yamldoc.Quote(e.Value.Text), suggest.Advice(method, methods))
 		return unknownMode
 	}
 	return workflow.ModeOfMethod(method, workflow.ModeCareful)
@@ -130,9 +132,9 @@ func (r *reader) checkOneBody(f fields) {
 	}
 }
 
-func (r *reader) checkHeaderName(n *Node) {
+func (r *reader) checkHeaderName(n *yamldoc.Node) {
 	if !httpToken.MatchString(n.Text) {
-		r.Errorf(n.Position, "%s cannot name a header: use letters, digits and hyphens", quote(n.Text))
+		r.Errorf(n.Position, "%s cannot name a header: use letters, digits and hyphens", yamldoc.Quote(n.Text))
 	}
 }
 
@@ -142,7 +144,7 @@ func (r *reader) readClassify(step *workflow.Step, request fields) []workflow.Ru
 		return nil
 	}
 	var rules []workflow.Rule
-	for _, n := range oneOrMany(classify.Value) {
+	for _, n := range yamldoc.OneOrMany(classify.Value) {
 		f := r.fields(n, ruleKeys)
 		var rule workflow.Rule
 		if e, ok := f.get("if"); ok {
@@ -156,12 +158,12 @@ func (r *reader) readClassify(step *workflow.Step, request fields) []workflow.Ru
 	return rules
 }
 
-func (r *reader) checkMemory(n *Node, f fields) {
+func (r *reader) checkMemory(n *yamldoc.Node, f fields) {
 	if e, ok := f.get("value"); ok {
 		r.checkMemoryValue(e.Value)
 	}
 	e, ok := f.get("op")
-	if !ok || !e.Value.isScalar() || e.Value.hasExpression() {
+	if !ok || !e.Value.IsScalar() || e.Value.HasExpression() {
 		return
 	}
 	switch op, _ := r.word(e, memoryOps); op {
@@ -178,9 +180,9 @@ func (r *reader) checkMemory(n *Node, f fields) {
 	}
 }
 
-func (r *reader) checkMemoryValue(n *Node) {
+func (r *reader) checkMemoryValue(n *yamldoc.Node) {
 	encoded, err := jsonvalue.Marshal(n.Value())
-	if err == nil && len(encoded) > limits.MemoryValueBytes && !strings.Contains(string(encoded), opening) {
+	if err == nil && len(encoded) > limits.MemoryValueBytes && !strings.Contains(string(encoded), yamldoc.Opening) {
 		r.Errorf(n.Position, "the value is larger than the limit of %d KiB for memory", limits.MemoryValueBytes>>10)
 	}
 }

@@ -1,6 +1,10 @@
 package parse
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/reprise/reprise/statemachines/yamldoc"
+)
 
 // The forms of the settings that hold more than text.
 var (
@@ -29,69 +33,69 @@ var (
 )
 
 func oneOrListSetting(item form) form {
-	return form{schema: oneOrList(item).schema, read: func(r *reader, e Entry) *Node {
-		if e.Value.Kind != List {
+	return form{schema: oneOrList(item).schema, read: func(r *reader, e yamldoc.Entry) *yamldoc.Node {
+		if e.Value.Kind != yamldoc.List {
 			return item.read(r, e)
 		}
-		return withChildren(e.Value, func(n *Node) *Node { return item.read(r, Entry{Key: e.Key, Value: n}) })
+		return withChildren(e.Value, func(n *yamldoc.Node) *yamldoc.Node { return item.read(r, yamldoc.Entry{Key: e.Key, Value: n}) })
 	}}
 }
 
 // nestedSetting reads a query or a form.
-func (r *reader) nestedSetting(e Entry) *Node {
-	if e.Value.Kind != Map {
+func (r *reader) nestedSetting(e yamldoc.Entry) *yamldoc.Node {
+	if e.Value.Kind != yamldoc.Map {
 		return r.single(e, "a map")
 	}
 	return asTyped(e.Value)
 }
 
 // asTyped is for values that travel as text, where 1e3 stays as it was typed.
-func asTyped(n *Node) *Node {
-	if n.Kind == Number && n.Text != n.number.String() {
-		return n.withText(n.Text)
+func asTyped(n *yamldoc.Node) *yamldoc.Node {
+	if n.Kind == yamldoc.Number && n.Text != n.Number().String() {
+		return n.WithText(n.Text)
 	}
 	return withChildren(n, asTyped)
 }
 
-func (r *reader) multipartSetting(e Entry) *Node {
-	if e.Value.Kind != Map {
+func (r *reader) multipartSetting(e yamldoc.Entry) *yamldoc.Node {
+	if e.Value.Kind != yamldoc.Map {
 		return r.single(e, "a map")
 	}
-	return withChildren(e.Value, func(n *Node) *Node {
-		if n.Kind == List {
+	return withChildren(e.Value, func(n *yamldoc.Node) *yamldoc.Node {
+		if n.Kind == yamldoc.List {
 			return withChildren(n, r.part)
 		}
 		return r.part(n)
 	})
 }
 
-func (r *reader) part(n *Node) *Node {
+func (r *reader) part(n *yamldoc.Node) *yamldoc.Node {
 	switch {
 	case n.Get("file") != nil:
 		n, _ = r.settings(n, uploadKeys)
-	case n.isScalar():
+	case n.IsScalar():
 		n = asTyped(n)
 	}
 	return n
 }
 
-func (r *reader) readSetting(e Entry) *Node {
-	if !e.Value.hasExpression() {
+func (r *reader) readSetting(e yamldoc.Entry) *yamldoc.Node {
+	if !e.Value.HasExpression() {
 		r.word(e, readWords)
 	}
 	return e.Value
 }
 
-func (r *reader) addressSetting(e Entry) *Node {
-	if e.Value.Kind != Map {
+func (r *reader) addressSetting(e yamldoc.Entry) *yamldoc.Node {
+	if e.Value.Kind != yamldoc.Map {
 		return r.textSetting(e)
 	}
 	address, _ := r.settings(e.Value, addressKeys)
 	return address
 }
 
-func (r *reader) attachmentSetting(e Entry) *Node {
-	if e.Value.Kind != Map {
+func (r *reader) attachmentSetting(e yamldoc.Entry) *yamldoc.Node {
+	if e.Value.Kind != yamldoc.Map {
 		return r.single(e, "{file, name}, a list of these")
 	}
 	attachment, _ := r.settings(e.Value, attachmentKeys)
@@ -99,7 +103,7 @@ func (r *reader) attachmentSetting(e Entry) *Node {
 }
 
 // withChildren changes a copy, since an alias may name the same node.
-func withChildren(n *Node, change func(*Node) *Node) *Node {
+func withChildren(n *yamldoc.Node, change func(*yamldoc.Node) *yamldoc.Node) *yamldoc.Node {
 	changed := *n
 	changed.Items, changed.Entries = slices.Clone(n.Items), slices.Clone(n.Entries)
 	for i, item := range n.Items {

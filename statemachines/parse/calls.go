@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // checkWorkflowNames checks the handler and the calls against the project's other files.
@@ -19,10 +22,10 @@ func (r *reader) checkWorkflowNames() {
 	}
 }
 
-func (r *reader) checkKnown(name *Node) {
+func (r *reader) checkKnown(name *yamldoc.Node) {
 	if r.project.named[name.Text] == nil {
 		known := slices.Sorted(maps.Keys(r.project.named))
-		r.Errorf(name.Position, "there is no workflow %s in this project%s", quote(name.Text), DidYouMean(name.Text, known))
+		r.Errorf(name.Position, "there is no workflow %s in this project%s", yamldoc.Quote(name.Text), suggest.DidYouMean(name.Text, known))
 	}
 }
 

@@ -15,7 +15,7 @@ func (r *reader) keepDoubtsFromFallbacks() {
 		edge.NotInDoubt = edge.Then != workflow.ThenFail && r.project.hasWrite(edge.Steps, map[string]bool{})
 		marked = marked || edge.NotInDoubt
 	}
-	if marked && !r.failed {
+	if marked && !r.Failed() {
 		r.seal()
 	}
 }

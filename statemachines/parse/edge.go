@@ -5,10 +5,12 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
-func (r *reader) readEdges(step *workflow.Step, e Entry, depth int) {
-	for _, n := range oneOrMany(e.Value) {
+func (r *reader) readEdges(step *workflow.Step, e yamldoc.Entry, depth int) {
+	for _, n := range yamldoc.OneOrMany(e.Value) {
 		if n.Get("id") != nil {
 			r.Errorf(n.Position, `this is a step, but "on_failure" holds edges: put it in a list under "steps"`)
 			r.passOver(n)
@@ -18,18 +20,18 @@ func (r *reader) readEdges(step *workflow.Step, e Entry, depth int) {
 	}
 }
 
-func (r *reader) readEdge(step *workflow.Step, n *Node, depth int) *workflow.Edge {
+func (r *reader) readEdge(step *workflow.Step, n *yamldoc.Node, depth int) *workflow.Edge {
 	f := r.fields(n, edgeKeys)
 	edge := &workflow.Edge{When: failure.When{failure.GroupRetriable, failure.GroupPermanent}, Then: workflow.ThenContinue}
 	if e, ok := f.get("when"); ok {
 		edge.When = r.readWhen(e, edgeWords)
-		if e.Value.Kind == List && len(e.Value.Items) == 0 {
+		if e.Value.Kind == yamldoc.List && len(e.Value.Items) == 0 {
 			r.Errorf(e.Value.Position, `"when" is empty, so no failure would take this edge`)
 		}
 	} else if len(f.unknown) == 0 {
 		r.openEdges = append(r.openEdges, edge)
 	}
-	if e, ok := f.get("steps"); ok && (e.Value.Kind != List || len(e.Value.Items) > 0) {
+	if e, ok := f.get("steps"); ok && (e.Value.Kind != yamldoc.List || len(e.Value.Items) > 0) {
 		edge.Steps = r.readSteps(e, depth+1)
 	}
 	if e, ok := f.get("output"); ok {
@@ -55,7 +57,7 @@ func (r *reader) checkJumps() {
 		case slices.Contains(later, target) || r.unsure[target]:
 			continue
 		case r.plan.Step(target) == nil:
-			r.Errorf(jump.node.Position, `"then" cannot be %s%s`, quote(target), advice(target, slices.Concat(endings, later)))
+			r.Errorf(jump.node.Position, `"then" cannot be %s%s`, yamldoc.Quote(target), suggest.Advice(target, slices.Concat(endings, later)))
 		case slices.Contains(idsOf(jump.step.Siblings()), target):
 			r.Errorf(jump.node.Position, `"then" can only jump forward, and step %q does not come after %q`, target, jump.step.ID)
 		default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 const (
@@ -12,8 +13,8 @@ const (
 	defaultGateTimeout = 7 * 24 * time.Hour
 )
 
-func (r *reader) readFlow(step *workflow.Step, node Entry, depth int) {
-	var settings *Node
+func (r *reader) readFlow(step *workflow.Step, node yamldoc.Entry, depth int) {
+	var settings *yamldoc.Node
 	switch step.Kind {
 	case workflow.Set:
 		settings = node.Value
@@ -48,7 +49,7 @@ func (r *reader) readBranch(step *workflow.Step, f fields, depth int) *workflow.
 	return branch
 }
 
-func (r *reader) readSwitch(step *workflow.Step, node Entry, depth int) {
+func (r *reader) readSwitch(step *workflow.Step, node yamldoc.Entry, depth int) {
 	cases := r.list(node)
 	for i, n := range cases {
 		f := r.fields(n, caseKeys)
@@ -61,7 +62,7 @@ func (r *reader) readSwitch(step *workflow.Step, node Entry, depth int) {
 	}
 }
 
-func (r *reader) readForeach(step *workflow.Step, n *Node, depth int) (items *Node) {
+func (r *reader) readForeach(step *workflow.Step, n *yamldoc.Node, depth int) (items *yamldoc.Node) {
 	f := r.fields(n, foreachKeys)
 	step.Foreach = &workflow.Foreach{Concurrency: defaultConcurrency}
 	r.readBranch(step, f, depth)
@@ -79,7 +80,7 @@ func (r *reader) readForeach(step *workflow.Step, n *Node, depth int) (items *No
 	switch {
 	case !ok:
 		return nil
-	case e.Value.Kind != List:
+	case e.Value.Kind != yamldoc.List:
 		return r.single(e, "a list")
 	case len(e.Value.Items) > limits.ForeachItems:
 		r.Errorf(e.Value.Position, `"items" has more than the limit of %d items`, limits.ForeachItems)
@@ -88,39 +89,39 @@ func (r *reader) readForeach(step *workflow.Step, n *Node, depth int) (items *No
 }
 
 // varying checks a value that tells things apart, which a constant cannot.
-func (r *reader) varying(e Entry, things, example string) *Node {
-	varies := e.Value.Kind == Invalid
-	e.Value.walk(func(inner *Node) { varies = varies || inner.hasExpression() })
+func (r *reader) varying(e yamldoc.Entry, things, example string) *yamldoc.Node {
+	varies := e.Value.Kind == yamldoc.Invalid
+	e.Value.Walk(func(inner *yamldoc.Node) { varies = varies || inner.HasExpression() })
 	if !varies {
-		r.Errorf(e.Value.Position, "%s would be the same for %s: write an expression, such as ${{ %s }}", e.what(), things, example)
+		r.Errorf(e.Value.Position, "%s would be the same for %s: write an expression, such as ${{ %s }}", e.What(), things, example)
 	}
 	return e.Value
 }
 
-func (r *reader) readWait(node Entry) *Node {
-	if node.Value.Kind != Map {
-		if !node.Value.hasExpression() {
+func (r *reader) readWait(node yamldoc.Entry) *yamldoc.Node {
+	if node.Value.Kind != yamldoc.Map {
+		if !node.Value.HasExpression() {
 			r.span(node, limits.WaitTime)
 		}
-		return object(node.Value.Position, map[string]*Node{"for": node.Value})
+		return yamldoc.Object(node.Value.Position, map[string]*yamldoc.Node{"for": node.Value})
 	}
 	e, ok := r.fields(node.Value, waitKeys).get("until")
 	if !ok {
 		return nil
 	}
-	if _, err := time.Parse(time.RFC3339, e.Value.Text); err != nil && !e.Value.hasExpression() {
-		r.Expected(e.Value, e.what(), "a time with its zone, such as 2027-01-08T09:00:00Z")
+	if _, err := time.Parse(time.RFC3339, e.Value.Text); err != nil && !e.Value.HasExpression() {
+		r.Expected(e.Value, e.What(), "a time with its zone, such as 2027-01-08T09:00:00Z")
 	}
-	return object(node.Value.Position, map[string]*Node{"until": e.Value})
+	return yamldoc.Object(node.Value.Position, map[string]*yamldoc.Node{"until": e.Value})
 }
 
-func (r *reader) readGate(step *workflow.Step, n *Node) *Node {
+func (r *reader) readGate(step *workflow.Step, n *yamldoc.Node) *yamldoc.Node {
 	f := r.fields(n, gateKeys)
 	step.GateTimeout = defaultGateTimeout
 	if e, ok := f.get("timeout"); ok {
 		step.GateTimeout, _ = r.duration(e, limits.WaitTime)
 	}
-	prompt, approvers := n.withText("Approve "+step.ID+"?"), &Node{Position: n.Position, Kind: List}
+	prompt, approvers := n.WithText("Approve "+step.ID+"?"), &yamldoc.Node{Position: n.Position, Kind: yamldoc.List}
 	if e, ok := f.get("prompt"); ok {
 		prompt = r.textSetting(e)
 	}
@@ -128,13 +129,13 @@ func (r *reader) readGate(step *workflow.Step, n *Node) *Node {
 		approvers = r.textsSetting(e)
 		// One expression may give the whole list; any other text is a list of one.
 		if template := r.template(approvers); template == nil || !template.IsSingle() {
-			approvers = &Node{Position: approvers.Position, Kind: List, Items: oneOrMany(approvers)}
+			approvers = &yamldoc.Node{Position: approvers.Position, Kind: yamldoc.List, Items: yamldoc.OneOrMany(approvers)}
 		}
 	}
-	return object(n.Position, map[string]*Node{"prompt": prompt, "approvers": approvers})
+	return yamldoc.Object(n.Position, map[string]*yamldoc.Node{"prompt": prompt, "approvers": approvers})
 }
 
-func (r *reader) readCall(step *workflow.Step, n *Node) (input *Node) {
+func (r *reader) readCall(step *workflow.Step, n *yamldoc.Node) (input *yamldoc.Node) {
 	f := r.fields(n, callKeys)
 	if e, ok := f.get("workflow"); ok {
 		if step.Calls, ok = r.literal(e, "the name of a workflow"); ok {
@@ -144,5 +145,5 @@ func (r *reader) readCall(step *workflow.Step, n *Node) (input *Node) {
 	if e, ok := f.get("input"); ok {
 		return e.Value
 	}
-	return object(n.Position, nil)
+	return yamldoc.Object(n.Position, nil)
 }

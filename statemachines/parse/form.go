@@ -7,6 +7,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/shared/workflow/retry"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // maxName is the most characters in a workflow's name or a step's id.
@@ -44,7 +45,7 @@ func words[T ~string](values ...T) []string {
 }
 
 var (
-	dataForm       = form{keepsNull: true, read: func(_ *reader, e Entry) *Node { return e.Value }}
+	dataForm       = form{keepsNull: true, read: func(_ *reader, e yamldoc.Entry) *yamldoc.Node { return e.Value }}
 	flagForm       = form{schema: schema{Type: "boolean"}}
 	nameForm       = form{schema: schema{Type: "string", Pattern: namePattern.String(), MaxLength: maxName}}
 	expressionForm = form{schema: schema{Type: "string", Pattern: `\$\{\{`}}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // FuzzWorkflow holds that any file gives either a plan that can be stored, or errors with a place.
@@ -22,7 +22,7 @@ func FuzzWorkflow(f *testing.F) {
 		if result.Problems.HasErrors() == (len(result.Plans) == 1) {
 			t.Fatalf("%d plans, and these problems:\n%s", len(result.Plans), headings(result.Problems))
 		}
-		if slices.ContainsFunc(result.Problems, func(p parse.Problem) bool { return p.Line < 1 || p.Column < 1 }) {
+		if slices.ContainsFunc(result.Problems, func(p yamldoc.Problem) bool { return p.Line < 1 || p.Column < 1 }) {
 			t.Errorf("a problem has no place:\n%s", headings(result.Problems))
 		}
 		if err := result.Problems.Write(io.Discard, true); err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 const (
@@ -45,10 +46,10 @@ func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefau
 func (r *reader) idempotencyFields(stepFields fields) fields {
 	written, ok := stepFields.get("idempotency")
 	switch {
-	case ok && written.Value.Kind == Map:
+	case ok && written.Value.Kind == yamldoc.Map:
 		return r.fields(written.Value, idempotencyKeys)
 	case ok:
-		return fields{entries: map[string]Entry{"mode": written}}
+		return fields{entries: map[string]yamldoc.Entry{"mode": written}}
 	case stepFields.lacks("idempotency"):
 		return fields{}
 	}
@@ -79,7 +80,7 @@ func (r *reader) chooseMode(step *workflow.Step, f fields, byDefault workflow.Mo
 	}
 }
 
-func (r *reader) readMode(step *workflow.Step, e Entry) workflow.Mode {
+func (r *reader) readMode(step *workflow.Step, e yamldoc.Entry) workflow.Mode {
 	word, _ := r.word(e, modes)
 	mode := workflow.Mode(word)
 	switch step.Kind {
@@ -92,7 +93,7 @@ func (r *reader) readMode(step *workflow.Step, e Entry) workflow.Mode {
 	return mode
 }
 
-func (r *reader) readKeyHeader(step *workflow.Step, e Entry) {
+func (r *reader) readKeyHeader(step *workflow.Step, e yamldoc.Entry) {
 	settings := &step.Action.Idempotency
 	name, ok := r.literal(e, "the name of a header")
 	if !ok {
@@ -105,12 +106,12 @@ func (r *reader) readKeyHeader(step *workflow.Step, e Entry) {
 	}
 }
 
-func (r *reader) readBusinessKey(step *workflow.Step, e Entry) {
+func (r *reader) readBusinessKey(step *workflow.Step, e yamldoc.Entry) {
 	settings := &step.Action.Idempotency
 	switch {
 	case settings.Mode == workflow.ModeSafe:
 		r.Errorf(e.Key.Position, `a business key is only for writes, and this step's mode is safe: add "mode: none" to make it one`)
-	case e.Value.Kind == Null || e.Value.Kind == String && e.Value.Text == "":
+	case e.Value.Kind == yamldoc.Null || e.Value.Kind == yamldoc.String && e.Value.Text == "":
 		r.Errorf(e.Value.Position, `"key" must not be empty`)
 	default:
 		r.varying(e, "every run", "input.order")
@@ -118,7 +119,7 @@ func (r *reader) readBusinessKey(step *workflow.Step, e Entry) {
 	settings.Key = r.value(e.Value, site{step: step})
 }
 
-func (r *reader) readCheck(step *workflow.Step, e Entry) {
+func (r *reader) readCheck(step *workflow.Step, e yamldoc.Entry) {
 	settings := &step.Action.Idempotency
 	mode := settings.Mode
 	if mode == workflow.ModeByMethod {

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 const inputURL = "workflow:///input"
@@ -20,8 +20,8 @@ func (r *reader) readInput(f fields) *jsonschema.Schema {
 	if !ok {
 		return nil
 	}
-	if e.Value.Kind != Map && e.Value.Kind != Bool {
-		r.Expected(e.Value, e.what(), "a JSON Schema, such as {type: object}")
+	if e.Value.Kind != yamldoc.Map && e.Value.Kind != yamldoc.Bool {
+		r.Expected(e.Value, e.What(), "a JSON Schema, such as {type: object}")
 		return nil
 	}
 	if !r.checkData(e.Value) {
@@ -46,11 +46,11 @@ func (r *reader) readInput(f fields) *jsonschema.Schema {
 	return compiled
 }
 
-func (r *reader) reportSchema(n *Node, err error) {
+func (r *reader) reportSchema(n *yamldoc.Node, err error) {
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		faults := faultsOf(invalid.Err)
 		for _, fault := range faults {
-			r.Errorf(n.at(fault.InstanceLocation).Position, "invalid input schema: %s", fault.ErrorKind.LocalizedString(english))
+			r.Errorf(n.At(fault.InstanceLocation).Position, "invalid input schema: %s", fault.ErrorKind.LocalizedString(english))
 		}
 		if len(faults) > 0 {
 			return
@@ -58,7 +58,7 @@ func (r *reader) reportSchema(n *Node, err error) {
 	}
 	if remote, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 		r.Errorf(n.Position, `the input schema refers to %s, and nothing is fetched: copy that part under "$defs"`,
-			quote(strings.TrimPrefix(remote.URL, "workflow:///")))
+			yamldoc.Quote(strings.TrimPrefix(remote.URL, "workflow:///")))
 		return
 	}
 	r.Errorf(n.Position, "invalid input schema: %s", strings.ReplaceAll(err.Error(), inputURL, ""))
@@ -67,7 +67,7 @@ func (r *reader) reportSchema(n *Node, err error) {
 var english = message.NewPrinter(language.English)
 
 // mismatch says where and how a value fails a schema, or gives "".
-func mismatch(input *jsonschema.Schema, n *Node) (Position, string) {
+func mismatch(input *jsonschema.Schema, n *yamldoc.Node) (yamldoc.Position, string) {
 	if input == nil {
 		return n.Position, ""
 	}
@@ -75,7 +75,7 @@ func mismatch(input *jsonschema.Schema, n *Node) (Position, string) {
 	if len(faults) == 0 {
 		return n.Position, ""
 	}
-	return n.at(faults[0].InstanceLocation).Position, faults[0].ErrorKind.LocalizedString(english)
+	return n.At(faults[0].InstanceLocation).Position, faults[0].ErrorKind.LocalizedString(english)
 }
 
 // faultsOf gives the first cause found at each place in the value.
@@ -95,16 +95,4 @@ func faultsOf(err error) []*jsonschema.ValidationError {
 		collect(root)
 	}
 	return faults
-}
-
-// at follows keys and list positions as far as they lead.
-func (n *Node) at(path []string) *Node {
-	for _, part := range path {
-		if i, err := strconv.Atoi(part); err == nil && i >= 0 && i < len(n.Items) {
-			n = n.Items[i]
-		} else if inner := n.Get(part); inner != nil {
-			n = inner
-		}
-	}
-	return n
 }

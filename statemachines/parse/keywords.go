@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // The keywords of JSON Schema, by what their values hold.
@@ -39,7 +42,7 @@ func keywordSchema() schema {
 }
 
 // checkKeywords refuses `{order: string}` and `{minimun: 1}`, valid schemas that accept anything.
-func (r *reader) checkKeywords(n *Node) {
+func (r *reader) checkKeywords(n *yamldoc.Node) {
 	for _, item := range n.Items {
 		r.checkKeywords(item)
 	}
@@ -52,9 +55,9 @@ func (r *reader) checkKeywords(n *Node) {
 				r.checkKeywords(named.Value)
 			}
 		case !slices.Contains(holdData, word) && !strings.HasPrefix(word, ownKeyword):
-			hint := DidYouMean(word, keywords)
+			hint := suggest.DidYouMean(word, keywords)
 			r.Errorf(entry.Key.Position, "%s is not a keyword of JSON Schema, and would check nothing%s",
-				quote(word), cmp.Or(hint, `; fields go under "properties", and your own keywords start with "x-"`))
+				yamldoc.Quote(word), cmp.Or(hint, `; fields go under "properties", and your own keywords start with "x-"`))
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // earlierStep finds a step that may have run by the time a site is reached. Otherwise it says why
@@ -16,10 +18,10 @@ func (r *reader) earlierStep(id string, at site) (*workflow.Step, string) {
 		return nil, ""
 	case target == nil:
 		ids := idsOf(r.plan.All())
-		if meant := closest(id, ids); meant != "" && !idPattern.MatchString(meant) {
+		if meant := suggest.Closest(id, ids); meant != "" && !idPattern.MatchString(meant) {
 			return nil, ""
 		}
-		return nil, fmt.Sprintf("there is no step %s%s", quote(id), DidYouMean(id, ids))
+		return nil, fmt.Sprintf("there is no step %s%s", yamldoc.Quote(id), suggest.DidYouMean(id, ids))
 	}
 	if reason := whyNotRun(target, at); reason != "" {
 		return nil, fmt.Sprintf("step %q %s", id, reason)

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/examples"
 	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 var update = flag.Bool("update", false, "write the expected messages under testdata again")
@@ -58,7 +59,7 @@ func planOf(t testing.TB, text string) *workflow.Plan {
 	return readClean(t, files{"main.yaml": text}.fs()).Plans[0]
 }
 
-func headings(problems parse.Problems) string {
+func headings(problems yamldoc.Problems) string {
 	var text strings.Builder
 	for _, problem := range problems {
 		text.WriteString(problem.String() + "\n")
@@ -91,7 +92,7 @@ func glob(t testing.TB, pattern string) []string {
 	return paths
 }
 
-func expectMessages(t *testing.T, path string, problems parse.Problems) {
+func expectMessages(t *testing.T, path string, problems yamldoc.Problems) {
 	t.Helper()
 	if *update {
 		if err := os.WriteFile(path, []byte(headings(problems)), 0o644); err != nil {

@@ -4,6 +4,7 @@ import (
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // readPlatform reads reprise.yaml into the project.
@@ -13,7 +14,7 @@ func (r *reader) readPlatform() {
 		p.varsUnknown = true
 		return
 	}
-	if r.Root.Kind == Null {
+	if r.Root.Kind == yamldoc.Null {
 		return
 	}
 	f := r.fields(r.Root, platformKeys)
@@ -24,14 +25,14 @@ func (r *reader) readPlatform() {
 		p.varsUnknown = !f.lacks("vars")
 		return
 	}
-	if e.Value.Kind != Map {
-		r.Expected(e.Value, e.what(), "a map")
+	if e.Value.Kind != yamldoc.Map {
+		r.Expected(e.Value, e.What(), "a map")
 		p.varsUnknown = true
 		return
 	}
 	for _, entry := range e.Value.Entries {
 		name := entry.Key.Text
-		p.vars[name] = r.data(Entry{Key: e.Key, Value: entry.Value})
+		p.vars[name] = r.data(yamldoc.Entry{Key: e.Key, Value: entry.Value})
 		if text, ok := p.options.Getenv(expression.VarPrefix + name); ok {
 			p.vars[name] = override(entry.Value, text)
 		}
@@ -40,8 +41,8 @@ func (r *reader) readPlatform() {
 
 // override reads the environment's text as JSON if it replaces a number, boolean, list or map,
 // so that `vars.LIMIT > 10` works either way.
-func override(declared *Node, text string) any {
-	if declared.Kind != String && declared.Kind != Null && jsonvalue.CheckDepth([]byte(text)) == nil {
+func override(declared *yamldoc.Node, text string) any {
+	if declared.Kind != yamldoc.String && declared.Kind != yamldoc.Null && jsonvalue.CheckDepth([]byte(text)) == nil {
 		if value, err := jsonvalue.Decode([]byte(text)); err == nil {
 			return value
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Options say what a project is checked against.
@@ -31,7 +32,7 @@ type Result struct {
 	Files map[string]string
 	// Vars are the platform's, with overrides, and those that workflows take from the environment.
 	Vars     map[string]any
-	Problems Problems
+	Problems yamldoc.Problems
 }
 
 // Project reads the workflows and the reprise.yaml at the top of a folder. The error is for a
@@ -50,7 +51,7 @@ func ProjectFS(fsys fs.FS, label string, options Options) (*Result, error) {
 	result := p.result(slices.Concat(p.platform, p.workflows))
 	result.Problems = append(result.Problems, unreadFiles(fsys, label)...)
 	if len(p.workflows) == 0 {
-		result.Problems = append(result.Problems, Problem{
+		result.Problems = append(result.Problems, yamldoc.Problem{
 			File: filepath.Clean(label), Warning: true, Message: "the folder holds no workflow files (*.yaml or *.yml)",
 		})
 	}
@@ -70,7 +71,7 @@ func File(file string, options Options) (*Result, error) {
 	}
 	dir, name := filepath.Dir(file), filepath.Base(file)
 	if IsTestFile(name) {
-		return &Result{Problems: ReadDocument(file).Problems()}, nil
+		return &Result{Problems: yamldoc.ReadDocument(file).Problems()}, nil
 	}
 	fsys := os.DirFS(dir)
 	names, err := projectFiles(fsys, dir)
@@ -82,7 +83,7 @@ func File(file string, options Options) (*Result, error) {
 	}
 	p := readProject(fsys, dir, names, options)
 	return p.result(slices.DeleteFunc(slices.Concat(p.platform, p.workflows), func(r *reader) bool {
-		return r.File != filepath.Join(dir, name) && (r.plan != nil || !r.failed)
+		return r.File != filepath.Join(dir, name) && (r.plan != nil || !r.Failed())
 	})), nil
 }
 
@@ -141,7 +142,7 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 		options.Getenv = os.LookupEnv
 	}
 	p := &project{options: options, defaults: builtInDefaults(), vars: map[string]any{}, named: map[string]*reader{}}
-	open := func(name string) *reader { return newReader(p, readDocument(fsys, name, filepath.Join(label, name))) }
+	open := func(name string) *reader { return newReader(p, yamldoc.ReadFS(fsys, name, filepath.Join(label, name))) }
 	for _, name := range names {
 		if IsPlatformFile(name) {
 			p.addPlatform(open(name))
@@ -161,7 +162,7 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 
 func (p *project) addPlatform(r *reader) {
 	if len(p.platform) > 0 {
-		r.Errorf(fileStart, "the platform's settings are already in %s: keep one of the two files", p.platform[0].File)
+		r.Errorf(yamldoc.FileStart, "the platform's settings are already in %s: keep one of the two files", p.platform[0].File)
 	}
 	r.readPlatform()
 	p.platform = append(p.platform, r)
@@ -177,13 +178,13 @@ func (p *project) addWorkflow(r *reader, fileName string) {
 	}
 	// Neither file has the better claim, so neither gets a plan.
 	const taken = "duplicate workflow name %s: %s has it too"
-	r.Errorf(r.nameAt, taken, quote(r.plan.Name), first.File)
-	first.Errorf(first.nameAt, taken, quote(r.plan.Name), r.File)
+	r.Errorf(r.nameAt, taken, yamldoc.Quote(r.plan.Name), first.File)
+	first.Errorf(first.nameAt, taken, yamldoc.Quote(r.plan.Name), r.File)
 }
 
 func (p *project) result(files []*reader) *Result {
 	result := &Result{Files: map[string]string{}, Vars: p.vars}
-	platformFailed := slices.ContainsFunc(p.platform, func(r *reader) bool { return r.failed })
+	platformFailed := slices.ContainsFunc(p.platform, func(r *reader) bool { return r.Failed() })
 	for _, r := range files {
 		result.Problems = append(result.Problems, r.Problems()...)
 		if r.plan == nil {
@@ -192,7 +193,7 @@ func (p *project) result(files []*reader) *Result {
 		if _, taken := result.Files[r.plan.Name]; !taken {
 			result.Files[r.plan.Name] = r.File
 		}
-		if !r.failed && !platformFailed {
+		if !r.Failed() && !platformFailed {
 			result.Plans = append(result.Plans, r.plan)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/shared/workflow/retry"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 const defaultAttemptTime = 30 * time.Second
@@ -55,8 +57,8 @@ func (r *reader) overlay(d defaults, f fields, origin workflow.Origin) defaults 
 	if !ok {
 		return d
 	}
-	if e.Value.Kind == Number {
-		r.Errorf(e.Value.Position, `"retry" must be a map, such as {retries: %s}`, shorten(e.Value.Text))
+	if e.Value.Kind == yamldoc.Number {
+		r.Errorf(e.Value.Position, `"retry" must be a map, such as {retries: %s}`, yamldoc.Shorten(e.Value.Text))
 		return d
 	}
 	policy := r.fields(e.Value, retryKeys)
@@ -80,7 +82,7 @@ func (r *reader) overlay(d defaults, f fields, origin workflow.Origin) defaults 
 }
 
 // readRetryField returns the field's name in Action.Origins.
-func (r *reader) readRetryField(policy *retry.Policy, e Entry) string {
+func (r *reader) readRetryField(policy *retry.Policy, e yamldoc.Entry) string {
 	switch e.Key.Text {
 	case "attempts":
 		policy.Attempts, _ = r.whole(e, 1, limits.Attempts)
@@ -95,7 +97,7 @@ func (r *reader) readRetryField(policy *retry.Policy, e Entry) string {
 	case "multiplier":
 		const want = "a number of at least 1"
 		if multiplier, ok := r.number(e, want); ok && multiplier < 1 {
-			r.Expected(e.Value, e.what(), want)
+			r.Expected(e.Value, e.What(), want)
 		} else if ok {
 			policy.Multiplier = multiplier
 		}
@@ -109,19 +111,19 @@ func (r *reader) readRetryField(policy *retry.Policy, e Entry) string {
 }
 
 // wholeSeconds reads a wait between attempts, which Step Functions counts in seconds.
-func (r *reader) wholeSeconds(e Entry) time.Duration {
+func (r *reader) wholeSeconds(e yamldoc.Entry) time.Duration {
 	length, ok := r.span(e, limits.WaitTime)
 	if ok && (length < time.Second || length%time.Second != 0) {
-		r.Errorf(e.Value.Position, "%s must be whole seconds, and at least 1s, not %s", e.what(), e.Value.Text)
+		r.Errorf(e.Value.Position, "%s must be whole seconds, and at least 1s, not %s", e.What(), e.Value.Text)
 		return 0
 	}
 	return length
 }
 
-func (r *reader) readWhen(e Entry, allowed []string) failure.When {
+func (r *reader) readWhen(e yamldoc.Entry, allowed []string) failure.When {
 	when := failure.When{}
-	for _, n := range oneOrMany(e.Value) {
-		word, ok := r.literal(Entry{Key: e.Key, Value: n}, "a list of groups, categories and HTTP statuses")
+	for _, n := range yamldoc.OneOrMany(e.Value) {
+		word, ok := r.literal(yamldoc.Entry{Key: e.Key, Value: n}, "a list of groups, categories and HTTP statuses")
 		status, err := strconv.Atoi(word)
 		switch {
 		case !ok:
@@ -133,10 +135,10 @@ func (r *reader) readWhen(e Entry, allowed []string) failure.When {
 			when = append(when, word)
 		case slices.Contains(edgeWords, word):
 			r.Errorf(n.Position, `%q is only for the "when" of a failure edge`, word)
-		case closest(word, allowed) != "":
-			r.Errorf(n.Position, "unknown failure %s%s", quote(word), DidYouMean(word, allowed))
+		case suggest.Closest(word, allowed) != "":
+			r.Errorf(n.Position, "unknown failure %s%s", yamldoc.Quote(word), suggest.DidYouMean(word, allowed))
 		default:
-			r.Errorf(n.Position, "unknown failure %s; expected an HTTP status, %s", quote(word), anyOf(allowed))
+			r.Errorf(n.Position, "unknown failure %s; expected an HTTP status, %s", yamldoc.Quote(word), suggest.AnyOf(allowed))
 		}
 	}
 	return when

@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 func compileSchema(t testing.TB, text []byte) *jsonschema.Schema {
@@ -37,7 +38,7 @@ func TestEditorsAcceptEveryValidFile(t *testing.T) {
 		} else if name == "reprise.yaml" {
 			schema = platform
 		}
-		if err := schema.Validate(parse.ReadDocument(path).Root.Value()); err != nil {
+		if err := schema.Validate(yamldoc.ReadDocument(path).Root.Value()); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -64,7 +65,7 @@ func TestEditorsAndTheCheckerRefuseTheSameSlips(t *testing.T) {
 		"input: {properties: {n: {anyOf: [{minimun: 1}]}}}\n" + trivial: "main.yaml",
 		"var: {}": "reprise.yaml",
 	} {
-		if schemas[file].Validate(parse.NewDocument(file, []byte(text)).Root.Value()) == nil {
+		if schemas[file].Validate(yamldoc.NewDocument(file, []byte(text)).Root.Value()) == nil {
 			t.Errorf("the schema accepts %s", text)
 		}
 		if !read(t, files{file: text}.fs()).Problems.HasErrors() {

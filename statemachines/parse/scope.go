@@ -7,6 +7,8 @@ import (
 
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // site is where an expression stands: in a step, in the output of one of its edges, or, with
@@ -54,11 +56,11 @@ var (
 func (r *reader) checkScopes() {
 	for _, u := range r.uses {
 		for _, mention := range u.template.Mentions() {
-			if r.full() {
+			if r.Full() {
 				return
 			}
 			if fault := r.scopeFault(mention, u.site); fault != "" {
-				r.Errorf(r.within(u.node, mention.Offset), "%s", fault)
+				r.Errorf(r.Within(u.node, mention.Offset), "%s", fault)
 			} else if mention.Root == "vars" {
 				r.checkVar(mention, u.node)
 			}
@@ -75,7 +77,7 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 		if r.plan.Step(m.Root) != nil {
 			return fmt.Sprintf(`unknown variable %q; did you mean "steps.%[1]s"?`, m.Root)
 		}
-		return fmt.Sprintf("unknown variable %s%s", quote(m.Root), advice(m.Root, variables))
+		return fmt.Sprintf("unknown variable %s%s", yamldoc.Quote(m.Root), suggest.Advice(m.Root, variables))
 	case at.role == dedupe && m.Root != "input" && m.Root != "vars":
 		return fmt.Sprintf(`"dedupe" sees only input and vars, not %s`, m.Root)
 	case m.Root == "steps":
@@ -94,7 +96,7 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 		return "secrets can be used " + attemptsOnly + ": anywhere else the value would be recorded"
 	}
 	if known := members[m.Root]; known != nil && m.Name != "" && !slices.Contains(known, m.Name) {
-		return fmt.Sprintf("%s has no field %s%s", m.Root, quote(m.Name), advice(m.Name, known))
+		return fmt.Sprintf("%s has no field %s%s", m.Root, yamldoc.Quote(m.Name), suggest.Advice(m.Name, known))
 	}
 	return ""
 }
@@ -105,7 +107,7 @@ func (r *reader) stepFault(m expression.Mention, at site) string {
 	case target == nil:
 		return fault
 	case m.Part != "" && !slices.Contains(stepParts, m.Part):
-		return fmt.Sprintf("a step has no field %s%s", quote(m.Part), advice(m.Part, stepParts))
+		return fmt.Sprintf("a step has no field %s%s", yamldoc.Quote(m.Part), suggest.Advice(m.Part, stepParts))
 	case target.Action != nil && target.Action.Sensitive && !at.inAttempt() && (expression.StepRef{Part: m.Part}).ReadsOutput():
 		return fmt.Sprintf("the output of step %q is sensitive, and can be used %s", m.Name, attemptsOnly)
 	}
@@ -113,14 +115,14 @@ func (r *reader) stepFault(m expression.Mention, at site) string {
 }
 
 // checkVar only warns, since the environment that runs the project may define what this one lacks.
-func (r *reader) checkVar(m expression.Mention, in *Node) {
+func (r *reader) checkVar(m expression.Mention, in *yamldoc.Node) {
 	name := m.Name
 	if name == "" || r.project.defineVar(name) || m.HasDefault {
 		return
 	}
-	hint := DidYouMean(name, slices.Sorted(maps.Keys(r.project.vars)))
+	hint := suggest.DidYouMean(name, slices.Sorted(maps.Keys(r.project.vars)))
 	if hint == "" {
-		hint = fmt.Sprintf(`: add it under "vars" in reprise.yaml, set %s, or give a default with ??`, expression.VarPrefix+shorten(name))
+		hint = fmt.Sprintf(`: add it under "vars" in reprise.yaml, set %s, or give a default with ??`, expression.VarPrefix+yamldoc.Shorten(name))
 	}
-	r.Warnf(r.within(in, m.Offset), "the var %s is not defined, so reading it will fail%s", quote(name), hint)
+	r.Warnf(r.Within(in, m.Offset), "the var %s is not defined, so reading it will fail%s", yamldoc.Quote(name), hint)
 }

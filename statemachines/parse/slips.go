@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // This file warns of what is valid, but hardly what its author meant.
@@ -13,9 +14,9 @@ import (
 // foreignPlaceholder matches a variable in another tool's brackets: {{ input.x }} or ${input.x}.
 var foreignPlaceholder = regexp.MustCompile(`(?:^|[^$])(\{\{|\$\{|\$ \{\{) *(?:input|steps|vars|secrets|item|error|run|step)(?:\.\w| *\})`)
 
-func (r *reader) checkPlaceholders(n *Node) {
+func (r *reader) checkPlaceholders(n *yamldoc.Node) {
 	if found := foreignPlaceholder.FindStringSubmatchIndex(n.Text); found != nil {
-		r.Warnf(r.within(n, found[2]), "this stays text: an expression is written ${{ … }}")
+		r.Warnf(r.Within(n, found[2]), "this stays text: an expression is written ${{ … }}")
 	}
 }
 
@@ -26,35 +27,20 @@ var (
 	proseKeys     = []string{"log", "fail", "text", "subject", "prompt", "reason"}
 )
 
-const cutFault = `the text ends before " #", which starts a comment: to keep the rest, put all of it in quotes`
-
-// checkCut finds the likes of `subject: Order #12`, which YAML reads as "Order".
-func (r *reader) checkCut(n *Node, comment *regexp.Regexp) {
-	line := r.line(n.Line)
-	if n.Kind != String || len(line) > longestLine || !strings.Contains(line, " #") {
-		return
-	}
-	chars := []rune(line)
-	rest, plain := strings.CutPrefix(string(chars[min(max(n.Column-1, 0), len(chars)):]), n.Text)
-	if plain && comment.MatchString(rest) && !strings.HasPrefix(rest, " #"+opening) {
-		r.Warnf(n.Position, "%s", cutFault)
-	}
-}
-
-func (r *reader) checkProse(e Entry) {
+func (r *reader) checkProse(e yamldoc.Entry) {
 	if slices.Contains(proseKeys, e.Key.Text) {
-		r.checkCut(e.Value, tightComment)
+		r.CheckCut(e.Value, tightComment)
 	}
 }
 
 // nearlyYAML matches the .txt that Notepad adds.
 var nearlyYAML = regexp.MustCompile(`(?i)^[^.].*\.ya?ml\.txt$`)
 
-func unreadFiles(fsys fs.FS, label string) (problems Problems) {
+func unreadFiles(fsys fs.FS, label string) (problems yamldoc.Problems) {
 	entries, _ := fs.ReadDir(fsys, ".") // The folder has just been listed.
 	for _, entry := range entries {
 		if name := entry.Name(); !entry.IsDir() && nearlyYAML.MatchString(name) {
-			problems = append(problems, Problem{
+			problems = append(problems, yamldoc.Problem{
 				File: filepath.Join(label, name), Line: 1, Column: 1, Warning: true,
 				Message: "this file is not read: its name must end in .yaml or .yml",
 			})

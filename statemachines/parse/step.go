@@ -5,10 +5,12 @@ import (
 
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // readSteps reads a list of steps that has depth steps around it.
-func (r *reader) readSteps(e Entry, depth int) []*workflow.Step {
+func (r *reader) readSteps(e yamldoc.Entry, depth int) []*workflow.Step {
 	if depth > limits.Nesting {
 		r.Errorf(e.Key.Position, "steps are nested deeper than the limit of %d levels", limits.Nesting)
 		r.passOver(e.Value)
@@ -28,11 +30,11 @@ func (r *reader) readSteps(e Entry, depth int) []*workflow.Step {
 	return steps
 }
 
-func (r *reader) readStep(n *Node, depth int) *workflow.Step {
+func (r *reader) readStep(n *yamldoc.Node, depth int) *workflow.Step {
 	f := r.fields(n, stepKeys)
 	step := &workflow.Step{ID: r.readID(f), Description: r.description(f)}
 	for _, entry := range f.unknown {
-		if closest(entry.Key.Text, []string{"id"}) != "" {
+		if suggest.Closest(entry.Key.Text, []string{"id"}) != "" {
 			r.unsure[entry.Value.Text] = true
 		}
 	}
@@ -65,7 +67,7 @@ func (r *reader) readID(f fields) string {
 	switch first := r.ids[id]; {
 	case !ok:
 	case !idPattern.MatchString(id):
-		r.Errorf(e.Value.Position, "%s cannot be an id: an id starts with a lower-case letter, and has only those, digits and underscores", quote(id))
+		r.Errorf(e.Value.Position, "%s cannot be an id: an id starts with a lower-case letter, and has only those, digits and underscores", yamldoc.Quote(id))
 	case len(id) > maxName:
 		r.Errorf(e.Value.Position, "the id is longer than the limit of %d characters", maxName)
 	case first != nil:
@@ -78,20 +80,20 @@ func (r *reader) readID(f fields) string {
 }
 
 // nodeOf finds the step's one node.
-func (r *reader) nodeOf(n *Node, f fields) (node Entry, found bool) {
+func (r *reader) nodeOf(n *yamldoc.Node, f fields) (node yamldoc.Entry, found bool) {
 	kinds := table{keys: nodeKeys}.names()
 	for _, entry := range n.Entries {
 		switch {
 		case !slices.Contains(kinds, entry.Key.Text):
 		case found:
-			r.Errorf(entry.Key.Position, "a step has exactly one node, and this one already has %s: move %s to a step of its own", node.what(), entry.what())
+			r.Errorf(entry.Key.Position, "a step has exactly one node, and this one already has %s: move %s to a step of its own", node.What(), entry.What())
 			r.passOver(entry.Value)
 		default:
 			node, found = entry, true
 		}
 	}
 	if !found && len(f.unknown) == 0 {
-		r.Errorf(n.Position, "a step needs a node: %s", anyOf(kinds))
+		r.Errorf(n.Position, "a step needs a node: %s", suggest.AnyOf(kinds))
 	}
 	return node, found
 }

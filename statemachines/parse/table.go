@@ -1,6 +1,11 @@
 package parse
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
+)
 
 // table lists the keys of one kind of map. The parser and the JSON Schema both read it.
 type table struct {
@@ -25,7 +30,7 @@ const (
 type form struct {
 	schema schema
 	// read checks an action's setting, and gives the value to keep.
-	read func(*reader, Entry) *Node
+	read func(*reader, yamldoc.Entry) *yamldoc.Node
 	// keepsNull is set where an empty value does not mean that the key was left out.
 	keepsNull bool
 }
@@ -40,13 +45,13 @@ func (t table) names() []string {
 
 // fields are the known keys of a map, by name.
 type fields struct {
-	entries map[string]Entry
+	entries map[string]yamldoc.Entry
 	// unknown holds the other entries, and meant the names that they look like slips for.
-	unknown []Entry
+	unknown []yamldoc.Entry
 	meant   []string
 }
 
-func (f fields) get(name string) (Entry, bool) {
+func (f fields) get(name string) (yamldoc.Entry, bool) {
 	entry, ok := f.entries[name]
 	return entry, ok
 }
@@ -57,35 +62,25 @@ func (f fields) lacks(name string) bool {
 	return !ok && !slices.Contains(f.meant, name)
 }
 
-// Fields reads a map that may hold only the given keys, and reports any other with a suggestion.
-// It returns nil, and reports that, if the node is not a map. what names the map: "a test".
-func (d *Document) Fields(n *Node, what string, keys ...string) map[string]Entry {
-	t := table{what: what}
-	for _, name := range keys {
-		t.keys = append(t.keys, key{name: name, form: form{keepsNull: true}})
-	}
-	return d.readFields(n, t).entries
-}
-
-func (d *Document) readFields(n *Node, t table) fields {
+func (r *reader) readFields(n *yamldoc.Node, t table) fields {
 	names := t.names()
-	if n.Kind != Map {
-		d.Expected(n, t.what, "a map")
-		return fields{unknown: []Entry{{Key: n, Value: n}}, meant: names}
+	if n.Kind != yamldoc.Map {
+		r.Expected(n, t.what, "a map")
+		return fields{unknown: []yamldoc.Entry{{Key: n, Value: n}}, meant: names}
 	}
-	f := fields{entries: map[string]Entry{}}
+	f := fields{entries: map[string]yamldoc.Entry{}}
 	for _, entry := range n.Entries {
 		name := entry.Key.Text
 		if i := slices.Index(names, name); i < 0 {
-			d.Errorf(entry.Key.Position, "unknown key %s in %s%s", quote(name), t.what, keyAdvice(name, names))
-			f.unknown, f.meant = append(f.unknown, entry), append(f.meant, closest(name, names))
-		} else if k := t.keys[i]; entry.Value.Kind != Null || k.required || k.form.keepsNull {
+			r.Errorf(entry.Key.Position, "unknown key %s in %s%s", yamldoc.Quote(name), t.what, keyAdvice(name, names))
+			f.unknown, f.meant = append(f.unknown, entry), append(f.meant, suggest.Closest(name, names))
+		} else if k := t.keys[i]; entry.Value.Kind != yamldoc.Null || k.required || k.form.keepsNull {
 			f.entries[name] = entry
 		}
 	}
 	for _, k := range t.keys {
 		if k.required && f.lacks(k.name) {
-			d.Errorf(n.Position, "%s needs %q", t.what, k.name)
+			r.Errorf(n.Position, "%s needs %q", t.what, k.name)
 		}
 	}
 	return f
@@ -101,7 +96,7 @@ var homes = map[string]string{
 
 func keyAdvice(name string, names []string) string {
 	if home := homes[name]; slices.Contains(names, home) {
-		return "; it goes under " + quote(home)
+		return "; it goes under " + yamldoc.Quote(home)
 	}
-	return advice(name, names)
+	return suggest.Advice(name, names)
 }

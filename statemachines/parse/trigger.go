@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/shared/workflow/cron"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 func (r *reader) readTriggers(workflowFields fields, input *jsonschema.Schema) {
@@ -15,11 +16,11 @@ func (r *reader) readTriggers(workflowFields fields, input *jsonschema.Schema) {
 	if !ok {
 		return
 	}
-	if triggers.Value.Kind != List {
+	if triggers.Value.Kind != yamldoc.List {
 		r.list(triggers)
 		return
 	}
-	var firstWebhook *Node
+	var firstWebhook *yamldoc.Node
 	for _, n := range triggers.Value.Items {
 		f := r.fields(n, triggerKeys)
 		if len(f.entries) != 1 && len(f.unknown) == 0 {
@@ -41,7 +42,7 @@ func (r *reader) readTriggers(workflowFields fields, input *jsonschema.Schema) {
 
 var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
-func (r *reader) readWebhook(n *Node) *workflow.Webhook {
+func (r *reader) readWebhook(n *yamldoc.Node) *workflow.Webhook {
 	f := r.fields(n, webhookKeys)
 	webhook := &workflow.Webhook{Scheme: schemes[0]}
 	understood := true
@@ -67,7 +68,7 @@ func (r *reader) readWebhook(n *Node) *workflow.Webhook {
 	return webhook
 }
 
-func (r *reader) readSchedule(n *Node, input *jsonschema.Schema) *workflow.Schedule {
+func (r *reader) readSchedule(n *yamldoc.Node, input *jsonschema.Schema) *workflow.Schedule {
 	f := r.fields(n, scheduleKeys)
 	schedule := &workflow.Schedule{Timezone: "UTC"}
 	// Each of the two is tried beside a sound partner, so that a fault is shown at its own place.
@@ -83,7 +84,7 @@ func (r *reader) readSchedule(n *Node, input *jsonschema.Schema) *workflow.Sched
 	}
 	e, ok := f.get("input")
 	if !ok {
-		if _, fault := mismatch(input, object(n.Position, nil)); fault != "" && len(f.unknown) == 0 {
+		if _, fault := mismatch(input, yamldoc.Object(n.Position, nil)); fault != "" && len(f.unknown) == 0 {
 			r.Errorf(n.Position, `this schedule has no "input", and {} does not meet the workflow's input schema: %s`, fault)
 		}
 		return schedule
@@ -98,7 +99,7 @@ func (r *reader) readSchedule(n *Node, input *jsonschema.Schema) *workflow.Sched
 	return schedule
 }
 
-func (r *reader) checkCron(n *Node, line, timezone string) {
+func (r *reader) checkCron(n *yamldoc.Node, line, timezone string) {
 	if _, err := cron.Parse(line, timezone); err != nil {
 		r.Errorf(n.Position, "%v", err)
 	}

@@ -4,19 +4,20 @@ import (
 	"regexp"
 
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // reader reads one file of a project. It carries on after a problem, so that one pass finds all.
 type reader struct {
-	*Document
+	*yamldoc.Document
 	project *project
 	plan    *workflow.Plan
 	// nameAt is where the workflow got its name.
-	nameAt   Position
+	nameAt   yamldoc.Position
 	defaults defaults
 
 	steps int
-	ids   map[string]*Node
+	ids   map[string]*yamldoc.Node
 	// unsure holds ids that are taken twice or stand in a part that could not be read.
 	// Naming one is not reported: the fault is elsewhere.
 	unsure    map[string]bool
@@ -27,26 +28,26 @@ type reader struct {
 	undoes  []reference
 	jumps   []reference
 	calls   []reference
-	handler *Node
+	handler *yamldoc.Node
 	// openEdges are those with no `when`.
 	openEdges []*workflow.Edge
 }
 
 // reference is a place in the file that concerns a step, or one of its edges.
 type reference struct {
-	node *Node
+	node *yamldoc.Node
 	step *workflow.Step
 	edge *workflow.Edge
 }
 
-func newReader(p *project, d *Document) *reader {
+func newReader(p *project, d *yamldoc.Document) *reader {
 	return &reader{
-		Document: d, project: p, defaults: p.defaults, nameAt: fileStart,
-		ids: map[string]*Node{}, unsure: map[string]bool{}, templates: map[string]parsedTemplate{},
+		Document: d, project: p, defaults: p.defaults, nameAt: yamldoc.FileStart,
+		ids: map[string]*yamldoc.Node{}, unsure: map[string]bool{}, templates: map[string]parsedTemplate{},
 	}
 }
 
-func (r *reader) fields(n *Node, t table) fields {
+func (r *reader) fields(n *yamldoc.Node, t table) fields {
 	f := r.readFields(n, t)
 	for _, entry := range f.unknown {
 		r.passOver(entry.Value)
@@ -55,8 +56,8 @@ func (r *reader) fields(n *Node, t table) fields {
 }
 
 // passOver notes the steps in a part of the file that is not read.
-func (r *reader) passOver(n *Node) {
-	n.walk(func(inner *Node) {
+func (r *reader) passOver(n *yamldoc.Node) {
+	n.Walk(func(inner *yamldoc.Node) {
 		if id := inner.Get("id"); id != nil {
 			r.unsure[id.Text] = true
 		}
@@ -69,19 +70,19 @@ func (r *reader) readWorkflow(fileName string) {
 	r.plan = &workflow.Plan{Name: stem(fileName)}
 	if r.Root == nil {
 		// Other files still call a broken workflow by its name.
-		for _, line := range r.lines {
+		for _, line := range r.Lines() {
 			if match := nameLine.FindStringSubmatch(line); match != nil {
 				r.plan.Name = match[1]
 			}
 		}
 		return
 	}
-	if r.Root.Kind == Null {
-		r.Errorf(fileStart, `the file is empty: a workflow needs "steps"`)
+	if r.Root.Kind == yamldoc.Null {
+		r.Errorf(yamldoc.FileStart, `the file is empty: a workflow needs "steps"`)
 		return
 	}
 	if r.Root.Get("tests") != nil && r.Root.Get("steps") == nil {
-		r.Errorf(fileStart, "this file holds tests, so its name must end in _test.yaml")
+		r.Errorf(yamldoc.FileStart, "this file holds tests, so its name must end in _test.yaml")
 		return
 	}
 	f := r.fields(r.Root, workflowKeys)
@@ -114,7 +115,7 @@ func (r *reader) readWorkflow(fileName string) {
 func (r *reader) seal() bool {
 	err := r.plan.Seal()
 	if err != nil {
-		r.Errorf(fileStart, "%v", err)
+		r.Errorf(yamldoc.FileStart, "%v", err)
 	}
 	return err == nil
 }
@@ -125,8 +126,8 @@ func (r *reader) readName(f fields) {
 	e, written := f.get("name")
 	if !written {
 		if name := r.plan.Name; f.lacks("name") && (!namePattern.MatchString(name) || len(name) > maxName) {
-			r.Errorf(fileStart, `the file's name, %s, cannot name a workflow: rename the file or add "name"; %s, at most %d in all`,
-				quote(name), nameRule, maxName)
+			r.Errorf(yamldoc.FileStart, `the file's name, %s, cannot name a workflow: rename the file or add "name"; %s, at most %d in all`,
+				yamldoc.Quote(name), nameRule, maxName)
 		}
 		return
 	}
@@ -136,7 +137,7 @@ func (r *reader) readName(f fields) {
 	}
 	r.plan.Name, r.nameAt = name, e.Value.Position
 	if !namePattern.MatchString(name) {
-		r.Errorf(r.nameAt, "%s cannot name a workflow: %s", quote(name), nameRule)
+		r.Errorf(r.nameAt, "%s cannot name a workflow: %s", yamldoc.Quote(name), nameRule)
 	} else if len(name) > maxName {
 		r.Errorf(r.nameAt, "the name is longer than the limit of %d characters", maxName)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 var (
@@ -55,7 +56,7 @@ func runPage(t *testing.T, page string) (ran int) {
 	}
 	for _, block := range blocks {
 		if file := write(block); parse.IsTestFile(block[3]) {
-			declared := parse.ReadDocument(filepath.Join(dir, "reprise.yaml")).Root.Get("vars")
+			declared := yamldoc.ReadDocument(filepath.Join(dir, "reprise.yaml")).Root.Get("vars")
 			for name, value := range load(t, examples).vars {
 				if declared.Get(name) == nil {
 					t.Setenv("REPRISE_VAR_"+name, value.(string))

@@ -12,7 +12,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // draft is a test in the making.
@@ -109,7 +109,7 @@ func (d *draft) write(rehearsed []*outcome) ([]byte, *Test, error) {
 	body := toYAML(object{}.with("workflow", d.Run.Workflow).with("tests", []any{test}))
 	text := fmt.Appendf(nil, "# Recorded from a run of %s. Read it before you commit it: it holds that run's data.\n%s",
 		d.Run.StartedAt.UTC().Format(time.DateOnly), body)
-	document := parse.NewDocument(d.file, text)
+	document := yamldoc.NewDocument(d.file, text)
 	tests := d.project.read(document)
 	if problems := document.Problems(); len(problems) > 0 {
 		return nil, nil, fmt.Errorf("run %s does not make a test: %s", d.Run.ID, problems[0].Message)

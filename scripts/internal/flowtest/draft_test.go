@@ -15,7 +15,7 @@ import (
 
 	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/scripts/internal/client"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // record plays a test, and fetches its run through the API. It gives nil if there is no run.
@@ -131,7 +131,7 @@ func TestYAMLReadsBackAsItWasWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := values.Draw(t, "value")
 		written := toYAML(object{}.with("value", value))
-		document := parse.NewDocument("value.yaml", []byte(written))
+		document := yamldoc.NewDocument("value.yaml", []byte(written))
 		if diff := cmp.Diff(value, document.Root.Get("value").Value()); diff != "" || len(document.Problems()) > 0 {
 			t.Fatalf("%s\n%v\n%s", written, document.Problems(), diff)
 		}

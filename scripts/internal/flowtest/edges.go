@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Edge is an entry of a step's on_failure.
@@ -43,7 +43,7 @@ func (p *Project) untaken(results []*Result) []Edge {
 		if p.partial && !tested[plan.Name] {
 			continue
 		}
-		file := parse.ReadDocument(p.files[plan.Name])
+		file := yamldoc.ReadDocument(p.files[plan.Name])
 		for _, step := range plan.All() {
 			for i, edge := range step.OnFailure {
 				if !taken[edgeID{plan.Name, step.ID, i}] {
@@ -56,7 +56,7 @@ func (p *Project) untaken(results []*Result) []Edge {
 }
 
 // edgeLine finds an edge in its file, since a plan keeps no positions.
-func edgeLine(n *parse.Node, step *workflow.Step, position int) int {
+func edgeLine(n *yamldoc.Node, step *workflow.Step, position int) int {
 	if n == nil {
 		return 0
 	}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // expectation is a stage's `expect`.
 type expectation struct {
 	// refused is nil unless the start or the replay is to be refused.
-	refused *parse.Node
+	refused *yamldoc.Node
 	checks  []check
 }
 
@@ -22,23 +22,23 @@ type check func(*matcher, *outcome)
 
 var runStatuses = []string{view.Succeeded, view.Failed, view.Waiting, view.Cancelled}
 
-func (r *reader) expectation(stage *parse.Node, isReplay bool) expectation {
+func (r *reader) expectation(stage *yamldoc.Node, isReplay bool) expectation {
 	n := stage.Get("expect")
 	known := []string{"status", "output", "error", "attempts", "steps", "requests", "dead_letters", "handler", "log", "took", "refused"}
 	if isReplay {
 		known = append(known, "preview")
 	}
 	if r.keys(n, `"expect"`, known...); n == nil || len(n.Entries) == 0 {
-		return expectation{checks: []check{r.expectStatus(&parse.Node{Position: stage.Position, Kind: parse.String, Text: view.Succeeded})}}
+		return expectation{checks: []check{r.expectStatus(&yamldoc.Node{Position: stage.Position, Kind: yamldoc.String, Text: view.Succeeded})}}
 	}
-	readers := map[string]func(*parse.Node) check{
+	readers := map[string]func(*yamldoc.Node) check{
 		"status": r.expectStatus, "output": r.expectOutput, "error": r.expectError,
 		"attempts": r.byStep("attempts", r.expectAttempts), "steps": r.byStep("steps", r.expectStep),
 		"requests": r.byStep("requests", r.expectRequests), "dead_letters": r.expectLetters,
 		"handler": r.expectHandler, "log": r.expectLog, "took": r.expectTook, "preview": r.expectPreview,
 	}
 	e := expectation{refused: n.Get("refused")}
-	if e.refused != nil && e.refused.Kind != parse.String {
+	if e.refused != nil && e.refused.Kind != yamldoc.String {
 		r.Expected(e.refused, `"refused"`, "a part of the refusal's text")
 	}
 	for _, entry := range n.Entries {
@@ -71,34 +71,34 @@ func (s stage) judge(o *outcome) []Mismatch {
 	return m.found
 }
 
-func (r *reader) expectStatus(n *parse.Node) check {
+func (r *reader) expectStatus(n *yamldoc.Node) check {
 	r.word(n, "a status that a run stops in", runStatuses)
 	return func(m *matcher, o *outcome) { m.match(n, "status", o.run.Status, exactly) }
 }
 
-func (*reader) expectOutput(n *parse.Node) check {
+func (*reader) expectOutput(n *yamldoc.Node) check {
 	return func(m *matcher, o *outcome) { m.match(n, "output", treeOf(o.run.Output), exactly) }
 }
 
-func (r *reader) expectError(n *parse.Node) check {
+func (r *reader) expectError(n *yamldoc.Node) check {
 	r.failure(n)
 	return func(m *matcher, o *outcome) { m.failure(n, "error", treeOf(o.run.Error)) }
 }
 
 // failure checks the form of an expected error: null, a category, or some of its fields.
-func (r *reader) failure(n *parse.Node) {
-	if n != nil && n.Kind == parse.String {
+func (r *reader) failure(n *yamldoc.Node) {
+	if n != nil && n.Kind == yamldoc.String {
 		r.word(n, "a failure category", categories())
 		return
 	}
 	r.keys(n, "an error", "step", "category", "message", "status", "in_doubt")
-	if category := n.Get("category"); category != nil && category.Kind != parse.Map {
+	if category := n.Get("category"); category != nil && category.Kind != yamldoc.Map {
 		r.word(category, "a failure category", categories())
 	}
 }
 
-func (r *reader) expectLetters(n *parse.Node) check {
-	if n.Kind == parse.Number {
+func (r *reader) expectLetters(n *yamldoc.Node) check {
+	if n.Kind == yamldoc.Number {
 		r.count(n, `"dead_letters"`)
 		return func(m *matcher, o *outcome) { m.match(n, "dead_letters", treeOf(len(o.letters)), exactly) }
 	}
@@ -134,12 +134,12 @@ func (r *reader) expectLetters(n *parse.Node) check {
 	}
 }
 
-func (r *reader) expectHandler(n *parse.Node) check {
+func (r *reader) expectHandler(n *yamldoc.Node) check {
 	switch n.Kind {
-	case parse.Bool:
-	case parse.String:
+	case yamldoc.Bool:
+	case yamldoc.String:
 		r.word(n, "a status that a run stops in", runStatuses)
-	case parse.Map:
+	case yamldoc.Map:
 		r.keys(n, `"handler"`, "workflow", "status", "input", "output", "error")
 		r.failure(n.Get("error"))
 	default:
@@ -147,11 +147,11 @@ func (r *reader) expectHandler(n *parse.Node) check {
 	}
 	return func(m *matcher, o *outcome) {
 		switch {
-		case n.Kind == parse.Bool:
+		case n.Kind == yamldoc.Bool:
 			m.match(n, "handler", o.handler != nil, exactly)
 		case o.handler == nil:
 			m.add(n.Position, "handler", string(jsonOf(n)), "(no handler ran)")
-		case n.Kind == parse.String:
+		case n.Kind == yamldoc.String:
 			m.match(n, "handler", o.handler.Status, exactly)
 		default:
 			m.record(n, "handler", treeOf(o.handler))
@@ -159,7 +159,7 @@ func (r *reader) expectHandler(n *parse.Node) check {
 	}
 }
 
-func (r *reader) expectLog(n *parse.Node) check {
+func (r *reader) expectLog(n *yamldoc.Node) check {
 	for _, want := range oneOrMany(n) {
 		r.text(want, "a line of the log")
 	}
@@ -172,7 +172,7 @@ func (r *reader) expectLog(n *parse.Node) check {
 	}
 }
 
-func (r *reader) expectTook(n *parse.Node) check {
+func (r *reader) expectTook(n *yamldoc.Node) check {
 	r.keys(n, `"took"`, "at_least", "at_most")
 	least, most := r.duration(n.Get("at_least"), `"at_least"`), r.duration(n.Get("at_most"), `"at_most"`)
 	return func(m *matcher, o *outcome) {
@@ -185,7 +185,7 @@ func (r *reader) expectTook(n *parse.Node) check {
 	}
 }
 
-func (r *reader) expectPreview(n *parse.Node) check {
+func (r *reader) expectPreview(n *yamldoc.Node) check {
 	r.keys(n, `"preview"`, "reuse", "run", "repeats", "unresolved", "warnings")
 	return func(m *matcher, o *outcome) { m.match(n, "preview", treeOf(o.preview), partly) }
 }

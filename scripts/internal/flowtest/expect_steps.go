@@ -5,7 +5,7 @@ import (
 
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // notReached is the status of a step that has no record.
@@ -14,8 +14,8 @@ const notReached = "not_reached"
 var stepStatuses = []string{view.Succeeded, view.Failed, view.Skipped, view.Unknown, view.Undone, view.Cancelled, view.Waiting, view.Running, notReached}
 
 // byStep reads a map whose keys name steps.
-func (r *reader) byStep(key string, read func(want *parse.Node, t target, subject string) check) func(*parse.Node) check {
-	return func(n *parse.Node) check {
+func (r *reader) byStep(key string, read func(want *yamldoc.Node, t target, subject string) check) func(*yamldoc.Node) check {
+	return func(n *yamldoc.Node) check {
 		var checks []check
 		for _, entry := range r.entries(n, `"`+key+`"`) {
 			t := r.target(entry.Key)
@@ -35,7 +35,7 @@ func (r *reader) byStep(key string, read func(want *parse.Node, t target, subjec
 	}
 }
 
-func (r *reader) expectAttempts(want *parse.Node, t target, subject string) check {
+func (r *reader) expectAttempts(want *yamldoc.Node, t target, subject string) check {
 	r.count(want, "a number of attempts")
 	return func(m *matcher, o *outcome) {
 		attempts := 0
@@ -48,8 +48,8 @@ func (r *reader) expectAttempts(want *parse.Node, t target, subject string) chec
 	}
 }
 
-func (r *reader) expectStep(want *parse.Node, t target, _ string) check {
-	if want.Kind == parse.Map {
+func (r *reader) expectStep(want *yamldoc.Node, t target, _ string) check {
+	if want.Kind == yamldoc.Map {
 		r.keys(want, "a step", "status", "input", "output", "error")
 		r.word(want.Get("status"), "a step's status", stepStatuses)
 		r.failure(want.Get("error"))
@@ -62,7 +62,7 @@ func (r *reader) expectStep(want *parse.Node, t target, _ string) check {
 			steps = []recorded{{site{name: t.step.ID}, view.Step{Status: notReached}}}
 		}
 		for _, step := range steps {
-			if subject := "steps." + step.name; want.Kind == parse.Map {
+			if subject := "steps." + step.name; want.Kind == yamldoc.Map {
 				m.record(want, subject, treeOf(step.Step))
 			} else {
 				m.match(want, subject, step.Status, exactly)
@@ -71,9 +71,9 @@ func (r *reader) expectStep(want *parse.Node, t target, _ string) check {
 	}
 }
 
-func (r *reader) expectRequests(want *parse.Node, t target, subject string) check {
+func (r *reader) expectRequests(want *yamldoc.Node, t target, subject string) check {
 	count, with, sameKey := want, want.Get("with"), want.Get("same_key")
-	if want.Kind == parse.Map {
+	if want.Kind == yamldoc.Map {
 		r.keys(want, "a step's requests", "count", "with", "same_key")
 		count = want.Get("count")
 	}
@@ -96,7 +96,7 @@ func (r *reader) expectRequests(want *parse.Node, t target, subject string) chec
 		} else {
 			m.match(sameKey, subject+".same_key", len(keys) <= 1, exactly)
 		}
-		if with != nil && with.Kind == parse.List {
+		if with != nil && with.Kind == yamldoc.List {
 			m.match(with, subject, settings, partly)
 			return
 		}

@@ -10,27 +10,28 @@ import (
 
 	"github.com/reprise/reprise/shared/duration"
 	"github.com/reprise/reprise/shared/jsonvalue"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/suggest"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // The readers of single values. Each reports a fault and carries on, and takes nil for a key that
 // was left out.
 
-func absent(n *parse.Node) bool { return n == nil || n.Kind == parse.Null }
+func absent(n *yamldoc.Node) bool { return n == nil || n.Kind == yamldoc.Null }
 
 // entries gives a map's entries.
-func (r *reader) entries(n *parse.Node, what string) []parse.Entry {
+func (r *reader) entries(n *yamldoc.Node, what string) []yamldoc.Entry {
 	if absent(n) {
 		return nil
 	}
-	if n.Kind != parse.Map {
+	if n.Kind != yamldoc.Map {
 		r.Expected(n, what, "a map")
 	}
 	return n.Entries
 }
 
 // keys reports the keys of a map that are not among the known.
-func (r *reader) keys(n *parse.Node, what string, known ...string) {
+func (r *reader) keys(n *yamldoc.Node, what string, known ...string) {
 	for _, entry := range r.entries(n, what) {
 		if key := entry.Key; !slices.Contains(known, key.Text) {
 			r.Errorf(key.Position, "unknown key %q in %s%s", key.Text, what, advice(key.Text, known))
@@ -40,47 +41,47 @@ func (r *reader) keys(n *parse.Node, what string, known ...string) {
 
 func advice(word string, choices []string) string {
 	const mostListed = 20
-	if hint := parse.DidYouMean(word, choices); hint != "" || len(choices) == 0 || len(choices) > mostListed {
+	if hint := suggest.DidYouMean(word, choices); hint != "" || len(choices) == 0 || len(choices) > mostListed {
 		return hint
 	}
 	return "; expected one of " + strings.Join(choices, ", ")
 }
 
-func (r *reader) text(n *parse.Node, what string) string {
+func (r *reader) text(n *yamldoc.Node, what string) string {
 	if absent(n) {
 		return ""
 	}
-	if n.Kind == parse.List || n.Kind == parse.Map {
+	if n.Kind == yamldoc.List || n.Kind == yamldoc.Map {
 		r.Expected(n, what, "text")
 	}
 	return n.Text
 }
 
-func (r *reader) word(n *parse.Node, what string, choices []string) string {
+func (r *reader) word(n *yamldoc.Node, what string, choices []string) string {
 	word := r.text(n, what)
-	if n != nil && n.Kind != parse.List && n.Kind != parse.Map && n.Kind != parse.Invalid && !slices.Contains(choices, word) {
+	if n != nil && n.Kind != yamldoc.List && n.Kind != yamldoc.Map && n.Kind != yamldoc.Invalid && !slices.Contains(choices, word) {
 		r.Errorf(n.Position, "%q is not %s%s", word, what, advice(word, choices))
 	}
 	return word
 }
 
-func (r *reader) flag(n *parse.Node, what string) bool {
-	if n != nil && n.Kind != parse.Bool {
+func (r *reader) flag(n *yamldoc.Node, what string) bool {
+	if n != nil && n.Kind != yamldoc.Bool {
 		r.Expected(n, what, "true or false")
 	}
 	return n.Value() == true
 }
 
-func (r *reader) count(n *parse.Node, what string) {
+func (r *reader) count(n *yamldoc.Node, what string) {
 	if n == nil {
 		return
 	}
-	if count, err := strconv.Atoi(n.Text); n.Kind != parse.Number || err != nil || count < 0 {
+	if count, err := strconv.Atoi(n.Text); n.Kind != yamldoc.Number || err != nil || count < 0 {
 		r.Expected(n, what, "a whole number from 0")
 	}
 }
 
-func (r *reader) duration(n *parse.Node, what string) time.Duration {
+func (r *reader) duration(n *yamldoc.Node, what string) time.Duration {
 	text := r.text(n, what)
 	if text == "" {
 		return 0
@@ -93,18 +94,18 @@ func (r *reader) duration(n *parse.Node, what string) time.Duration {
 }
 
 // oneOrMany reads a value that may stand for a list of one.
-func oneOrMany(n *parse.Node) []*parse.Node {
+func oneOrMany(n *yamldoc.Node) []*yamldoc.Node {
 	switch {
 	case absent(n):
 		return nil
-	case n.Kind == parse.List:
+	case n.Kind == yamldoc.List:
 		return n.Items
 	}
-	return []*parse.Node{n}
+	return []*yamldoc.Node{n}
 }
 
 // jsonOf gives nil for a key that was left out.
-func jsonOf(n *parse.Node) json.RawMessage {
+func jsonOf(n *yamldoc.Node) json.RawMessage {
 	if n == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Mismatch is one difference between what a test expects and what happened.
@@ -33,11 +33,11 @@ const nothing = "(nothing)"
 // matcher gathers the differences between expected nodes and trees of JSON.
 type matcher struct{ found []Mismatch }
 
-func (m *matcher) add(at parse.Position, subject, want, got string) {
+func (m *matcher) add(at yamldoc.Position, subject, want, got string) {
 	m.found = append(m.found, Mismatch{Line: at.Line, Column: at.Column, Subject: subject, Want: want, Got: got})
 }
 
-func (m *matcher) differs(want *parse.Node, subject string, got any) {
+func (m *matcher) differs(want *yamldoc.Node, subject string, got any) {
 	m.add(want.Position, subject, string(jsonOf(want)), string(encode(got)))
 }
 
@@ -50,7 +50,7 @@ const (
 )
 
 // match does nothing for a nil want. Lists must be equally long, whatever the strictness.
-func (m *matcher) match(want *parse.Node, subject string, got any, strict strictness) {
+func (m *matcher) match(want *yamldoc.Node, subject string, got any, strict strictness) {
 	if want == nil {
 		return
 	}
@@ -60,23 +60,23 @@ func (m *matcher) match(want *parse.Node, subject string, got any, strict strict
 	case len(want.Entries) == 1 && want.Get(anyKey).Value() == true:
 	case len(want.Entries) == 1 && want.Get(containsKey) != nil:
 		m.contains(want.Get(containsKey), subject, got)
-	case want.Kind == parse.Map && isMap:
+	case want.Kind == yamldoc.Map && isMap:
 		m.matchMap(want, subject, fields, strict)
-	case want.Kind == parse.List && isList && len(want.Items) == len(items):
+	case want.Kind == yamldoc.List && isList && len(want.Items) == len(items):
 		for i, item := range want.Items {
 			m.match(item, fmt.Sprintf("%s[%d]", subject, i), items[i], strict)
 		}
-	case want.Kind == parse.Map || want.Kind == parse.List || !sameScalar(want.Value(), got):
+	case want.Kind == yamldoc.Map || want.Kind == yamldoc.List || !sameScalar(want.Value(), got):
 		m.differs(want, subject, got)
 	}
 }
 
-func (m *matcher) matchMap(want *parse.Node, subject string, fields map[string]any, strict strictness) {
+func (m *matcher) matchMap(want *yamldoc.Node, subject string, fields map[string]any, strict strictness) {
 	for _, entry := range want.Entries {
 		inner := subject + "." + entry.Key.Text
 		if got, present := fields[entry.Key.Text]; present {
 			m.match(entry.Value, inner, got, strict)
-		} else if strict == exactly || entry.Value.Kind != parse.Null {
+		} else if strict == exactly || entry.Value.Kind != yamldoc.Null {
 			m.add(entry.Key.Position, inner, string(jsonOf(entry.Value)), nothing)
 		}
 	}
@@ -91,14 +91,14 @@ func (m *matcher) matchMap(want *parse.Node, subject string, fields map[string]a
 }
 
 // contains looks for text in text, keys in a map, or an item in a list.
-func (m *matcher) contains(want *parse.Node, subject string, got any) {
+func (m *matcher) contains(want *yamldoc.Node, subject string, got any) {
 	found := false
 	switch got := got.(type) {
 	case map[string]any:
 		m.match(want, subject, got, partly)
 		return
 	case string:
-		found = want.Kind != parse.Map && want.Kind != parse.List && strings.Contains(got, want.Text)
+		found = want.Kind != yamldoc.Map && want.Kind != yamldoc.List && strings.Contains(got, want.Text)
 	case []any:
 		found = slices.ContainsFunc(got, func(item any) bool {
 			return holds(func(m *matcher) { m.match(want, "", item, partly) })
@@ -111,9 +111,9 @@ func (m *matcher) contains(want *parse.Node, subject string, got any) {
 
 // record matches one of Reprise's own records, in which a sentence need only be quoted in part
 // and an error may be given by its category.
-func (m *matcher) record(want *parse.Node, subject string, got any) {
+func (m *matcher) record(want *yamldoc.Node, subject string, got any) {
 	fields, isMap := got.(map[string]any)
-	if want.Kind != parse.Map || !isMap || want.Get(anyKey) != nil {
+	if want.Kind != yamldoc.Map || !isMap || want.Get(anyKey) != nil {
 		m.match(want, subject, got, partly)
 		return
 	}
@@ -122,7 +122,7 @@ func (m *matcher) record(want *parse.Node, subject string, got any) {
 		switch {
 		case key == "error":
 			m.failure(entry.Value, inner, fields[key])
-		case (key == "message" || key == "reason") && entry.Value.Kind != parse.Map:
+		case (key == "message" || key == "reason") && entry.Value.Kind != yamldoc.Map:
 			m.contains(entry.Value, inner, fields[key])
 		default:
 			m.match(entry.Value, inner, fields[key], partly)
@@ -130,8 +130,8 @@ func (m *matcher) record(want *parse.Node, subject string, got any) {
 	}
 }
 
-func (m *matcher) failure(want *parse.Node, subject string, got any) {
-	if fields, isMap := got.(map[string]any); isMap && want.Kind == parse.String {
+func (m *matcher) failure(want *yamldoc.Node, subject string, got any) {
+	if fields, isMap := got.(map[string]any); isMap && want.Kind == yamldoc.String {
 		m.match(want, subject+".category", fields["category"], partly)
 	} else {
 		m.record(want, subject, got)

@@ -8,7 +8,7 @@ import (
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // answer is what one attempt gets, or what happens at a gate. The zero answer is a plain success.
@@ -65,7 +65,7 @@ func categories() []string {
 
 func speaksHTTP(kind workflow.Kind) bool { return kind == workflow.HTTP || kind == workflow.Slack }
 
-func (r *reader) mocks(n *parse.Node) mocks {
+func (r *reader) mocks(n *yamldoc.Node) mocks {
 	var all mocks
 	for _, entry := range r.entries(n, `"mock"`) {
 		m := &mock{target: r.target(entry.Key)}
@@ -90,11 +90,11 @@ func (r *reader) mocks(n *parse.Node) mocks {
 	return all
 }
 
-func (r *reader) answer(n *parse.Node, t target) answer {
-	if n.Kind == parse.Number {
-		n = &parse.Node{Position: n.Position, Kind: parse.Map, Entries: []parse.Entry{{Key: &parse.Node{Text: "status"}, Value: n}}}
+func (r *reader) answer(n *yamldoc.Node, t target) answer {
+	if n.Kind == yamldoc.Number {
+		n = &yamldoc.Node{Position: n.Position, Kind: yamldoc.Map, Entries: []yamldoc.Entry{{Key: &yamldoc.Node{Text: "status"}, Value: n}}}
 	}
-	if n.Kind != parse.Map {
+	if n.Kind != yamldoc.Map {
 		r.Expected(n, "an answer", "an HTTP status, {status, body, headers}, {output} or {fail: category}")
 		return answer{}
 	}
@@ -124,7 +124,7 @@ func (r *reader) answer(n *parse.Node, t target) answer {
 	return a
 }
 
-func (r *reader) without(n *parse.Node, why string, keys ...string) {
+func (r *reader) without(n *yamldoc.Node, why string, keys ...string) {
 	for _, entry := range n.Entries {
 		if slices.Contains(keys, entry.Key.Text) {
 			r.Errorf(entry.Value.Position, "%q %s", entry.Key.Text, why)
@@ -132,7 +132,7 @@ func (r *reader) without(n *parse.Node, why string, keys ...string) {
 	}
 }
 
-func (r *reader) status(n *parse.Node) int {
+func (r *reader) status(n *yamldoc.Node) int {
 	if n == nil {
 		return 0
 	}
@@ -144,10 +144,10 @@ func (r *reader) status(n *parse.Node) int {
 }
 
 // decision reads an answer at a gate, and gives a rejection as the failure that it causes.
-func (r *reader) decision(n *parse.Node, _ target) answer {
+func (r *reader) decision(n *yamldoc.Node, _ target) answer {
 	const forms = "{approve: true}, {approve: false} or {fail: timeout}"
 	approve, fail := n.Get("approve"), n.Get("fail")
-	if n.Kind != parse.Invalid && (approve == nil) == (fail == nil) {
+	if n.Kind != yamldoc.Invalid && (approve == nil) == (fail == nil) {
 		r.Errorf(n.Position, "the answer at a gate must be %s", forms)
 		return answer{}
 	}

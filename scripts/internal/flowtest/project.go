@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Project is a folder's workflows and the tests that were asked for.
@@ -21,7 +22,7 @@ type Project struct {
 	Dir   string
 	Tests []*Test
 	// Problems are the errors of the workflows and the test files. With any, nothing can run.
-	Problems parse.Problems
+	Problems yamldoc.Problems
 
 	plans []*workflow.Plan
 	files map[string]string
@@ -49,9 +50,9 @@ func Load(path string, nodes node.Registry) (*Project, error) {
 			return nil, err
 		}
 	}
-	documents := make([]*parse.Document, len(files))
+	documents := make([]*yamldoc.Document, len(files))
 	for i, file := range files {
-		documents[i] = parse.ReadDocument(file)
+		documents[i] = yamldoc.ReadDocument(file)
 	}
 	p := &Project{Dir: dir, nodes: nodes, partial: !info.IsDir()}
 	if err := p.readWorkflows(documents); err != nil {
@@ -81,7 +82,7 @@ func testFiles(dir string) ([]string, error) {
 	return files, err
 }
 
-func (p *Project) readWorkflows(tests []*parse.Document) error {
+func (p *Project) readWorkflows(tests []*yamldoc.Document) error {
 	options := parse.Options{Nodes: p.nodes.Names()}
 	result, err := parse.Project(p.Dir, options)
 	if err != nil {
@@ -102,14 +103,14 @@ func (p *Project) readWorkflows(tests []*parse.Document) error {
 		}
 	}
 	p.plans, p.files = result.Plans, result.Files
-	p.Problems = slices.DeleteFunc(result.Problems, func(problem parse.Problem) bool { return problem.Warning })
+	p.Problems = slices.DeleteFunc(result.Problems, func(problem yamldoc.Problem) bool { return problem.Warning })
 	return nil
 }
 
-func varsOf(documents []*parse.Document) map[string]bool {
+func varsOf(documents []*yamldoc.Document) map[string]bool {
 	names := map[string]bool{}
 	for _, document := range documents {
-		holders := []*parse.Node{document.Root}
+		holders := []*yamldoc.Node{document.Root}
 		if tests := document.Root.Get("tests"); tests != nil {
 			holders = append(holders, tests.Items...)
 		}

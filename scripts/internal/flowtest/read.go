@@ -11,7 +11,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Test is one entry of a file's `tests`.
@@ -35,7 +35,7 @@ type setting struct {
 
 // stage is one execution of the run.
 type stage struct {
-	at parse.Position
+	at yamldoc.Position
 	// replay is nil for the first stage. It is asked for this long after the stage before.
 	replay *replay.Request
 	after  time.Duration
@@ -47,7 +47,7 @@ type stage struct {
 
 // reader reads one test file.
 type reader struct {
-	*parse.Document
+	*yamldoc.Document
 	// plans are the tested workflow and those that it reaches; none if it is unknown or invalid.
 	plans []*workflow.Plan
 }
@@ -58,12 +58,12 @@ var (
 	replayKeys  = []string{"after", "from", "definition", "input", "edit", "resolve", "allow_repeats", "mock", "cancel_after", "expect"}
 )
 
-func (p *Project) read(document *parse.Document) []*Test {
+func (p *Project) read(document *yamldoc.Document) []*Test {
 	r, root := &reader{Document: document}, document.Root
 	if root == nil {
 		return nil
 	}
-	if root.Kind != parse.Map {
+	if root.Kind != yamldoc.Map {
 		r.Expected(root, "a test file", `a map with "workflow" and "tests"`)
 		return nil
 	}
@@ -74,16 +74,16 @@ func (p *Project) read(document *parse.Document) []*Test {
 	}
 	shared, list := r.setting(root, setting{}), root.Get("tests")
 	switch {
-	case absent(list) || list.Kind == parse.List && len(list.Items) == 0:
+	case absent(list) || list.Kind == yamldoc.List && len(list.Items) == 0:
 		r.Errorf(cmp.Or(list, root).Position, `the file has no tests: list them under "tests"`)
 		return nil
-	case list.Kind != parse.List:
+	case list.Kind != yamldoc.List:
 		r.Expected(list, `"tests"`, "a list")
 	}
 	var tests []*Test
 	lines := map[string]int{}
 	for _, item := range list.Items {
-		if item.Kind != parse.Map {
+		if item.Kind != yamldoc.Map {
 			r.Expected(item, "a test", "a map")
 			continue
 		}
@@ -110,10 +110,10 @@ func (p *Project) workflowOf(r *reader) string {
 	return name
 }
 
-func (r *reader) test(n *parse.Node, shared setting) *Test {
+func (r *reader) test(n *yamldoc.Node, shared setting) *Test {
 	r.keys(n, "a test", testKeys...)
 	test := &Test{Name: r.text(n.Get("name"), `"name"`), File: r.File, Line: n.Line, plans: r.plans, setting: r.setting(n, shared)}
-	if name := n.Get("name"); absent(name) || name.Kind == parse.String && name.Text == "" {
+	if name := n.Get("name"); absent(name) || name.Kind == yamldoc.String && name.Text == "" {
 		r.Errorf(n.Position, `a test needs a "name"`)
 	}
 	test.stages = []stage{r.stage(n, false)}
@@ -129,8 +129,8 @@ func (r *reader) test(n *parse.Node, shared setting) *Test {
 	return test
 }
 
-func (r *reader) setting(n *parse.Node, shared setting) setting {
-	over := func(base map[string]any, key string, value func(*parse.Node) any) map[string]any {
+func (r *reader) setting(n *yamldoc.Node, shared setting) setting {
+	over := func(base map[string]any, key string, value func(*yamldoc.Node) any) map[string]any {
 		merged := map[string]any{}
 		maps.Copy(merged, base)
 		for _, entry := range r.entries(n.Get(key), `"`+key+`"`) {
@@ -140,8 +140,8 @@ func (r *reader) setting(n *parse.Node, shared setting) setting {
 	}
 	own := setting{
 		input: shared.input, mocks: append(slices.Clip(shared.mocks), r.mocks(n.Get("mock"))),
-		vars: over(shared.vars, "vars", (*parse.Node).Value), memory: over(shared.memory, "memory", (*parse.Node).Value),
-		secrets: over(shared.secrets, "secrets", func(value *parse.Node) any {
+		vars: over(shared.vars, "vars", (*yamldoc.Node).Value), memory: over(shared.memory, "memory", (*yamldoc.Node).Value),
+		secrets: over(shared.secrets, "secrets", func(value *yamldoc.Node) any {
 			if absent(value) {
 				return nil
 			}
@@ -149,13 +149,13 @@ func (r *reader) setting(n *parse.Node, shared setting) setting {
 		}),
 	}
 	// A key without a value is no input; the word null is one.
-	if input := n.Get("input"); input != nil && (input.Kind != parse.Null || input.Text != "") {
+	if input := n.Get("input"); input != nil && (input.Kind != yamldoc.Null || input.Text != "") {
 		own.input = jsonOf(input)
 	}
 	return own
 }
 
-func (r *reader) stage(n *parse.Node, isReplay bool) stage {
+func (r *reader) stage(n *yamldoc.Node, isReplay bool) stage {
 	s := stage{at: n.Position, expect: r.expectation(n, isReplay)}
 	if after := n.Get("cancel_after"); !absent(after) {
 		s.cancelAfter = new(r.duration(after, `"cancel_after"`))
@@ -164,7 +164,7 @@ func (r *reader) stage(n *parse.Node, isReplay bool) stage {
 }
 
 // replay checks only the form of a request. What it asks for is the core's to refuse.
-func (r *reader) replay(n *parse.Node) *replay.Request {
+func (r *reader) replay(n *yamldoc.Node) *replay.Request {
 	request := &replay.Request{
 		From: r.text(n.Get("from"), `"from"`), Definition: r.text(n.Get("definition"), `"definition"`),
 		AllowRepeats: r.flag(n.Get("allow_repeats"), `"allow_repeats"`), By: tester,

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise/reprise/shared/view"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Report is what came of a project's tests.
@@ -20,7 +20,7 @@ type Report struct {
 	Failed int       `json:"failed"`
 	Tests  []*Result `json:"tests"`
 	// Problems are set, and no test has run, if the project or a test file is invalid.
-	Problems parse.Problems `json:"problems"`
+	Problems yamldoc.Problems `json:"problems"`
 	// Chaos is null unless it was asked for.
 	Chaos *Chaos `json:"chaos"`
 }
@@ -48,7 +48,7 @@ type Result struct {
 
 // Run runs the tests. The error is for one that could not be carried out.
 func (p *Project) Run(ctx context.Context) (*Report, error) {
-	report := &Report{Tests: []*Result{}, Problems: append(parse.Problems{}, p.Problems...)}
+	report := &Report{Tests: []*Result{}, Problems: append(yamldoc.Problems{}, p.Problems...)}
 	if len(p.Problems) > 0 {
 		return report, nil
 	}

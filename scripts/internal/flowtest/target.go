@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // hop is a step of one workflow, with the index of each foreach item around it that is known.
@@ -86,7 +86,7 @@ func (t target) precision() int {
 }
 
 // target resolves `send`, `each[2].send`, `call_id/send` and `workflow/send`.
-func (r *reader) target(key *parse.Node) target {
+func (r *reader) target(key *yamldoc.Node) target {
 	if len(r.plans) == 0 {
 		return target{}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // ErrInvalidProject means that the project has errors, which have been printed.
@@ -39,7 +40,7 @@ type project struct {
 	fileOf map[string]string
 	// loaded and seen are the listings of the last load and of the last poll.
 	loaded, seen string
-	printed      parse.Problems
+	printed      yamldoc.Problems
 }
 
 func (p *project) catalog(context.Context) (*workflow.Release, error) { return p.release.Load(), nil }
@@ -132,7 +133,7 @@ func (p *project) adopt(result *parse.Result) *workflow.Release {
 	return release
 }
 
-func breaksPlatform(problem parse.Problem) bool {
+func breaksPlatform(problem yamldoc.Problem) bool {
 	return !problem.Warning && parse.IsPlatformFile(filepath.Base(problem.File))
 }
 

@@ -1,13 +1,15 @@
-package parse_test
+package yamldoc_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/reprise/reprise/statemachines/parse"
+	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 func TestValuesAreReadAsYAML12(t *testing.T) {
@@ -24,7 +26,7 @@ func TestValuesAreReadAsYAML12(t *testing.T) {
 		`["\u00e9\x41\\users", 'C:\users', C:\users]`:            `["éA\\users","C:\\users","C:\\users"]`,
 		"{\n\t\"a\": [\n\t\t1\n\t]\n}":                           `{"a":[1]}`,
 	} {
-		document := parse.NewDocument("a.yaml", []byte(text))
+		document := yamldoc.NewDocument("a.yaml", []byte(text))
 		same(t, text+": problems", headings(document.Problems()), "")
 		same(t, text, encoded(t, document.Root.Value()), want)
 	}
@@ -79,22 +81,46 @@ func TestUnreadableTextIsRefusedAtItsPlace(t *testing.T) {
 		"a: {<<: 1}":                   `1:9: what "<<" merges must be a map`,
 		"# One\r\n# Two\r\na: 1\na: 2": `4:1: duplicate key "a": it is already on line 3`,
 	} {
-		problems := parse.NewDocument("a.yaml", []byte(text)).Problems()
+		problems := yamldoc.NewDocument("a.yaml", []byte(text)).Problems()
 		if len(problems) != 1 || !strings.Contains(problems[0].String(), want) {
 			t.Errorf("%q gave:\n%swant one problem with %q", text, headings(problems), want)
 		}
 	}
 }
 
-func TestOtherFormatsCanReportProblemsTheSameWay(t *testing.T) {
-	dir := folder(t, files{"a_test.yaml": "workflow:   [a]\ntest: []\nname:   x   # Note\n"})
-	document := parse.ReadDocument(filepath.Join(dir, "a_test.yaml"))
-	fields := document.Fields(document.Root, "a test file", "workflow", "tests", "name")
-	document.Expected(fields["workflow"].Value, `"workflow"`, "a name")
-	document.Warnf(fields["name"].Value.Position, "too short")
+func TestProblemsAreListedFromTheTopOfTheFile(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "a.yaml"), []byte("workflow:   [a]\nname:   x   # Note\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	document := yamldoc.ReadDocument(filepath.Join(dir, "a.yaml"))
+	document.Warnf(document.Root.Get("name").Position, "too short")
+	document.Expected(document.Root.Get("workflow"), `"workflow"`, "a name")
 	same(t, "problems", strings.ReplaceAll(headings(document.Problems()), document.File, ""), `:1:13: "workflow" must be a name, not a list
-:2:1: unknown key "test" in a test file; did you mean "tests"?
-:3:9: warning: too short
+:2:9: warning: too short
 `)
-	same(t, "a missing file", parse.ReadDocument(filepath.Join(dir, "none.yaml")).Problems().HasErrors(), true)
+	same(t, "a missing file", yamldoc.ReadDocument(filepath.Join(dir, "none.yaml")).Problems().HasErrors(), true)
+}
+
+func headings(problems yamldoc.Problems) (text string) {
+	for _, problem := range problems {
+		text += problem.String() + "\n"
+	}
+	return text
+}
+
+func same[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func encoded(t testing.TB, value any) string {
+	t.Helper()
+	data, err := jsonvalue.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
 }

@@ -1,4 +1,4 @@
-package parse
+package yamldoc
 
 import (
 	"regexp"
@@ -30,22 +30,6 @@ func (d *Document) tokenize(text string) (token.Tokens, bool) {
 	return tokens, d.checkEscapes(tokens)
 }
 
-// checkComments refuses `subject: Order #${{ input.id }}`, which YAML reads as "Order".
-func (d *Document) checkComments(tokens token.Tokens) {
-	for _, t := range tokens {
-		if t.Type != token.CommentType || !strings.HasPrefix(t.Value, opening) || t.Prev == nil {
-			continue
-		}
-		before, at := t.Prev, positionOf(t)
-		unquoted := isPlain(before) || before.Type == token.MappingValueType || before.Type == token.SequenceEntryType
-		// On a line of its own, it goes on with the value above if it is indented past that value's key.
-		goesOn := isPlain(before) && indentOf(d.line(at.Line)) > indentOf(d.line(before.Position.Line))
-		if unquoted && !strings.HasPrefix(strings.TrimSpace(d.line(at.Line)), "#") || goesOn {
-			d.Errorf(at, "%s", cutFault)
-		}
-	}
-}
-
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
 
 func isPlain(t *token.Token) bool {
@@ -62,7 +46,7 @@ const longestLine = 1000
 // startOf finds where a plain scalar starts. The lexer moves its column by the blanks after it.
 func (d *Document) startOf(t *token.Token) Position {
 	at := positionOf(t)
-	line := d.line(at.Line)
+	line := d.Line(at.Line)
 	if len(line) > longestLine {
 		return at
 	}

@@ -1,4 +1,4 @@
-package parse
+package yamldoc
 
 import (
 	"cmp"
@@ -41,7 +41,7 @@ func (b *treeBuilder) typed(at Position, text string) *Node {
 		number, ok := jsonNumber(text)
 		if ok && !jsonvalue.InRange(number) || notFinite.MatchString(text) {
 			node.Kind = Invalid
-			b.Errorf(at, "%s is out of range as a number; if it is text, put it in quotes", shorten(text))
+			b.Errorf(at, "%s is out of range as a number; if it is text, put it in quotes", Shorten(text))
 		} else if ok {
 			node.Kind, node.number = Number, number
 		}

@@ -1,10 +1,14 @@
-package parse
+package yamldoc
 
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 )
+
+// Opening starts an expression.
+const Opening = "${{"
 
 // NodeKind is the type of a YAML value.
 type NodeKind int
@@ -83,15 +87,21 @@ func (n *Node) Value() any {
 	}
 }
 
+// Number is a number as JSON spells it, and empty for any other value.
+func (n *Node) Number() json.Number { return n.number }
+
+// Depth counts the levels of lists and maps in the value.
+func (n *Node) Depth() int { return n.depth }
+
 // Describe names the value in a message: `a list`, `the text "soon"`.
 func (n *Node) Describe() string {
 	switch n.Kind {
 	case Bool:
 		return n.Text
 	case Number:
-		return "the number " + shorten(n.Text)
+		return "the number " + Shorten(n.Text)
 	case String:
-		return "the text " + quote(n.Text)
+		return "the text " + Quote(n.Text)
 	case List:
 		return "a list"
 	case Map:
@@ -101,39 +111,68 @@ func (n *Node) Describe() string {
 	}
 }
 
-func (n *Node) isScalar() bool { return n.Kind == Bool || n.Kind == Number || n.Kind == String }
+// IsScalar reports whether the value is text, a number or a boolean.
+func (n *Node) IsScalar() bool { return n.Kind == Bool || n.Kind == Number || n.Kind == String }
 
-func (n *Node) hasExpression() bool { return n.Kind == String && strings.Contains(n.Text, opening) }
+// HasExpression reports whether the value is text with an expression in it.
+func (n *Node) HasExpression() bool { return n.Kind == String && strings.Contains(n.Text, Opening) }
 
-// withText is a string at the same place.
-func (n *Node) withText(text string) *Node {
+// WithText is a string at the same place.
+func (n *Node) WithText(text string) *Node {
 	return &Node{Position: n.Position, Kind: String, Text: text}
 }
 
-// walk visits the node and every value within it.
-func (n *Node) walk(visit func(*Node)) {
+// Walk visits the node and every value within it.
+func (n *Node) Walk(visit func(*Node)) {
 	visit(n)
 	for _, item := range n.Items {
-		item.walk(visit)
+		item.Walk(visit)
 	}
 	for _, entry := range n.Entries {
-		entry.Value.walk(visit)
+		entry.Value.Walk(visit)
 	}
 }
 
-// oneOrMany reads a value that may stand for a list of one.
-func oneOrMany(n *Node) []*Node {
+// OneOrMany reads a value that may stand for a list of one.
+func OneOrMany(n *Node) []*Node {
 	if n.Kind == List {
 		return n.Items
 	}
 	return []*Node{n}
 }
 
-func quote(text string) string { return fmt.Sprintf("%q", shorten(text)) }
+// Quote puts the start of a text in quotes, for a message.
+func Quote(text string) string { return fmt.Sprintf("%q", Shorten(text)) }
 
-func shorten(text string) string {
+// Shorten cuts a text to a length that suits a message.
+func Shorten(text string) string {
 	if start := fmt.Sprintf("%.80s", text); len(start) < len(text) {
 		return start + "…"
 	}
 	return text
+}
+
+// What names the entry in a message.
+func (e Entry) What() string { return Quote(e.Key.Text) }
+
+// At follows keys and list positions as far as they lead.
+func (n *Node) At(path []string) *Node {
+	for _, part := range path {
+		if i, err := strconv.Atoi(part); err == nil && i >= 0 && i < len(n.Items) {
+			n = n.Items[i]
+		} else if inner := n.Get(part); inner != nil {
+			n = inner
+		}
+	}
+	return n
+}
+
+// Object builds a map of values that were read elsewhere in the file.
+func Object(at Position, values map[string]*Node) *Node {
+	n := &Node{Position: at, Kind: Map}
+	for name, value := range values {
+		n.Entries = append(n.Entries, Entry{Key: n.WithText(name), Value: value})
+		n.depth = max(n.depth, value.depth)
+	}
+	return n
 }

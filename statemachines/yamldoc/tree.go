@@ -1,4 +1,4 @@
-package parse
+package yamldoc
 
 import (
 	"strings"
@@ -21,7 +21,7 @@ type treeBuilder struct {
 
 func (b *treeBuilder) build(syntax ast.Node) *Node {
 	if syntax == nil {
-		return &Node{Position: fileStart, Kind: Null}
+		return &Node{Position: FileStart, Kind: Null}
 	}
 	at := positionOf(syntax.GetToken())
 	switch syntax := syntax.(type) {
@@ -81,7 +81,7 @@ func (b *treeBuilder) alias(at Position, name string) *Node {
 	node := b.anchors[name]
 	switch {
 	case node == nil:
-		b.Errorf(at, "the alias *%s has no anchor &%[1]s before it; if it is text, put it in quotes", shorten(name))
+		b.Errorf(at, "the alias *%s has no anchor &%[1]s before it; if it is text, put it in quotes", Shorten(name))
 	case b.size > limits.WorkflowFileBytes:
 	default:
 		if b.size += node.size - len(name) - 1; b.size <= limits.WorkflowFileBytes {
@@ -103,7 +103,7 @@ func (b *treeBuilder) mapping(at Position, pairs []*ast.MappingValueNode) *Node 
 	var merged []*Node
 	for _, pair := range pairs {
 		if pair.Key.IsMergeKey() {
-			merged = append(merged, oneOrMany(b.build(pair.Value))...)
+			merged = append(merged, OneOrMany(b.build(pair.Value))...)
 			continue
 		}
 		key, value := b.build(pair.Key), b.build(pair.Value)
@@ -117,7 +117,7 @@ func (b *treeBuilder) mapping(at Position, pairs []*ast.MappingValueNode) *Node 
 			b.Errorf(key.Position, "%s", noBreakFault)
 			b.misread = true
 		case first != nil:
-			b.Errorf(key.Position, "duplicate key %s: it is already on line %d", quote(key.Text), first.Line)
+			b.Errorf(key.Position, "duplicate key %s: it is already on line %d", Quote(key.Text), first.Line)
 		default:
 			add(Entry{Key: key, Value: value})
 		}
@@ -151,6 +151,6 @@ func (b *treeBuilder) tagged(at Position, tag string, node *Node) *Node {
 	if known && node.Kind == kind {
 		return node
 	}
-	b.Errorf(at, "the tag %s is not supported here; if it is text, put it in quotes", quote(tag))
+	b.Errorf(at, "the tag %s is not supported here; if it is text, put it in quotes", Quote(tag))
 	return &Node{Position: at}
 }

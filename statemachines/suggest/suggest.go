@@ -1,4 +1,5 @@
-package parse
+// Package suggest words the end of a message about a name that is not known.
+package suggest
 
 import (
 	"fmt"
@@ -7,21 +8,22 @@ import (
 
 // DidYouMean gives `; did you mean "x"?` for the choice that word looks like a slip for, or "".
 func DidYouMean(word string, choices []string) string {
-	if choice := closest(word, choices); choice != "" {
+	if choice := Closest(word, choices); choice != "" {
 		return fmt.Sprintf("; did you mean %q?", choice)
 	}
 	return ""
 }
 
-// advice suggests the closest choice, or else lists them all.
-func advice(word string, choices []string) string {
+// Advice suggests the closest choice, or else lists them all.
+func Advice(word string, choices []string) string {
 	if hint := DidYouMean(word, choices); hint != "" || len(choices) == 0 {
 		return hint
 	}
-	return "; expected " + anyOf(choices)
+	return "; expected " + AnyOf(choices)
 }
 
-func anyOf(choices []string) string {
+// AnyOf lists choices as in "a, b or c".
+func AnyOf(choices []string) string {
 	const most = 30
 	last := len(choices) - 1
 	switch {
@@ -33,12 +35,16 @@ func anyOf(choices []string) string {
 	return strings.Join(choices[:last], ", ") + " or " + choices[last]
 }
 
-func closest(word string, choices []string) string {
+// longestChoice bounds the work of one comparison.
+const longestChoice = 128
+
+// Closest gives the choice that word looks like a slip for, or "".
+func Closest(word string, choices []string) string {
 	typed := letters(word)
 	best, least := "", min(max(len(typed)/3, 1), 3)+1
 	for _, choice := range choices {
 		meant := letters(choice)
-		if max(len(typed)-len(meant), len(meant)-len(typed)) >= least || len(meant) > 2*maxName {
+		if max(len(typed)-len(meant), len(meant)-len(typed)) >= least || len(meant) > longestChoice {
 			continue
 		}
 		if edits := distance(typed, meant); edits < least && edits < len(typed) {

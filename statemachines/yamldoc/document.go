@@ -1,4 +1,6 @@
-package parse
+// Package yamldoc reads a YAML file into values that know their places, and collects the problems
+// found at those places. Workflows, the platform's settings and tests are all read through it.
+package yamldoc
 
 import (
 	"cmp"
@@ -40,14 +42,16 @@ type finding struct {
 	message string
 }
 
-var fileStart = Position{Line: 1, Column: 1}
+// FileStart is where a problem stands that is about the whole file.
+var FileStart = Position{Line: 1, Column: 1}
 
 // ReadDocument reads a YAML file. A file that cannot be read gives a Document with that problem.
 func ReadDocument(path string) *Document {
-	return readDocument(os.DirFS(filepath.Dir(path)), filepath.Base(path), path)
+	return ReadFS(os.DirFS(filepath.Dir(path)), filepath.Base(path), path)
 }
 
-func readDocument(fsys fs.FS, name, file string) *Document {
+// ReadFS is ReadDocument for any file system. Problems carry the name file.
+func ReadFS(fsys fs.FS, name, file string) *Document {
 	data, err := readStart(fsys, name, limits.WorkflowFileBytes+1)
 	if err == nil {
 		return NewDocument(file, data)
@@ -56,7 +60,7 @@ func readDocument(fsys fs.FS, name, file string) *Document {
 		err = pathError.Err
 	}
 	d := &Document{File: file}
-	d.Errorf(fileStart, "the file cannot be read: %v", err)
+	d.Errorf(FileStart, "the file cannot be read: %v", err)
 	return d
 }
 
@@ -73,12 +77,12 @@ func readStart(fsys fs.FS, name string, size int64) ([]byte, error) {
 func NewDocument(file string, data []byte) *Document {
 	d := &Document{File: file}
 	if len(data) > limits.WorkflowFileBytes {
-		d.Errorf(fileStart, "the file is larger than the limit of %s", fileLimit)
+		d.Errorf(FileStart, "the file is larger than the limit of %s", fileLimit)
 		return d
 	}
 	decoded, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		d.Errorf(fileStart, "the file is not text: %v", err)
+		d.Errorf(FileStart, "the file is not text: %v", err)
 		return d
 	}
 	// YAML reads every kind of line break as a line feed.
@@ -133,7 +137,7 @@ func (d *Document) Expected(n *Node, what, want string) {
 
 func (d *Document) report(at Position, message string, warning bool) {
 	// A fault under an anchor is met once for each alias.
-	if d.full() || d.reported[finding{at, message}] {
+	if d.Full() || d.reported[finding{at, message}] {
 		return
 	}
 	if d.reported == nil {
@@ -144,11 +148,18 @@ func (d *Document) report(at Position, message string, warning bool) {
 		message = fmt.Sprintf("more than %d problems: the rest are not shown", maxProblems)
 	}
 	d.problems = append(d.problems, Problem{
-		File: d.File, Line: at.Line, Column: at.Column, Message: message, Warning: warning, Source: d.line(at.Line),
+		File: d.File, Line: at.Line, Column: at.Column, Message: message, Warning: warning, Source: d.Line(at.Line),
 	})
 }
 
-func (d *Document) full() bool { return len(d.problems) > maxProblems }
+// Failed reports whether any problem so far is more than a warning.
+func (d *Document) Failed() bool { return d.failed }
+
+// Lines is the text of the file.
+func (d *Document) Lines() []string { return d.lines }
+
+// Full reports whether the report takes no more problems, so that looking for them can stop.
+func (d *Document) Full() bool { return len(d.problems) > maxProblems }
 
 // Problems lists what was reported so far, from the top of the file down.
 func (d *Document) Problems() Problems {
@@ -157,27 +168,28 @@ func (d *Document) Problems() Problems {
 	})
 }
 
-func (d *Document) line(number int) string {
+// Line gives a line by its number, or "" past the end.
+func (d *Document) Line(number int) string {
 	if number < 1 || number > len(d.lines) {
 		return ""
 	}
 	return d.lines[number-1]
 }
 
-// within finds a byte of a string's content in the file. Quotes, escapes, folding and indentation
+// Within finds a byte of a string's content in the file. Quotes, escapes, folding and indentation
 // only add characters, so the content is matched in order, less what may be folded or escaped.
-func (d *Document) within(n *Node, offset int) Position {
+func (d *Document) Within(n *Node, offset int) Position {
 	offset = min(max(offset, 0), len(n.Text))
 	rest := strings.TrimLeftFunc(n.Text[offset:], unicode.IsSpace)
 	_, width := utf8.DecodeRuneInString(rest)
 	wanted := slices.DeleteFunc([]rune(n.Text[:offset]), func(c rune) bool { return c <= ' ' || c > unicode.MaxASCII })
 	wanted = append(wanted, []rune(rest[:width])...)
-	if d.full() || len(wanted) == 0 {
+	if d.Full() || len(wanted) == 0 {
 		return n.Position
 	}
 	for number := n.Line; number <= min(len(d.lines), n.Line+2*len(n.Text)); number++ {
 		column := 0
-		for _, c := range d.line(number) {
+		for _, c := range d.Line(number) {
 			if column++; c != wanted[0] || number == n.Line && column < n.Column {
 				continue
 			}

@@ -1,4 +1,4 @@
-package parse
+package yamldoc
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ func (d *Document) readYAML(text string) (root *Node) {
 	defer func() {
 		// The library panics on some malformed input, and a bad edit must not end `reprise dev`.
 		if recover() != nil {
-			d.Errorf(fileStart, "invalid YAML: the file cannot be parsed")
+			d.Errorf(FileStart, "invalid YAML: the file cannot be parsed")
 			root = nil
 		}
 	}()
@@ -36,7 +36,7 @@ func (d *Document) readYAML(text string) (root *Node) {
 		d.reportSyntax(err)
 		return nil
 	}
-	root = &Node{Position: fileStart, Kind: Null}
+	root = &Node{Position: FileStart, Kind: Null}
 	tree := treeBuilder{Document: d, anchors: map[string]*Node{}, size: len(text)}
 	for _, document := range file.Docs {
 		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
@@ -79,11 +79,11 @@ func (d *Document) checkLevels(tokens token.Tokens) bool {
 }
 
 func (d *Document) reportSyntax(err error) {
-	at, message := fileStart, err.Error()
+	at, message := FileStart, err.Error()
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		at, message = positionOf(syntax.GetToken()), syntax.GetMessage()
 	}
-	d.Errorf(at, "invalid YAML: %s", explain(message, d.line(at.Line)))
+	d.Errorf(at, "invalid YAML: %s", explain(message, d.Line(at.Line)))
 }
 
 const (
@@ -103,7 +103,7 @@ func explain(message, line string) string {
 		return "this line has a no-break space where YAML needs a plain one"
 	case strings.HasPrefix(line, "```"):
 		return "this line is a Markdown fence: remove it"
-	case strings.Contains(line, opening):
+	case strings.Contains(line, Opening):
 		return message + `; a value with an expression needs quotes inside {…} or […], or if it contains ": "`
 	case strings.Contains(line, "{{ "):
 		return message + "; an expression is written ${{ … }}"
@@ -117,7 +117,7 @@ func explain(message, line string) string {
 
 func positionOf(t *token.Token) Position {
 	if t == nil || t.Position == nil {
-		return fileStart
+		return FileStart
 	}
 	return Position{Line: max(t.Position.Line, 1), Column: max(t.Position.Column, 1)}
 }
