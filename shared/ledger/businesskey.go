@@ -40,7 +40,7 @@ type BusinessKey struct {
 }
 
 // Key is the idempotency key that is sent.
-func (c *BusinessKey) Key() string { return Derive("business", c.ID, strconv.Itoa(c.Generation)) }
+func (b *BusinessKey) Key() string { return Derive("business", b.ID, strconv.Itoa(b.Generation)) }
 
 // HolderName is how a step, in the execution in which it last began, appears as a Holder.
 func (s *Step) HolderName() string {
@@ -48,19 +48,20 @@ func (s *Step) HolderName() string {
 }
 
 // Forget moves to a new key, once the old one surely has no standing effect or has lapsed.
-func (c *BusinessKey) Forget() {
-	*c = BusinessKey{Stored: c.Stored, ID: c.ID, Generation: c.Generation + 1, KeepUntil: c.KeepUntil}
+func (b *BusinessKey) Forget() {
+	*b = BusinessKey{Stored: b.Stored, ID: b.ID, Generation: b.Generation + 1, KeepUntil: b.KeepUntil}
 }
 
-func (c *BusinessKey) key() table.Key { return table.Key{Partition: "keys/" + c.ID, Sort: "claim"} }
+// The sort key is a stored name, and has nothing to do with the claim of an attempt.
+func (b *BusinessKey) key() table.Key { return table.Key{Partition: "keys/" + b.ID, Sort: "claim"} }
 
-func (c *BusinessKey) index(row *table.Row) {
+func (b *BusinessKey) index(row *table.Row) {
 	switch {
-	case c.Doubt || c.Sending: // A doubt is never forgotten.
-	case c.Output.Blob != "" || c.Output.Folder != "": // The store's own expiry would leave the blobs behind.
-		row.Entries[byTime] = table.Key{Partition: lapsingPartition, Sort: timeKey(c.KeepUntil) + "/" + c.ID}
+	case b.Doubt || b.Sending: // A doubt is never forgotten.
+	case b.Output.Blob != "" || b.Output.Folder != "": // The store's own expiry would leave the blobs behind.
+		row.Entries[byTime] = table.Key{Partition: lapsingPartition, Sort: timeKey(b.KeepUntil) + "/" + b.ID}
 	default:
-		row.Expires = c.KeepUntil
+		row.Expires = b.KeepUntil
 	}
 }
 
@@ -70,4 +71,4 @@ func (l *Ledger) KeepForBusinessKey(ctx context.Context, businessKey *BusinessKe
 	return err
 }
 
-func (c *BusinessKey) folder() string { return "keys/" + c.ID + "/" + c.Key() }
+func (b *BusinessKey) folder() string { return "keys/" + b.ID + "/" + b.Key() }

@@ -10,7 +10,7 @@ import (
 // Effect is what an action may have done in the world under its current key.
 type Effect struct {
 	Mode workflow.Mode `json:"mode,omitempty"`
-	// Key follows from Generation, which goes up when the old key surely has no standing effect.
+	// Key follows from Generation, which goes up each time that the step takes a new key.
 	Key        string `json:"key,omitempty"`
 	Generation int    `json:"generation,omitempty"`
 	// BusinessKey is the id of the business key's record, if the step has one.
@@ -23,10 +23,11 @@ type Effect struct {
 	// Held is set if the Doubt is one that mode careful does not retry.
 	Held    bool `json:"held,omitempty"`
 	Applied bool `json:"applied,omitempty"`
-	// Resolved is set if it is Applied on someone's word.
+	// Resolved is set if it is Applied because a `resolve` said so.
 	Resolved bool `json:"resolved,omitempty"`
 
-	// Request is a digest of what was sent under the key. It is empty while the step's Input is that.
+	// Request is a digest of what was sent under the key. It is empty while the step's Input still holds that
+	// request.
 	Request string `json:"request,omitempty"`
 	// Filled is a digest of the request's deferred fields, as execution FilledIn sent them.
 	Filled   string `json:"filled,omitempty"`
@@ -47,5 +48,5 @@ func (e *Effect) AddDoubt(step *workflow.Step, cause *failure.Error) {
 	e.Doubt, e.Held = true, e.Doubt && e.Held || holds
 }
 
-// UnderNewKey is the effect with no past.
+// UnderNewKey is the effect under the next key, of which nothing has been sent.
 func (e Effect) UnderNewKey() Effect { return Effect{Generation: e.Generation + 1} }

@@ -89,8 +89,9 @@ func (l *Ledger) Save(ctx context.Context, records ...Record) error {
 	return l.save(ctx, records, false)
 }
 
-// SaveUnsynced is Save for what nothing outside rests on until a later Save. A power cut in between
-// may take it back, as if the process had died just before it.
+// SaveUnsynced is Save without the wait for the disk. A power cut before the next Save may lose the write,
+// as if the process had died just before it, so use it only if nothing outside depends on the write until
+// then.
 func (l *Ledger) SaveUnsynced(ctx context.Context, records ...Record) error {
 	return l.save(ctx, records, true)
 }

@@ -18,7 +18,8 @@ const lettersPartition = "letters"
 // Source says why a dead letter was filed, and so what closes it.
 type Source string
 
-// The sources. A replay that succeeds closes the first two, and the others if they have an Origin.
+// The sources. A replay that removes the cause closes a letter of the first two, and of the others if it
+// has an Origin.
 const (
 	FromItem    Source = "item"
 	FromHandler Source = "handler"

@@ -101,7 +101,7 @@ func (l *Ledger) results(ctx context.Context, page *Page) ([]Result, error) {
 	return results, json.Unmarshal(data, &results)
 }
 
-// Ending is the new standing of one item.
+// Ending is how one item has ended.
 type Ending struct {
 	Index int
 	Mark  Mark

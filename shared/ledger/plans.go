@@ -24,8 +24,8 @@ func (l *Ledger) Plan(ctx context.Context, version string) (*workflow.Plan, erro
 	return nil, fmt.Errorf("version %q of a workflow: %w", version, ErrNotFound)
 }
 
-// machineUse bounds the starts of the runs that name a machine. It reaches ahead, so that it is
-// written about once an hour rather than once a run.
+// machineUse holds the span of time in which the runs that name a machine started. Until is set an hour
+// ahead, so that the record is written about once an hour and not once a run.
 type machineUse struct {
 	Stored
 	Machine  string    `json:"machine"`

@@ -59,7 +59,8 @@ type Run struct {
 	ID       string  `json:"id"`
 	Workflow string  `json:"workflow"`
 	Trigger  Trigger `json:"trigger"`
-	// Life tells apart the runs that one start key has given this ID, each after the one before had expired.
+	// Life tells apart runs with the same ID. A start key gives the same ID again once its first run has
+	// expired.
 	Life string `json:"life,omitempty"`
 	// StartedWith is a digest of the input that came with an Idempotency-Key.
 	StartedWith string      `json:"started_with,omitempty"`
@@ -70,22 +71,22 @@ type Run struct {
 	// Wakes holds the tokens of decided gates until the engine has taken them.
 	Wakes []string `json:"wakes,omitempty"`
 
-	// Owed is set from the end of an execution until all that follows from it is done: steps
-	// closed, the handler started, the caller woken. It keeps the run before the sweep.
+	// Owed is set from the end of an execution until its follow-up work is done: steps closed, the handler
+	// started, the caller woken. Until then the sweep looks at the run.
 	Owed bool `json:"owed,omitempty"`
 	// Due is when the sweep next looks at a run that is open or owed. For any other run it is
 	// the time from which its retention counts.
 	Due time.Time `json:"due"`
 }
 
-// Execution is the first walk of a run, or a replay.
+// Execution is one go at a run: the first, or a replay.
 type Execution struct {
 	Number  int    `json:"number"`
 	By      string `json:"by,omitempty"`
 	Version string `json:"version"`
 	Machine string `json:"machine"`
 	Terms   Terms  `json:"terms"`
-	// Segment counts the machine executions used up, and Revivals those of them that died.
+	// Segment numbers the current machine execution, from 0. Revivals counts those that have died in a row.
 	Segment  int `json:"segment,omitempty"`
 	Revivals int `json:"revivals,omitempty"`
 
@@ -139,7 +140,7 @@ func (r *Run) Status() Status {
 // StartedAt is when the run was accepted.
 func (r *Run) StartedAt() time.Time { return r.Executions[0].StartedAt }
 
-// Walk names an execution's current segment to its machine.
+// Walk identifies an execution's current segment. Each of its Tasks carries that.
 func (r *Run) Walk(execution *Execution) task.Run {
 	return task.Run{ID: r.ID, Execution: execution.Number, Segment: execution.Segment, Plan: execution.Version}
 }

@@ -18,8 +18,8 @@ type ActionState struct {
 	Undone *Undo  `json:"undone,omitempty"`
 }
 
-// Deferred is a field that mentions step.key, a secret or a sensitive output, or computes with a
-// value that holds a secret.
+// Deferred is a field that is evaluated for each attempt and not once: it reads step.key, a secret or a
+// sensitive output, or computes with a value that holds a secret.
 type Deferred struct {
 	Path   []string `json:"path"`
 	Secret bool     `json:"secret,omitempty"`
@@ -71,7 +71,8 @@ func (s *Step) MayStand() bool {
 	return s.IsWrite() && s.Undone == nil && (s.Effect.Stands() || s.Lease != nil) && (resolution == nil || resolution.Applied)
 }
 
-// StandsAsResolved reports whether the step succeeded on someone's word, and so may be given another output.
+// StandsAsResolved reports whether the step succeeded because a `resolve` said so. It may then be resolved
+// again, with another output.
 func (s *Step) StandsAsResolved() bool {
 	return s.Status == Succeeded && s.Effect.Resolved && s.Undone == nil
 }

@@ -26,7 +26,7 @@ type Handling struct {
 	Fault *failure.Error `json:"fault,omitempty"`
 	// ResumedIn is the last execution that went on with the failure path of an earlier one.
 	ResumedIn int `json:"resumed_in,omitempty"`
-	// Stands is set if Output is the edge's.
+	// Stands is set if Output is the edge's `output`, which stands in for the failed step's.
 	Stands bool `json:"stands,omitempty"`
 }
 

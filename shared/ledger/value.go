@@ -44,7 +44,7 @@ func (v Value) Size() int {
 	return len(v.JSON) + v.Bytes
 }
 
-// Public spares whoever only shows a value the reading of one that is sealed whole.
+// Public gives the mask in place of a value that is sealed whole, so that it need not be read to be shown.
 func (v Value) Public() Value {
 	if v.Sealed {
 		return Value{JSON: json.RawMessage(`"` + secret.Mask + `"`)}

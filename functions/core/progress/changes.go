@@ -4,8 +4,9 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 )
 
-// Changes is what replays ask of the step and of its called run. A resolution is a fact, and
-// holds until the step takes it up; an edit holds only for the execution that brought it.
+// Changes gives the edits and resolutions for the step, under "", and for the steps of its called run,
+// under their paths. A resolution lasts until the step uses it; an edit only for the execution that
+// brought it.
 func (p Place) Changes() map[string]ledger.Change {
 	record := p.Record()
 	if record.AmendedIn == p.Execution.Number {
@@ -20,8 +21,8 @@ func (p Place) Changes() map[string]ledger.Change {
 	return changes
 }
 
-// Amend notes this execution's changes on the record, and reports whether they were new to it.
-// A step that is resolved again takes its output at once. The caller saves it.
+// Amend notes this execution's changes on the record, and reports whether they were new to it. A step that
+// is resolved again takes its output at once. The caller saves the record.
 func (p Place) Amend(asked map[string]ledger.Change) bool {
 	record := p.Record()
 	if max(record.AmendedIn, record.Execution) >= p.Execution.Number {

@@ -9,9 +9,10 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// Past is all that bears on an action that begins again, as the earlier executions left it.
+// Past is what earlier executions left of an action that begins again. Decide needs nothing else from the
+// ledger.
 type Past struct {
-	// Effect is what still stands, under the key that the action would go on with.
+	// Effect is what the action may have done, under the key that it would go on with.
 	Effect ledger.Effect
 	// Settled is set if a resolution finishes the step with no request.
 	Settled *ledger.Resolution
@@ -19,7 +20,8 @@ type Past struct {
 	Resolved bool
 	// Unknown is set if the step ended as unknown.
 	Unknown bool
-	// KeyMoved is set if the definition has changed how the write is known, so that nothing would know it again.
+	// KeyMoved is set if the definition has changed the business key or the key's header, so that a repeat
+	// would not be recognised.
 	KeyMoved bool
 	// Reusable is set if the business key holds a success.
 	Reusable bool
@@ -27,8 +29,8 @@ type Past struct {
 	Terms    ledger.Terms
 }
 
-// Intent is the request that an action is about to make. A preview leaves empty the digest and the
-// business key that it cannot know yet.
+// Intent is the request that an action is about to make. A preview leaves Request and BusinessKey empty
+// where it cannot know them yet.
 type Intent struct {
 	Mode workflow.Mode
 	// Request is the RequestDigest, and BusinessKey the id of the business key.
@@ -51,7 +53,7 @@ type Decision struct {
 func (p Past) Decide(next Intent, now time.Time) Decision {
 	effect := p.Effect
 	switch {
-	case effect.Mode == workflow.ModeSafe && next.Mode != workflow.ModeSafe: // What was safe leaves the write no past.
+	case effect.Mode == workflow.ModeSafe && next.Mode != workflow.ModeSafe: // A read that has become a write starts afresh.
 		return Decision{Effect: effect.UnderNewKey()}
 	case effect.Mode == workflow.ModeSafe || !effect.Stands():
 		return Decision{Effect: effect}
@@ -68,12 +70,13 @@ func (p Past) Decide(next Intent, now time.Time) Decision {
 	case changed:
 		return Decision{Effect: effect.UnderNewKey(), Repeats: true, Changed: true}
 	}
-	// Once someone has chosen the repeat, the key's past no longer holds the step back.
+	// This effect is used only with allow_repeats. Its window and its doubt are cleared, or they would hold
+	// the step again.
 	effect.Since, effect.Doubt, effect.Held, effect.Applied = time.Time{}, false, false, true
 	return Decision{Effect: effect, Repeats: true}
 }
 
-// protects reports whether sending the action again cannot add to its standing effect.
+// protects reports whether the action can be sent again without taking effect a second time.
 func (p Past) protects(next Intent, changed bool, now time.Time) bool {
 	effect := p.Effect
 	switch {
@@ -87,7 +90,7 @@ func (p Past) protects(next Intent, changed bool, now time.Time) bool {
 		return p.Resolved
 	case changed || !effect.Mode.SendsKey() || !now.Before(effect.Since.Add(p.Window)):
 		return false
-	case next.Mode == workflow.ModeCareful: // Only for the doubts that it would have retried by itself.
+	case next.Mode == workflow.ModeCareful: // The key is trusted only after a 503, or a doubt that the step's own retry covers.
 		return effect.Mode == workflow.ModeCareful && !effect.Applied && !effect.Held
 	}
 	return next.Mode == workflow.ModeKey

@@ -46,17 +46,17 @@ func (p Place) FileAbsorbedDoubt(doubt *failure.Error, count metrics.Recorder) e
 	return p.file(letter, count)
 }
 
-// LeftOut is why a doubt is filed that a replay has skipped or never come to.
+// LeftOut is the reason in the dead letter of a write in doubt that a replay has skipped or never come to.
 const LeftOut = "the run went on without it in a replay"
 
-// FileDoubts makes a dead letter of each write in doubt among the steps that has none, and that
-// nobody has resolved. It leaves out those that the run still stands at.
-func (v *View) FileDoubts(steps []*workflow.Step, scope ledger.Scope, why string, standing []*failure.Error, count metrics.Recorder) error {
+// FileDoubts makes a dead letter of each write in doubt among the steps that has none, and that nobody has
+// resolved. It leaves out those in reported, which the run's own failure tells of.
+func (v *View) FileDoubts(steps []*workflow.Step, scope ledger.Scope, why string, reported []*failure.Error, count metrics.Recorder) error {
 	for place := range v.Writes(steps, scope) {
 		doubts, round := place.doubts()
 		for _, doubt := range doubts {
-			stands := slices.ContainsFunc(standing, func(other *failure.Error) bool { return other.Step == doubt.Step })
-			if stands || place.hasItemLetter(len(scope)) {
+			isReported := slices.ContainsFunc(reported, func(other *failure.Error) bool { return other.Step == doubt.Step })
+			if isReported || place.hasItemLetter(len(scope)) {
 				continue
 			}
 			if err := v.file(v.doubtLetter(doubt, round, why), count); err != nil {

@@ -69,7 +69,7 @@ func (p Place) staysUndone() bool {
 	return false
 }
 
-// shares reports whether the step, or a step that holds it, is in the same list as other.
+// shares reports whether the step, or a step around it, is in the same list as other.
 func shares(step, other *workflow.Step) bool {
 	for ; step != nil; step = step.Parent() {
 		if step.Siblings()[0] == other.Siblings()[0] {

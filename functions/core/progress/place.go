@@ -7,7 +7,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// Place is one step within one scope of a view.
+// Place is a step of the plan within particular items, and so stands for one record.
 type Place struct {
 	*View
 	Step  *workflow.Step
@@ -19,7 +19,7 @@ func (v *View) At(step *workflow.Step, scope ledger.Scope) Place {
 	return Place{View: v, Step: step, Scope: scope[:len(step.Loops())]}
 }
 
-// To returns the place of a step that can be seen from this one.
+// To returns the place of another step, in the same items or in those around them.
 func (p Place) To(step *workflow.Step) Place { return p.At(step, p.Scope) }
 
 // Address names the place's record.
@@ -129,8 +129,8 @@ func (p Place) OnTheWay() bool {
 	return p.Record().Exists()
 }
 
-// Beneath lists the places with a record among the steps, at any depth, each before the step
-// that holds it. Of a foreach it takes the batch in hand: nothing else of it can be open.
+// Beneath lists the places with a record among the steps, at any depth, each before the step around it. Of
+// a foreach it takes only the current batch, since no other item can be open.
 func (v *View) Beneath(steps []*workflow.Step, scope ledger.Scope) []Place {
 	beside := workflow.Beside(steps)
 	addresses := make([]ledger.Address, len(beside))

@@ -31,8 +31,9 @@ func (p Place) Undo(execution int, now time.Time) []ledger.Record {
 	return writes
 }
 
-// UndoAsResolved is Undo for a step that has just been resolved as applied, if the replay could
-// come to its target first, or never to the step itself. The target must not pass for standing.
+// UndoAsResolved is Undo for a step that has just been resolved as applied. It acts ahead of the step if
+// the replay could come to the undone target first, or never to the step itself, so that the target is not
+// reused.
 func (p Place) UndoAsResolved(now time.Time) []ledger.Record {
 	resolution := p.Changes()[""].Resolve
 	if resolution == nil || !resolution.Applied || !p.isUndo() || p.targetRanAgain() {

@@ -13,9 +13,9 @@ type Verdict int
 
 // The verdicts.
 const (
-	// Done means that the record stands, and the walk goes on.
+	// Done means that the step is reused as it is on record.
 	Done Verdict = iota
-	// Failed means that the failure on record stands, and takes its edge or goes outward.
+	// Failed means that the failure on record is kept, and takes its edge or fails the step around it.
 	Failed
 	// Resume means that this execution has begun the step.
 	Resume
@@ -25,7 +25,7 @@ const (
 	Reenter
 )
 
-// Verdict decides for the step.
+// Verdict says what this execution does with the step.
 func (p Place) Verdict() Verdict {
 	if top := p.Step.Top(); top.Position() < p.From() && !p.renews(top) {
 		return Done
@@ -44,13 +44,14 @@ func (p Place) Verdict() Verdict {
 	return Resume
 }
 
+// replayed is the verdict on a record that an earlier execution wrote.
 func (p Place) replayed(record *ledger.Step) Verdict {
 	kind, stands := p.Step.Kind, record.Status == ledger.Succeeded && record.Undone == nil
 	switch {
 	case record.Kind != kind && (!kind.IsAction() || !record.Kind.IsAction()), stands && (p.targetRanAgain() || p.renews(p.Step) && p.IsLogin()):
 		return Start
 	case p.Forced() && (record.Undone == nil || record.Undone.In < p.forcedIn()):
-		// A write that was undone since has had its turn: it was reused, and undone after that.
+		// A write that was undone after it was forced is not forced again: the cases below decide.
 		kept := record.IsWrite() || kind == workflow.Call || kind == workflow.Gate && !p.rewound()
 		return choose(stands && kept && p.outlastsRewind(), Done, Start)
 	case record.Undone != nil && !p.staysUndone():
@@ -67,8 +68,9 @@ func (p Place) replayed(record *ledger.Step) Verdict {
 	return choose(p.canReenter(), Reenter, Start)
 }
 
-// outlastsRewind reports whether what the step has done in the world is kept whatever a replay
-// asks: it is on a failure path, or is an undo, which has nothing to do until its target runs again.
+// outlastsRewind reports whether the step's write is reused even by a replay from the start or from a
+// step. That holds on a failure path, and for an undo, which has nothing to do until its target runs
+// again.
 func (p Place) outlastsRewind() bool { return p.Step.PathOwner() != nil || p.isUndo() }
 
 func (p Place) isUndo() bool { return p.Step.Action != nil && p.Step.Action.Undoes != "" }
@@ -88,6 +90,7 @@ func (v *View) From() int {
 	return 0
 }
 
+// rewound reports whether the execution runs from the start or from a step, and not from the failure.
 func (v *View) rewound() bool { return v.Execution.Terms.From != ledger.FromFailure }
 
 // Forced reports whether the step is to run again even if it succeeded: the replay is from the
@@ -107,7 +110,8 @@ func (p Place) forcedIn() (execution int) {
 	return execution
 }
 
-// Stale reports whether a step before this one has run since the given execution.
+// Stale reports whether a step before this one has run since the given execution, so that what this one
+// evaluated may be out of date.
 func (p Place) Stale(since int) bool {
 	if since >= p.Execution.Number {
 		return false

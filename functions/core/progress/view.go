@@ -53,7 +53,7 @@ func Open(ctx context.Context, l *ledger.Ledger, run *ledger.Run) (*View, error)
 	return view, view.Err()
 }
 
-// Following is the view that a replay from the failure would have, on the same records.
+// Following is the view that the next replay from the failure would have, on the same records.
 func (v *View) Following() *View {
 	next := *v
 	next.Execution = &ledger.Execution{Number: v.Execution.Number + 1, Terms: ledger.Terms{From: ledger.FromFailure}}
@@ -63,7 +63,7 @@ func (v *View) Following() *View {
 // Err is the first read that failed.
 func (r *records) Err() error { return r.err }
 
-// Check keeps the error of a read made on the view's behalf.
+// Check keeps, for Err, the error of a read that was made outside the view.
 func (r *records) Check(err error) {
 	if r.err == nil {
 		r.err = err

@@ -105,7 +105,7 @@ func (p Place) HoldsDoubt() bool {
 		return slices.ContainsFunc(p.Step.Branches, func(branch *workflow.Branch) bool { return p.AnyWrite(branch.Steps, p.Scope, unsettled) })
 	}
 	if !p.Run.HadDoubt() && !mayGoPastDoubt(p.Step.Branches[0].Steps) && !p.Step.Foreach.Continue {
-		return false // Only the batch in hand could hold one, and halting has looked through that.
+		return false // Only the current batch could hold one, and package halt has looked through that.
 	}
 	return !p.writesOfItems(func(place Place) bool {
 		if place.Record().Call != nil {

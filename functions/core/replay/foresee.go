@@ -19,7 +19,7 @@ func (p *planner) suppose(input value.Encoded) {
 	p.view.Run, p.view.Execution.Terms.NewInput, p.inputUnknown = &run, true, len(input.Files) > 0
 }
 
-// supposeCalled is suppose for the planning of a call's child.
+// supposeCalled gives the planner of a called run the input that the call would have.
 func (p *planner) supposeCalled(inner *planner, call progress.Place) {
 	switch foreseen := p.foresee(call); {
 	case !foreseen.known:

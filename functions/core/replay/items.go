@@ -8,7 +8,8 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// readsPerStretch keeps the stretches that are planned side by side about equally slow.
+// readsPerStretch bounds the reads of a stretch, which is a run of items that are planned together. That
+// keeps stretches about equally slow.
 const readsPerStretch = 16
 
 // item is one item of a foreach, and what the replay does with it.

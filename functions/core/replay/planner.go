@@ -25,14 +25,15 @@ type planner struct {
 	recorded *workflow.Plan
 	amended  map[string]map[string]ledger.Change
 	logins   *logins
-	// aside is set within a branch or a failure path that the replay may or may not take.
+	// aside is set within a branch or a failure path that the replay may or may not take. Only repeats and
+	// doubts are listed there.
 	aside bool
 	// inputUnknown is set in a called run whose input rests on a step that is yet to run again.
 	inputUnknown bool
 	// relisted is set within a foreach whose list may come out differently.
 	relisted bool
-	// alone is set where no workers may share a foreach: within one, and where an item may change a
-	// record outside itself.
+	// alone is set where a foreach's items must not be planned in parallel: within another that is, and where
+	// an item may change a record outside itself.
 	alone bool
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// rerunRead returns a step among the mentions that the replay runs again, or nil.
+// rerunRead returns a step that the expressions read and that the replay runs again, or nil.
 func (p *planner) rerunRead(place progress.Place, refs expression.Refs) *progress.Place {
 	for _, ref := range refs.Steps {
 		if read := place.To(p.view.Plan.Step(ref.ID)); read.Record().Changed == p.view.Execution.Number {

@@ -26,7 +26,7 @@ func (s *Service) Launch(ctx context.Context, run *ledger.Run) error {
 	return s.Engine.Start(ctx, run.Ref(execution), input)
 }
 
-// LaunchOrLeave launches an execution that was just stored. If that fails the sweep does it, so
+// LaunchOrLeave launches an execution that was just stored. If that fails, it leaves it to the sweep, so
 // the caller's request has succeeded either way.
 func (s *Service) LaunchOrLeave(ctx context.Context, run *ledger.Run) {
 	if err := s.Launch(context.WithoutCancel(ctx), run); err != nil {

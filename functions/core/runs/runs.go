@@ -102,8 +102,9 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	return run, true, nil
 }
 
-// lookUp reads the run of a key. The steps of a deleted run of that id must not pass for the new
-// one's, and only the sweep removes them: a second remover could take the new run's too.
+// lookUp reads the run of a key. It refuses while an expired run of that id is still being deleted, since
+// the new run would take the old steps for its own. It leaves their removal to the sweep: a second remover
+// could delete the new run's steps too.
 func (s *Service) lookUp(ctx context.Context, run *ledger.Run) error {
 	remains := &ledger.Remains{Run: run.ID}
 	if err := s.Ledger.Load(ctx, run, remains); err != nil || run.Exists() || !remains.Exists() {

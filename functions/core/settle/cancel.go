@@ -39,7 +39,7 @@ func (s *Service) markCancelled(ctx context.Context, run *ledger.Run, by string)
 	return s.close(ctx, progress.New(ctx, s.Ledger, nil, run, execution), ledger.Cancelled, nil)
 }
 
-// Settled reads a run, and does what it owes if it has ended.
+// Settled reads a run, and does its follow-up work if it has ended.
 func (s *Service) Settled(ctx context.Context, id string) (run *ledger.Run, report halt.Report, err error) {
 	err = ledger.Retry(ctx, func() error {
 		if run, err = s.Ledger.Run(ctx, id); err == nil {
@@ -59,7 +59,7 @@ func (s *Service) cancelCall(ctx context.Context, call ledger.Call) (report halt
 		if err := s.markCancelled(ctx, child, "run "+child.Trigger.Run); err != nil {
 			return err
 		}
-		// Even if nothing is owed, the caller needs to hear of writes in doubt.
+		// Finish must look even if the follow-up is done, since the caller needs its report of writes in doubt.
 		child.Owed = child.Status() != ledger.Succeeded || child.Owed
 		report, err = s.Finish(ctx, child)
 		return err

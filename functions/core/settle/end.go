@@ -22,8 +22,8 @@ func (s *Service) end(ctx context.Context, view *progress.View, status ledger.St
 	return err
 }
 
-// close is the one write that ends an execution. It also notes whether anything is owed, so that
-// a crash right after it loses nothing.
+// close ends an execution in one write. That write sets Run.Owed if there is follow-up work, so that the
+// sweep does it if the process dies here.
 func (s *Service) close(ctx context.Context, view *progress.View, status ledger.Status, cause *failure.Error) error {
 	run, execution, now := view.Run, view.Execution, s.Clock.Now()
 	execution.Status, execution.Error, execution.EndedAt = status, cause, now
@@ -54,9 +54,10 @@ func (s *Service) Halter() halt.Halter {
 	return halt.Halter{Clock: s.Clock, Metrics: s.Metrics, CancelCall: s.cancelCall}
 }
 
-// Finish does what an ended execution still owes. Every part of it may be repeated. While an
-// attempt is in flight the debt stays, and the sweep comes back. It returns table.ErrConflict if
-// the run must be read again.
+// Finish does the follow-up work of an ended execution: it closes open steps, files and closes dead
+// letters, and starts the error handler or wakes the caller. Each part may be repeated. While an attempt
+// is in flight, Run.Owed stays set and the sweep comes back. It returns table.ErrConflict if the run must
+// be read again.
 func (s *Service) Finish(ctx context.Context, run *ledger.Run) (report halt.Report, err error) {
 	if !run.Owed {
 		return report, nil
@@ -90,7 +91,7 @@ func (s *Service) Finish(ctx context.Context, run *ledger.Run) (report halt.Repo
 	return report, view.Save(run)
 }
 
-// tell passes the end on to whoever is owed it.
+// tell starts the error handler, wakes the caller, or files the dead letter of a handler that failed.
 func (s *Service) tell(ctx context.Context, view *progress.View) error {
 	run, execution := view.Run, view.Execution
 	if execution.Status == ledger.Succeeded && execution.Number > 1 {

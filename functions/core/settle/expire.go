@@ -65,7 +65,7 @@ func (s *Service) needed(ctx context.Context, run *ledger.Run) (bool, error) {
 			return true, err
 		}
 	}
-	// A caller answers for the executions that it asked for.
+	// The doubts of an execution that a caller started are filed by that caller.
 	if last := run.Last(); last.Status == ledger.Failed && last.InDoubt && (run.Trigger.Kind != ledger.ByCall || last.By != "run "+run.Trigger.Run) {
 		view, err := progress.Open(ctx, s.Ledger, run)
 		if err == nil {

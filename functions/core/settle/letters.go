@@ -26,14 +26,14 @@ func (s *Service) reviewLetters(ctx context.Context, view *progress.View, report
 		return nil
 	case execution.Status == ledger.Cancelled && !byCaller:
 		return s.fileDoubts(ctx, view, "the run was cancelled", nil)
-	case execution.Number > 1: // The doubts that it stands at are its failure, or its caller's.
+	case execution.Number > 1: // report.Doubts need no letter: the run's failure, or its caller's, tells of them.
 		return s.fileDoubts(ctx, view, progress.LeftOut, report.Doubts)
 	}
 	return nil
 }
 
 // fileDoubts goes through every definition that the run has had, since a later one may lack a step.
-func (s *Service) fileDoubts(ctx context.Context, view *progress.View, why string, standing []*failure.Error) error {
+func (s *Service) fileDoubts(ctx context.Context, view *progress.View, why string, reported []*failure.Error) error {
 	done := map[string]bool{}
 	for _, execution := range view.Run.Executions {
 		if done[execution.Version] {
@@ -46,7 +46,7 @@ func (s *Service) fileDoubts(ctx context.Context, view *progress.View, why strin
 		}
 		then := *view
 		then.Plan = plan
-		if err := then.FileDoubts(plan.Steps, nil, why, standing, s.Metrics); err != nil {
+		if err := then.FileDoubts(plan.Steps, nil, why, reported, s.Metrics); err != nil {
 			return err
 		}
 	}

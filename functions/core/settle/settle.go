@@ -23,7 +23,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// maxRevivals is how often in a row a run whose machine died is walked again before it fails.
+// maxRevivals is how often in a row a run whose machine died is given a new segment before it fails.
 const maxRevivals = 3
 
 // Service settles runs.
@@ -59,7 +59,7 @@ func (s *Service) Handle(ctx context.Context, request task.Request) (task.Reply,
 			_, err = s.Finish(ctx, run)
 			return err
 		case current.Segment != request.Run.Segment:
-			return s.Runs.Launch(ctx, run) // This Task moved the run on, and was cut short.
+			return s.Runs.Launch(ctx, run) // An earlier delivery of this Task added a segment, and may not have started it.
 		}
 		return s.conclude(ctx, run, request.Caught)
 	})
@@ -139,7 +139,7 @@ func (s *Service) succeed(ctx context.Context, view *progress.View, outcome prog
 	if err != nil {
 		return err
 	}
-	// Before the end is on record, so that nobody sees a success with a doubt left untold.
+	// The letters are filed first, so that nobody sees a run succeed while a write in doubt has none.
 	if view.Run.HadDoubt() {
 		if err := s.fileDoubts(ctx, view, progress.LeftOut, nil); err != nil {
 			return err

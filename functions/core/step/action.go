@@ -11,22 +11,23 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// actionRun is a stepRun at an action.
+// actionRun is a stepRun whose step is an action.
 type actionRun struct {
 	stepRun
 	record *ledger.Step
 	// input is the recorded input, once it has been evaluated or read.
 	input any
-	// businessKey is the business key's record, and holding whether this step is to write it.
+	// businessKey is the business key's record. holding is set while this step has taken it, and so saves it
+	// with its own.
 	businessKey *ledger.BusinessKey
 	holding     bool
 	// redactor masks the secrets that the attempt has seen.
 	redactor secret.Redactor
-	// sealer has its key at hand, so that no success is lost for want of it.
+	// sealer has fetched its key before the attempt, so that a success can always be stored.
 	sealer secret.Sealer
 }
 
-// act is read, claim, check, do, record: one attempt at most.
+// act makes at most one attempt of the action. The machine calls again for the next.
 func (s stepRun) act(verdict progress.Verdict) error {
 	a := &actionRun{stepRun: s, record: s.Record()}
 	record := a.record
@@ -116,7 +117,7 @@ func (a *actionRun) holdChanged() *failure.Error {
 		"succeeded or is in doubt. Replay with `allow_repeats` to send it under a new key, or settle the step with `resolve`"}
 }
 
-// settle finishes the step with the output that someone found out.
+// settle finishes the step with the output of a `resolve`, and sends nothing.
 func (a *actionRun) settle(past progress.Past) error {
 	past.Effect.Request, past.Effect.Resolved = a.SentRequest(), true
 	a.beginRecord(true)
@@ -158,8 +159,8 @@ func (a *actionRun) fail(cause *failure.Error) error {
 	return a.stepRun.fail(&placed, a.holdBusinessKey(time.Time{})...)
 }
 
-// succeed ends the action. What follows from a success is written with it, since a crash or a
-// cancel in between would leave a step that was undone looking as if it stood.
+// succeed ends the action. The business key and the step that it undoes are saved in the same write, since
+// a crash or a cancel in between would leave an undone step to be reused.
 func (a *actionRun) succeed(output ledger.Value) error {
 	a.record.Effect.Applied, a.record.Effect.Doubt, a.record.Effect.Held = true, false, false
 	with, err := a.shareSuccess(output)

@@ -32,7 +32,8 @@ const (
 	recordTries = 7
 )
 
-// attempt puts the attempt on record, makes sure that the run is still going, and only then sends.
+// attempt claims an attempt by putting it on record, checks that the run is still going, sends the
+// request, and records the result, in that order.
 func (a *actionRun) attempt() error {
 	request, refusal, err := a.request()
 	if errors.Is(err, errChanged) && a.Execution.Terms.AllowRepeats {
@@ -78,8 +79,8 @@ func (a *actionRun) attempt() error {
 	return a.underLease(lease, false, func(b *actionRun) error { return b.conclude(output, refusal) })
 }
 
-// underLease writes the end of an attempt, on a fresh record if need be, for as long as the lease
-// is still the one on record.
+// underLease calls write to end an attempt. After a conflict or a store error it reads the record again
+// and retries, for as long as the lease on record is this one. stale has it read before the first try too.
 func (a *actionRun) underLease(lease *ledger.Lease, stale bool, write func(*actionRun) error) (err error) {
 	for try := 0; ; try++ {
 		b := a
@@ -190,9 +191,9 @@ func (a *actionRun) afterFailure(cause *failure.Error, failed *action.Failure) e
 	var signal error = &task.Signal{Name: task.Retry, Message: summary(cause)}
 	record.NotBefore = due
 	if full := policy.Jitter == retry.JitterFull; toCheck || asked > policy.Backoff(made) || full && asked > 0 {
-		signal = errAgain // The machine's Retry would wait the wrong time; the next look pauses instead.
+		signal = errAgain // The machine's Retry would wait the wrong time; act starts over and pauses until NotBefore.
 	} else if full {
-		record.NotBefore, due = time.Time{}, now.Add(policy.Backoff(made)) // The machine draws the wait.
+		record.NotBefore, due = time.Time{}, now.Add(policy.Backoff(made)) // The machine's Retry picks the random wait.
 	}
 	if !toCheck {
 		record.Attempts[len(record.Attempts)-1].RetryAt = due
@@ -211,7 +212,8 @@ func (a *actionRun) mayRetry(cause *failure.Error) bool {
 	return a.record.AttemptsIn(a.Execution.Number) < policy.Attempts && policy.When.Matches(cause)
 }
 
-// draw spreads retries as a random number would, and is the same each time a run is simulated.
+// draw gives a number from 0 to 1 for jitter. It is a hash and not random, so that a simulated run repeats
+// exactly.
 func (a *actionRun) draw() float64 {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(ledger.Derive(a.record.HolderName(), strconv.Itoa(len(a.record.Attempts))))) // A hash never fails.

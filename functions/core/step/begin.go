@@ -17,7 +17,8 @@ import (
 // errSkipped ends a step whose `if` is false.
 var errSkipped = errors.New("skipped")
 
-// begin takes the record, and evaluates `if` unless the step goes on with what it had.
+// begin starts the step in this execution, and evaluates its `if`. With goesOn, the step keeps its
+// recorded input or branch, and `if` is not evaluated again.
 func (s stepRun) begin(goesOn bool) error {
 	if s.beginRecord(goesOn); goesOn || s.Step.If == nil {
 		return nil
@@ -29,13 +30,14 @@ func (s stepRun) begin(goesOn bool) error {
 	return err
 }
 
-// beginRecord gives the record to this execution, in memory. What tells of earlier ones stays.
+// beginRecord resets the record for this execution, without saving it. The attempts, the effect and the
+// log of earlier executions stay.
 func (s stepRun) beginRecord(goesOn bool) {
 	record := s.Record()
 	if record.Lease != nil {
-		_ = record.Crash(s.Step, s.now()) // The attempt holds it.
+		_ = record.Crash(s.Step, s.now()) // The error is recorded on the attempt.
 	}
-	record.Effect.Request = s.SentRequest() // The input may be about to go.
+	record.Effect.Request = s.SentRequest() // Taken now, since the input that it comes from may be replaced.
 	next := ledger.Step{
 		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: s.Path(), Kind: s.Step.Kind,
 		Status: ledger.Running, Execution: s.Execution.Number, Changed: s.Execution.Number, StartedAt: s.now(),
@@ -119,7 +121,8 @@ func (s stepRun) keepInput(value any) (err error) {
 	return err
 }
 
-// succeed waits for no disk: the next claim does, or the end of the run.
+// succeed ends the step with its output. The write is not synced to disk: the next claim, or the end of
+// the run, syncs it.
 func (s stepRun) succeed(output ledger.Value, with ...ledger.Record) error {
 	record := s.Record()
 	record.Output = output

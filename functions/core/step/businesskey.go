@@ -9,7 +9,8 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// ownKey is the key of a step that has no business key. It never follows from the execution.
+// ownKey is the key of a step that has no business key. The execution is no part of it, so a replay sends
+// the same key.
 func (a *actionRun) ownKey(generation int) string {
 	return ledger.Derive("key", a.Run.UniqueID(), a.record.String(), strconv.Itoa(generation))
 }
@@ -63,9 +64,8 @@ func (a *actionRun) resolveBusinessKey(resolution *ledger.Resolution) error {
 	return a.Save(a.businessKey)
 }
 
-// waiveBusinessKey passes a replay's word on the step's doubt to its business key, if that is still
-// the doubt that was meant: not applied, or to be sent again regardless. It says nothing of what
-// another run has sent since.
+// waiveBusinessKey clears the business key's doubt after a `resolve` or `allow_repeats`. It does nothing
+// if another run has sent since this step did, because the replay's author did not know of that attempt.
 func (a *actionRun) waiveBusinessKey(meant ledger.Effect, newKey bool) {
 	a.loadBusinessKey()
 	if shared := a.businessKey; shared.Key() == meant.Key && shared.Sends == meant.Sends && shared.AppliedUntil.IsZero() && !a.Ledger.Holds(shared.Lease) {
@@ -76,8 +76,9 @@ func (a *actionRun) waiveBusinessKey(meant ledger.Effect, newKey bool) {
 	}
 }
 
-// takeBusinessKey joins the step to its business key's effect. It reports whether the step has ended,
-// with another run's output. While another run is at work it waits.
+// takeBusinessKey makes this step the business key's holder, and takes over its key and its doubt. It
+// reports whether the step has ended, with another run's output. While another run holds the key, it
+// waits.
 func (a *actionRun) takeBusinessKey(justBegun bool) (ended bool, err error) {
 	if a.loadBusinessKey(); a.businessKey == nil {
 		return false, nil

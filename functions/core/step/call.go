@@ -15,7 +15,7 @@ import (
 	"github.com/reprise/reprise/shared/value"
 )
 
-// callRun is a stepRun at a call.
+// callRun is a stepRun whose step is a call.
 type callRun struct{ stepRun }
 
 // advance starts or replays its one child run, then takes the child's result as its own.

@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// edgeRun is a stepRun at a failed step whose failure path has run.
+// edgeRun is a stepRun whose step has failed, and whose failure path has run.
 type edgeRun struct{ stepRun }
 
 // endPath does what an edge says once its failure path has run.

@@ -61,8 +61,8 @@ func (s stepRun) route() error {
 	return &task.Signal{Name: task.EdgeName(edge), Message: summary(record.Error)}
 }
 
-// passOutward tells the nearest container of a failure that no edge absorbed, at once, since
-// the machine's own news of it does not stop the Lambdas of other branches.
+// passOutward tells the nearest container of a failure that no edge absorbed. It writes that to the ledger
+// at once, since the machine does not stop the Lambdas of other branches.
 func (s stepRun) passOutward(cause *failure.Error) error {
 	step := s.Step
 	for step.Edge() != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// forEachRun is a stepRun at a foreach.
+// forEachRun is a stepRun whose step is a foreach.
 type forEachRun struct{ stepRun }
 
 // largestBatch keeps a batch's slots, and its items' outputs, far below the payload limit.

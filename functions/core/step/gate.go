@@ -11,7 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// gateRun is a stepRun at a gate.
+// gateRun is a stepRun whose step is a gate.
 type gateRun struct{ stepRun }
 
 // advance opens an approval, or times it out. A decision ends the record by itself.

@@ -22,7 +22,8 @@ func (s stepRun) containers() (around []progress.Place) {
 	return around
 }
 
-// guard returns a Stop signal unless this walk still owns the run, and all around the step is going.
+// guard returns a Stop signal if the Task's execution or segment is no longer the current one, or if the
+// run or a container around the step has stopped.
 func (s stepRun) guard() error {
 	execution := s.Execution
 	switch {
@@ -73,8 +74,8 @@ func (s stepRun) recheck() error {
 	return s.guard()
 }
 
-// whileGuarded makes a write depend on guard still holding, for what a stop could otherwise miss:
-// a gate that opens or a child that starts.
+// whileGuarded adds to the writes the condition that the run and the containers are unchanged. Without it,
+// a cancel could miss a gate that opens or a called run that starts.
 func (s stepRun) whileGuarded(writes ...ledger.Record) []ledger.Record {
 	for _, record := range s.guarded() {
 		if record != writes[0] {

@@ -76,7 +76,8 @@ func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.
 	return reply, err
 }
 
-// stepRun is one look at one step.
+// stepRun is one try at one step, on the records as they were read for it. After a conflict, Handle makes
+// a new one.
 type stepRun struct {
 	progress.Place
 	h    *Handler
@@ -133,7 +134,7 @@ func (s stepRun) serve(request task.Request) (task.Reply, error) {
 	}
 }
 
-// group takes the Task's step, and the steps that ride along before and after it.
+// group runs the Task's step, and the inline steps before and after it that share its Task.
 func (s stepRun) group() (reply task.Reply, err error) {
 	group := task.GroupOf(s.Step)
 	for _, rider := range group.Before {

@@ -72,7 +72,8 @@ func (a *actionRun) fill(fields []*expression.Field, env expression.Env) (any, e
 	return settings, a.keepInput(recorded)
 }
 
-// noteFilled keeps a digest of what a write's deferred fields come to, for later executions to compare theirs with.
+// noteFilled keeps a digest of the values of a write's deferred fields. It returns errChanged if an
+// earlier execution sent others under the key.
 func (a *actionRun) noteFilled(values []any) error {
 	effect := &a.record.Effect
 	if len(values) == 0 || !a.record.IsWrite() {

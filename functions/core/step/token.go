@@ -16,8 +16,8 @@ func (s stepRun) awaitUntil(until time.Time) task.Reply {
 	return task.Reply{Enter: 1, Seconds: max(int(math.Ceil(min(until.Sub(s.now()), longestAwait).Seconds())), 1)}
 }
 
-// await leaves the token on record for whoever ends the gate or the call. If that has happened
-// already nobody will answer it, so the Task ends its own wait by failing.
+// await stores the task token for whoever ends the gate or the call. If that has happened already, nobody
+// would answer the token, so await returns the Wake signal itself.
 func (s stepRun) await(token string) error {
 	record, wake := s.Record(), &task.Signal{Name: task.Wake, Message: "there is nothing left to wait for"}
 	if !record.Status.Open() {

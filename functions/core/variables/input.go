@@ -18,7 +18,7 @@ const keyToCome = "[key]"
 
 func isSensitive(step *workflow.Step) bool { return step.Action != nil && step.Action.Sensitive }
 
-// NamesSecret reports whether the mentions reach a secret or a sensitive output.
+// NamesSecret reports whether the expressions read a secret or a sensitive output.
 func NamesSecret(plan *workflow.Plan, refs expression.Refs) bool {
 	return len(refs.Secrets) > 0 || slices.ContainsFunc(refs.Steps, func(ref expression.StepRef) bool {
 		return isSensitive(plan.Step(ref.ID)) && ref.ReadsOutput()

@@ -56,8 +56,8 @@ func (s Source) Eval(ctx context.Context, site Site, value *expression.Value, st
 	return value.Eval(env, expression.Options{Style: style})
 }
 
-// Env loads what the mentions need, but for `secrets`. An error that is a
-// *failure.Error is the step's; any other is the store's.
+// Env loads the variables that the expressions read, but for `secrets`. An error that is a *failure.Error
+// fails the step; any other is the store's.
 func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expression.Env, error) {
 	env := expression.Env{expression.ClockKey: s.Clock, expression.ContextKey: ctx}
 	for _, root := range refs.Roots {
@@ -155,7 +155,8 @@ func (site Site) steps(ctx context.Context, refs []expression.StepRef) (map[stri
 	return steps, nil
 }
 
-// Fault returns a copy of the step's own failure in err, placed at the path; nil if err is the store's.
+// Fault tells a step's own failure from the store's trouble. It returns a copy of the *failure.Error in
+// err, with the path as its step, or nil if there is none.
 func Fault(err error, path string) *failure.Error {
 	fault, ok := errors.AsType[*failure.Error](err)
 	if !ok {
