@@ -62,9 +62,11 @@ func (p Past) Decide(next Intent, now time.Time) Decision {
 	// The definition now says that the service honours the key which it was sent.
 	nowTrusted := effect.Mode == workflow.ModeCareful && next.Mode == workflow.ModeKey && (p.Terms.Latest || !changed)
 	held := (p.Unknown || effect.IsHeld()) && !p.Resolved && !nowTrusted
+	// In mode key, a step that is held for its key's age can only be resolved.
+	waivable := effect.Mode == workflow.ModeCareful || effect.Mode == workflow.ModeKey && (changed || now.Before(effect.Since.Add(p.Window)))
 	switch {
-	case held && !(p.Terms.AllowRepeats && effect.Mode.SendsKey()):
-		return Decision{Effect: effect, Unresolved: true}
+	case held && !(p.Terms.AllowRepeats && waivable):
+		return Decision{Effect: effect, Unresolved: true, Repeats: changed && waivable}
 	case !held && p.protects(next, changed, now):
 		return Decision{Effect: effect}
 	case changed:

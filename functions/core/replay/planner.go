@@ -242,10 +242,11 @@ func (p *planner) action(place progress.Place) {
 	if !record.IsWrite() || !past.Effect.Stands() {
 		return
 	}
-	switch decision, path := past.Decide(p.intent(place), now), p.prefix+place.Path(); {
-	case decision.Unresolved:
+	decision, path := past.Decide(p.intent(place), now), p.prefix+place.Path()
+	if decision.Unresolved {
 		add(&p.preview.Unresolved, path)
-	case decision.Repeats:
+	}
+	if decision.Repeats {
 		add(&p.preview.Repeats, path)
 	}
 }

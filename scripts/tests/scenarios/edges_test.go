@@ -3,7 +3,7 @@ package scenarios
 import "testing"
 
 func TestAJumpSkipsTheStepsBetween(t *testing.T) {
-	w := open(t, `
+	w := open(t, trustsKeys+`
 steps:
   - {id: a, GET(a), on_failure: {then: d}}
   - {id: b, set: 1}
@@ -17,7 +17,7 @@ steps:
 	w.same(w.statuses(id), "a failed, b skipped, c skipped, d succeeded, e succeeded")
 	w.same(list(w.counts("a", "c"), w.bodies("e")[1]), `[[1, 0], ["failed", "skipped", null]]`)
 	w.script("a", 200)
-	w.replay(id, "succeeded", fromStart)
+	w.replay(id, "succeeded", from("start", repeating))
 	w.same(w.statuses(id), "a succeeded, b succeeded, c succeeded, d succeeded, e succeeded")
 }
 
@@ -73,7 +73,7 @@ func TestABadEdgeOutputFailsTheStepAndAReplayDoesNotRepeatThePath(t *testing.T) 
 
 func TestAnAbsorbedDoubtBecomesADeadLetter(t *testing.T) {
 	w := open(t, `
-defaults: {retry: {attempts: 2, delay: 1h}}
+defaults: {idempotency: key, retry: {attempts: 2, delay: 1h}}
 steps:
   - {id: refused, POST(refused), on_failure: {output: 0}}
   - {id: doubted, POST(doubted), on_failure: {output: 0}}

@@ -72,18 +72,18 @@ steps:
 }
 
 func TestAnItemKeepsItsKeyWhereverItMoves(t *testing.T) {
-	w := open(t, `steps: [{id: each, foreach: {items: "${{ input }}", concurrency: 1, steps: [{id: a, POST(a, body: ["${{ item }}", "${{ index }}"])}]}}]`)
+	w := open(t, trustsKeys+`steps: [{id: each, foreach: {items: "${{ input }}", concurrency: 1, steps: [{id: a, POST(a, body: ["${{ item }}"])}]}}]`)
 	id := w.run("succeeded", `["x", "y", "x", "z"]`).ID
-	w.replay(id, "succeeded", replay.Request{From: "start", Input: []byte(`["new", "z", "x", "x"]`)})
-	w.same(w.keys("a"), "abcdedac")
-	w.same(list(w.steps(id)["each[1].a"].Input, len(w.steps(id)["each[1].a"].Attempts)),
-		`[{"method": "POST", "url": "https://up.example/a", "body": ["z", 1]}, 2]`)
-	w.replay(id, "succeeded", replay.Request{From: "start", Input: []byte(`["y"]`)})
+	w.replay(id, "succeeded", from("start", withInput(`["new", "z", "x", "x", "y"]`)))
 	w.same(w.keys("a"), "abcdedacb")
+	w.same(list(w.steps(id)["each[1].a"].Input, len(w.steps(id)["each[1].a"].Attempts)),
+		`[{"method": "POST", "url": "https://up.example/a", "body": ["z"]}, 2]`)
+	w.replay(id, "succeeded", from("start", withInput(`["y"]`)))
+	w.same(w.keys("a"), "abcdedacbb")
 }
 
 func TestAnItemIsKnownByTheKeyOfItsForeach(t *testing.T) {
-	w := open(t, `steps: [{id: each, foreach: {items: "${{ input }}", key: "${{ item.id }}", concurrency: 1, steps: [{id: a, POST(a)}]}}]`)
+	w := open(t, trustsKeys+`steps: [{id: each, foreach: {items: "${{ input }}", key: "${{ item.id }}", concurrency: 1, steps: [{id: a, POST(a)}]}}]`)
 	id := w.run("succeeded", `[{"id": 1, "seen": 1}, {"id": 2}]`).ID
 	w.replay(id, "succeeded", replay.Request{From: "start", Input: []byte(`[{"id": 2}, {"id": 1, "seen": 2}]`)})
 	w.same(w.keys("a"), "abba")
@@ -112,7 +112,7 @@ func TestResultsHaveTheSizeThatIsAnnounced(t *testing.T) {
 	w.same(w.letters(), `["each[7].a"]`)
 }
 
-func TestADismissedLetterReturnsOnlyIfItsItemFailsAgain(t *testing.T) {
+func TestADismissedLetterReturnsOnlyIfAReplayFromTheStartFailsItsItemAgain(t *testing.T) {
 	w := open(t, `steps: [{id: each, foreach: {items: [1, 2], policy: continue, steps: [{id: a, POST(a, body: "${{ item }}")}]}}]`)
 	w.script("a", 400, slow{10 * time.Second, 200}, 400)
 	id := w.start("")
@@ -122,6 +122,7 @@ func TestADismissedLetterReturnsOnlyIfItsItemFailsAgain(t *testing.T) {
 	w.must(w.Ledger.Dismiss(t.Context(), letters[0].ID(), "local"))
 	w.reach(id, "succeeded")
 	w.same(w.letters(), `[]`)
-	w.replay(id, "succeeded", fromFailure)
+	w.script("a", refuse("1"))
+	w.replay(id, "succeeded", from("start", repeating))
 	w.same(w.letters(), `["each[0].a"]`)
 }

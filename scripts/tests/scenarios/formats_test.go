@@ -105,6 +105,7 @@ func TestEveryReleasedFormatOpensWholeAndCarriesOn(t *testing.T) {
 			t.Errorf("%s no longer shows all that %s has", format, filepath.Join("testdata", format, "shown.json"))
 		}
 
+		w.script("login", body("tok_renewed"))
 		w.Clock.Advance(time.Hour)
 		w.must(w.Settle.Resume(t.Context()))
 		w.reach(was.Runs["retrying"], "succeeded")
@@ -113,7 +114,8 @@ func TestEveryReleasedFormatOpensWholeAndCarriesOn(t *testing.T) {
 		w.approve(true)
 		w.reach(was.Runs["gate"], "succeeded")
 		w.replay(was.Runs["unknown"], "succeeded", resolve("sub/wire", true, "1"))
-		w.same(list(w.counts("login", "pay", "send", "wire", "ship"), w.seen["ship"][3].header.Get("x-token")), `[[0, 0, 2, 0, 4], "tok_4711"]`)
+		w.same(list(w.counts("login", "pay", "send", "wire", "ship"), w.headers("ship", "x-token")),
+			`[[2, 0, 2, 0, 4], ["tok_4711", "tok_renewed", "tok_4711", "tok_renewed"]]`)
 		w.replay(was.Runs["failed"], "succeeded", replay.Request{From: "seen", AllowRepeats: true})
 		w.same(list(w.counts("pay"), w.steps(was.Runs["failed"])["seen"].Output), `[[0], {"added": true, "value": 19.90}]`)
 	}

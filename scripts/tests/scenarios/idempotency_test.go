@@ -21,7 +21,7 @@ func TestAKeyInDoubtIsNotSentPastItsWindow(t *testing.T) {
 }
 
 func TestALateReplayOfADoubtIsARepeat(t *testing.T) {
-	w := open(t, `steps: [{id: a, POST(a), retry: {attempts: 1}}]`)
+	w := open(t, trustsKeys+`steps: [{id: a, POST(a), retry: {attempts: 1}}]`)
 	w.script("a", 500, 200)
 	id := w.run("failed", "").ID
 	w.same(w.preview(id, fromFailure).Repeats, `[]`)
@@ -33,7 +33,7 @@ func TestALateReplayOfADoubtIsARepeat(t *testing.T) {
 }
 
 func TestARefusalAfterASuccessIsInDoubt(t *testing.T) {
-	w := open(t, `steps: [{id: a, POST(a)}]`)
+	w := open(t, trustsKeys+`steps: [{id: a, POST(a)}]`)
 	w.script("a", 200, 422, 200)
 	id := w.run("succeeded", "").ID
 	w.same(w.replay(id, "failed", fromStart).Error.InDoubt, "true")
@@ -81,7 +81,7 @@ steps:
 output: ${{ steps.pay.output.body }}`
 
 func TestABusinessKeyIsSharedUntilItLapses(t *testing.T) {
-	w := open(t, businessKey)
+	w := open(t, trustsKeys+businessKey)
 	w.script("pay", 429, body(1), body(2), body(3))
 	first, second := w.start(`{"order": 7}`), w.start(`{"order": "7"}`)
 	w.same(list(w.reach(second, "succeeded").Output, w.reach(first, "succeeded").Output), `[1, 1]`)

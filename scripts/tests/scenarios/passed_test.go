@@ -8,7 +8,7 @@ func TestADoubtThatAReplaySkipsBecomesALetter(t *testing.T) {
 		"pay":         pay,
 		"each[0].pay": `{id: each, foreach: {items: [1], steps: [` + pay + `]}}`,
 	} {
-		w := open(t, "steps: ["+steps+"]")
+		w := open(t, trustsKeys+"steps: ["+steps+"]")
 		w.script("pay", 500)
 		id := w.run("failed", `{"pay": true}`).ID
 		w.replay(id, "succeeded", withInput(`{"pay": false}`))
@@ -30,7 +30,7 @@ func TestASkippedWriteThatIsSettledLeavesNoLetter(t *testing.T) {
 }
 
 func TestAnUndoInDoubtThatAReplayPassesBecomesALetter(t *testing.T) {
-	w := open(t, saga)
+	w := open(t, trustsKeys+saga)
 	w.script("charge", 402, 200)
 	w.script("release", 500)
 	id := w.run("failed", "").ID

@@ -54,7 +54,7 @@ func TestAnotherRunsSuccessMakesALateReplayNoRepeat(t *testing.T) {
 }
 
 func TestItemsKeepTheirKeysWhenTheForeachGetsAnotherKey(t *testing.T) {
-	w := open(t, `steps: [{id: each, foreach: {items: "${{ input }}", concurrency: 1, steps: [{id: a, POST(a)}]}}]`)
+	w := open(t, trustsKeys+`steps: [{id: each, foreach: {items: "${{ input }}", concurrency: 1, steps: [{id: a, POST(a)}]}}]`)
 	id := w.run("succeeded", `[{"id": 1}, {"id": 2}]`).ID
 	w.redefine("main", "items:", `key: "${{ item.id }}", items:`)
 	w.replay(id, "succeeded", replay.Request{From: "start", Definition: "latest", Input: []byte(`[{"id": 2, "more": true}, {"id": 1}]`)})
@@ -80,25 +80,6 @@ steps:
 	w.refused(id, from("charge", resolve("release", true, "")), refusal.Invalid, "was undone")
 	w.replay(id, "failed", resolve("release", true, ""))
 	w.same(list(w.counts("reserve", "charge", "release"), w.steps(id)["reserve"].Status), `[[1, 1, 1], "undone"]`)
-}
-
-func TestTheWarningOfAChangedRequestIsExact(t *testing.T) {
-	const pay = `{id: a, POST(a, body: "${{ input.n }}", headers: {x-ref: "${{ step.key }}"}), retry: {attempts: 1}}`
-	for _, main := range []string{`steps: [` + pay + `]`, `steps: [{id: sub, call: {workflow: child, input: "${{ input }}"}}]`} {
-		w := open(t, main, "child", `steps: [`+pay+`]`)
-		w.script("a", 500)
-		id := w.run("failed", `{"n": 1}`).ID
-		var counts []int
-		for _, ask := range []replay.Request{fromFailure, fromStart, withInput(`{"n": 1, "other": 2}`), withInput(`{"n": 2}`)} {
-			counts = append(counts, len(w.preview(id, ask).Warnings))
-		}
-		w.same(counts, `[0, 0, 0, 1]`)
-	}
-	w := open(t, `steps: [{id: each, foreach: {items: "${{ input }}", key: "${{ item.id }}", steps: [{id: a, POST(a, body: "${{ item }}")}]}}]`)
-	w.script("a", 500)
-	id := w.run("failed", `[{"id": 1}]`).ID
-	changed := from("start", withInput(`[{"id": 1, "n": 2}]`))
-	w.same(list(len(w.preview(id, fromStart).Warnings), len(w.preview(id, changed).Warnings)), `[0, 1]`)
 }
 
 func TestAPreviewListsWhatIsInsideAnAbsorbedContainer(t *testing.T) {
@@ -152,7 +133,7 @@ steps:
 }
 
 func TestADoubtInAnAbsorbedCallCanBeResolved(t *testing.T) {
-	w := open(t, `steps: [{id: sub, call: {workflow: child}, on_failure: {when: [in_doubt], output: 0}}, {id: z, POST(z)}]`,
+	w := open(t, trustsKeys+`steps: [{id: sub, call: {workflow: child}, on_failure: {when: [in_doubt], output: 0}}, {id: z, POST(z)}]`,
 		"child", `steps: [{id: wire, POST(wire), idempotency: none}]`)
 	w.script("wire", lost, 200)
 	w.script("z", 400, 200)

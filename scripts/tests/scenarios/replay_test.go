@@ -25,7 +25,7 @@ steps:
       then: fail`
 
 func TestAFailurePathThatIsTakenAgainRepeatsOnlyWhatItMust(t *testing.T) {
-	w := open(t, saga)
+	w := open(t, trustsKeys+saga)
 	w.script("reserve", body(1), body(2))
 	w.script("charge", 402)
 	id := w.run("failed", "").ID
@@ -34,8 +34,8 @@ func TestAFailurePathThatIsTakenAgainRepeatsOnlyWhatItMust(t *testing.T) {
 	w.same(len(preview.Warnings), "2")
 	w.replay(id, "failed", fromFailure)
 	w.same(list(w.keys("reserve"), w.keys("release"), w.counts("audit", "alert", "sorry"), w.bodies("charge")), `["ab", "ab", [1, 2, 1], [1, 2]]`)
-	w.replay(id, "failed", fromStart)
-	w.same(list(w.keys("reserve"), w.keys("release"), w.keys("audit"), w.counts("sorry")), `["abc", "abc", "aa", [1]]`)
+	w.replay(id, "failed", from("start", repeating))
+	w.same(list(w.keys("reserve"), w.keys("release"), w.keys("audit"), w.counts("sorry")), `["abc", "abc", "ab", [1]]`)
 }
 
 func TestAReplayResumesOnTheFailurePath(t *testing.T) {
@@ -68,7 +68,7 @@ func TestWhatAnAbsorbingEdgeUndidStaysUndone(t *testing.T) {
 }
 
 func TestChoicesAndApprovalsAreReused(t *testing.T) {
-	w := open(t, `
+	w := open(t, trustsKeys+`
 steps:
   - {id: ask, gate: {prompt: ok?}}
   - id: pick
@@ -89,7 +89,7 @@ steps:
 }
 
 func TestAReplayFromAStepRunsItAndAllAfter(t *testing.T) {
-	w := open(t, `steps: [{id: a, POST(a)}, {id: s, set: 1}, {id: b, POST(b)}, {id: p, parallel: [{steps: [{id: c, POST(c)}]}]}, {id: d, POST(d)}]`)
+	w := open(t, trustsKeys+`steps: [{id: a, POST(a)}, {id: s, set: 1}, {id: b, POST(b)}, {id: p, parallel: [{steps: [{id: c, POST(c)}]}]}, {id: d, POST(d)}]`)
 	w.script("c", 400, 200)
 	id := w.run("failed", "").ID
 	w.refused(id, replay.Request{From: "d"}, refusal.Invalid, "p, before it, is not finished")
@@ -101,7 +101,7 @@ func TestAReplayFromAStepRunsItAndAllAfter(t *testing.T) {
 }
 
 func TestTheLatestDefinitionRunsNewStepsAndNamesDroppedWrites(t *testing.T) {
-	w := open(t, `steps: [{id: each, foreach: {items: [1, 2], steps: [{id: a, POST(a)}]}}, {id: b, POST(b)}]`)
+	w := open(t, trustsKeys+`steps: [{id: each, foreach: {items: [1, 2], steps: [{id: a, POST(a)}]}}, {id: b, POST(b)}]`)
 	w.script("b", 500)
 	id := w.run("failed", "").ID
 	w.redefine("main", "steps: [{id: each", "steps: [{id: added, POST(added)}, {id: each")
@@ -109,7 +109,7 @@ func TestTheLatestDefinitionRunsNewStepsAndNamesDroppedWrites(t *testing.T) {
 	w.replay(id, "failed", onLatest)
 	w.same(w.counts("added", "a"), `[1, 2]`)
 	w.redefine("main", "POST(b)", "POST(b, body: other)")
-	w.same(len(w.preview(id, onLatest).Warnings), "1")
+	w.same(w.preview(id, onLatest).Repeats, `["b"]`)
 	w.redefine("main", "id: a,", "id: renamed,")
 	w.redefine("main", "id: b,", "id: c,")
 	w.same(w.preview(id, onLatest).Repeats, `["each[0].a", "each[1].a", "b"]`)
@@ -168,5 +168,5 @@ func TestADoubtInACalledRunIsResolvedThroughItsCaller(t *testing.T) {
 	preview := w.preview(run.ID, fromFailure)
 	w.same(list(preview.Reuse, preview.Run, preview.Unresolved), `[["sub/a"], ["sub", "sub/wire"], ["sub/wire"]]`)
 	w.same(w.replay(run.ID, "succeeded", resolve("sub/wire", true, `"done"`)).Output, `"done"`)
-	w.same(list(w.counts("a", "wire"), w.preview(run.ID, fromStart).Repeats), `[[1, 1], ["sub/wire"]]`)
+	w.same(list(w.counts("a", "wire"), w.preview(run.ID, fromStart).Repeats), `[[1, 1], ["sub/a", "sub/wire"]]`)
 }

@@ -40,7 +40,7 @@ func TestJitterStaysWithinItsBounds(t *testing.T) {
 }
 
 func TestAConflictIsRetriedOnlyAfterADoubt(t *testing.T) {
-	w := open(t, `steps: [{id: a, POST(a)}]`)
+	w := open(t, trustsKeys+`steps: [{id: a, POST(a)}]`)
 	w.script("a", 409, lost, 409, 200)
 	w.same(w.run("failed", "").Error.Category, "bad_request")
 	w.run("succeeded", "")

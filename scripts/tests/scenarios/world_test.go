@@ -57,6 +57,9 @@ type slow struct {
 
 var shorthand = regexp.MustCompile(`(GET|POST)\((\w+)(, [^)]*)?\)`)
 
+// trustsKeys goes before the text of a workflow whose service honours keys.
+const trustsKeys = "defaults: {idempotency: key}\n"
+
 // lost is an answer that never arrives.
 const lost = -1
 
@@ -158,6 +161,13 @@ func (w *world) bodies(route string) (bodies []json.RawMessage) {
 		bodies = append(bodies, json.RawMessage(r.body))
 	}
 	return bodies
+}
+
+func (w *world) headers(route, name string) (values []string) {
+	for _, r := range w.seen[route] {
+		values = append(values, r.header.Get(name))
+	}
+	return values
 }
 
 // keys names each request's key by a letter, in the order of first use.
@@ -347,4 +357,5 @@ var (
 	fromFailure = replay.Request{}
 	fromStart   = replay.Request{From: "start"}
 	onLatest    = replay.Request{Definition: "latest"}
+	repeating   = replay.Request{AllowRepeats: true}
 )
