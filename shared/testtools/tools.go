@@ -26,10 +26,20 @@ func Root(t testing.TB) string {
 	return dir
 }
 
+// Slow leaves a test out of `go test -short`, which is quick and needs no outside program.
+func Slow(t testing.TB, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("left out by -short: " + why)
+	}
+}
+
 // Need returns the path of a program in .tools/bin, in node_modules/.bin or on PATH, or else the
 // folder of the npm package with that name. Without either it skips the test, or fails it under CI=true.
+// Under -short it always skips the test.
 func Need(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t, "it needs "+name)
 	root := Root(t)
 	candidates := []string{filepath.Join(root, ".tools", "bin", name), filepath.Join(root, "node_modules", ".bin", name), name}
 	if name == "chromium" {
@@ -46,6 +56,7 @@ func Need(t testing.TB, name string) string {
 // NeedPackage returns the folder of an npm package, also of one that has a program of the same name.
 func NeedPackage(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t, "it needs "+name)
 	dir := filepath.Join(Root(t), "node_modules", name)
 	if !exists(filepath.Join(dir, "package.json")) {
 		if os.Getenv("CI") == "true" {
