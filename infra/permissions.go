@@ -1,9 +1,8 @@
 package infra
 
 import (
-	"net/mail"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/jsii-runtime-go"
@@ -19,8 +18,7 @@ func (d *deployment) permit(function role, identity awsiam.Role, sealKey string)
 		// This function sends requests that workflows and their inputs shape, so it has no hold on
 		// Step Functions, and none on the other functions.
 		d.permitSecrets(identity, d.project.stepSecrets)
-		d.permitEmail(identity)
-		d.permitUsersFunctions(identity)
+		d.permitActions(identity)
 		return
 	}
 	d.permitEngine(identity)
@@ -77,36 +75,21 @@ func (d *deployment) permitSecrets(identity awsiam.Role, names []string) {
 // secretARN leaves room for the six characters with which Secrets Manager ends an ARN.
 func secretARN(name string) string { return arn("secretsmanager", "secret:"+name+"-??????") }
 
-func (d *deployment) permitUsersFunctions(identity awsiam.Role) {
-	for some := range slices.Chunk(d.project.functions, perStatement) {
-		var functions []string
-		for _, function := range some {
-			if !strings.HasPrefix(function, "arn:") {
-				function = arn("lambda", "function:"+function)
+func (d *deployment) permitActions(identity awsiam.Role) {
+	for _, grant := range d.project.grants {
+		for some := range slices.Chunk(grant.Resources, perStatement) {
+			statement := allow(grant.Actions, some...)
+			for _, operator := range slices.Sorted(maps.Keys(grant.Conditions)) {
+				condition := map[string]any{}
+				for key, values := range grant.Conditions[operator] {
+					condition[key] = jsii.Strings(values...)
+				}
+				statement.AddCondition(&operator, condition)
 			}
-			functions = append(functions, function)
+			identity.AddToPolicy(statement)
 		}
-		identity.AddToPolicy(allow([]string{"lambda:InvokeFunction"}, functions...))
-	}
-}
-
-// permitEmail limits the sender rather than the identity, which may be the address, its domain
-// or any domain above that, and in SES's sandbox is also each recipient.
-func (d *deployment) permitEmail(identity awsiam.Role) {
-	if len(d.project.senders) == 0 && !d.project.anySender {
-		return
-	}
-	statement := allow([]string{"ses:SendEmail"}, arn("ses", "identity/*"), arn("ses", "configuration-set/*"))
-	if !d.project.anySender {
-		var addresses []string
-		for _, sender := range d.project.senders {
-			if parsed, err := mail.ParseAddress(sender); err == nil {
-				sender = parsed.Address
-			}
-			addresses = append(addresses, sender)
+		if grant.Wildcard != "" {
+			explainWildcard(identity, grant.Wildcard, grant.Reason)
 		}
-		statement.AddCondition(new("StringEqualsIgnoreCase"), map[string]any{"ses:FromAddress": jsii.Strings(addresses...)})
 	}
-	identity.AddToPolicy(statement)
-	explainWildcard(identity, `.*:ses:.*`, "The verified identity behind a sender is not known here. Where the senders are known, a condition allows only them.")
 }

@@ -3,10 +3,12 @@ package infra
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
+	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
@@ -23,15 +25,12 @@ type project struct {
 	warnings []string
 
 	stepSecrets, hookSecrets []string
-	// functions are the names and ARNs that `lambda` steps call.
-	functions []string
-	// senders are the `from` of `email` steps, and anySender is set if one is known only in a run.
-	senders   []string
-	anySender bool
+	// grants are the rights that the actions need.
+	grants []action.Grant
 }
 
 func loadProject(props Props) (*project, error) {
-	result, err := parse.Project(props.Project, parse.Options{Nodes: props.Nodes.Names(), Getenv: os.LookupEnv})
+	result, err := parse.Project(props.Project, parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: props.Nodes.Names(), Getenv: os.LookupEnv})
 	if err != nil {
 		return nil, err
 	}
@@ -60,50 +59,56 @@ func loadProject(props Props) (*project, error) {
 	for _, plan := range p.plans {
 		p.gatherNeeds(plan)
 	}
-	for _, list := range []*[]string{&p.stepSecrets, &p.hookSecrets, &p.functions, &p.senders} {
+	p.gatherGrants()
+	for _, list := range []*[]string{&p.stepSecrets, &p.hookSecrets} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}
 	return p, nil
 }
 
-// functionName takes a name or an ARN, with or without a version or an alias, and no wildcard.
-var functionName = regexp.MustCompile(`^(arn:[a-z-]+:lambda:[a-z0-9-]+:\d{12}:function:)?[\w-]+(:[\w$-]+)?$`)
-
 func (p *project) gatherNeeds(plan *workflow.Plan) {
 	p.stepSecrets = append(p.stepSecrets, plan.Secrets()...)
 	for _, trigger := range plan.Triggers {
-		if hook := trigger.Webhook; hook != nil && hook.Secret != "" {
-			p.hookSecrets = append(p.hookSecrets, hook.Secret)
-		}
-	}
-	for _, step := range plan.All() {
-		if step.Kind == workflow.Lambda {
-			if function, known := p.fixedSetting(step, "function"); known && functionName.MatchString(function) {
-				p.functions = append(p.functions, function)
-			} else {
-				p.warnings = append(p.warnings, fmt.Sprintf("step %s of %s calls a function whose name is not known before a run, "+
-					"so nothing is granted for it: grant the construct's StepFunction the right to invoke it", step.ID, plan.Name))
-			}
-		}
-		if step.Kind == workflow.Email {
-			if sender, known := p.fixedSetting(step, "from"); known {
-				p.senders = append(p.senders, sender)
-			} else {
-				p.anySender = true
-			}
+		if spec := triggers.All.Of(trigger); spec.Secrets != nil {
+			p.hookSecrets = append(p.hookSecrets, spec.Secrets(trigger)...)
 		}
 	}
 }
 
-// fixedSetting gives a text setting that is written out, or made from vars alone.
-func (p *project) fixedSetting(step *workflow.Step, name string) (text string, known bool) {
-	settings, _ := step.Settings.Source().(map[string]any)
+// gatherGrants asks each action that the project uses what its steps need.
+func (p *project) gatherGrants() {
+	steps := map[workflow.Kind][]action.Planned{}
+	for _, plan := range p.plans {
+		for _, step := range plan.All() {
+			steps[step.Kind] = append(steps[step.Kind], plannedStep{p, plan, step})
+		}
+	}
+	for _, spec := range actions.All {
+		if spec.Grants != nil && len(steps[spec.Kind]) > 0 {
+			p.grants = append(p.grants, spec.Grants(steps[spec.Kind], arn)...)
+		}
+	}
+}
+
+// plannedStep implements action.Planned.
+type plannedStep struct {
+	project *project
+	plan    *workflow.Plan
+	step    *workflow.Step
+}
+
+func (s plannedStep) Warn(words string) {
+	s.project.warnings = append(s.project.warnings, fmt.Sprintf("step %s of %s %s", s.step.ID, s.plan.Name, words))
+}
+
+func (s plannedStep) Text(name string) (text string, known bool) {
+	settings, _ := s.step.Settings.Source().(map[string]any)
 	setting, err := expression.NewValue(settings[name])
 	if err != nil || slices.ContainsFunc(setting.Refs().Roots, func(root string) bool { return root != "vars" }) {
 		return "", false
 	}
-	value, err := setting.Eval(expression.Env{"vars": p.vars}, expression.Options{})
+	value, err := setting.Eval(expression.Env{"vars": s.project.vars}, expression.Options{})
 	text, isText := value.(string)
 	return text, err == nil && isText
 }

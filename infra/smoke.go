@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
 )
@@ -20,7 +22,7 @@ func addSmokeTest(project *parse.Result) error {
 	if err != nil {
 		return err
 	}
-	smoke, err := parse.ProjectFS(folder, "smoke", parse.Options{})
+	smoke, err := parse.ProjectFS(folder, "smoke", parse.Options{Actions: actions.All, Triggers: triggers.All})
 	if err != nil {
 		return err
 	}

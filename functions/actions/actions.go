@@ -1,48 +1,54 @@
-// Package actions puts together the actions that reach outside Reprise, for a laptop and for AWS.
-// `memory` and `dead_letter` work on the ledger, and are not among them.
+// Package actions lists the actions, and makes their nodes for a laptop and for AWS.
 package actions
 
 import (
 	"context"
-	"os"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
+	"github.com/reprise/reprise/functions/actions/deadletter"
 	"github.com/reprise/reprise/functions/actions/email"
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/actions/lambdaaction"
+	"github.com/reprise/reprise/functions/actions/memory"
 	"github.com/reprise/reprise/functions/actions/slack"
 	"github.com/reprise/reprise/functions/actions/uses"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/node"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
-// Local gives the nodes for a laptop. Email goes to the server at REPRISE_SMTP_URL, and AWS
-// credentials are looked for only when a `lambda` step runs.
-func Local(now clock.Clock, registry node.Registry) action.Nodes {
-	web := httpaction.New(httpaction.Config{Clock: now})
-	return action.Nodes{
-		workflow.HTTP:   web,
-		workflow.Slack:  slack.Node{HTTP: web},
-		workflow.Email:  email.SMTP{URL: os.Getenv(email.URLVariable), Clock: now},
-		workflow.Lambda: lambdaaction.New(func(ctx context.Context) (aws.Config, error) { return config.LoadDefaultConfig(ctx) }),
-		workflow.Uses:   uses.Node{Registry: registry},
-	}
+// All lists the actions in the manual's order. The parser, the editor schema, the core, the API,
+// workflow tests and the stack learn of an action from here.
+var All = action.Specs{
+	httpaction.Spec,
+	memory.Spec,
+	slack.Spec,
+	email.Spec,
+	lambdaaction.Spec,
+	deadletter.Spec,
+	uses.Spec,
 }
 
-// AWS gives the nodes for the step function. Email goes through SES, local addresses are refused,
-// and no client is built before a step needs it.
+// outward leaves out the actions that work on the ledger, whose nodes the system makes.
+var outward = []action.Reach{action.Service, action.Web, action.Program}
+
+// Local gives the nodes for a laptop. AWS credentials are looked for only when a step needs them.
+func Local(now clock.Clock, registry node.Registry) action.Nodes {
+	return All.Nodes(action.Env{
+		Clock: now, Registry: registry, OnLaptop: true,
+		HTTP: httpaction.New(httpaction.Config{Clock: now}),
+		AWS:  func(ctx context.Context) (aws.Config, error) { return config.LoadDefaultConfig(ctx) },
+	}, outward...)
+}
+
+// AWS gives the nodes for the step function. Local addresses are refused, and no client is built
+// before a step needs it.
 func AWS(settings aws.Config, registry node.Registry) action.Nodes {
-	load := func(context.Context) (aws.Config, error) { return settings, nil }
-	web := httpaction.New(httpaction.Config{Allow: httpaction.RefuseLocal})
-	return action.Nodes{
-		workflow.HTTP:   web,
-		workflow.Slack:  slack.Node{HTTP: web},
-		workflow.Email:  email.NewSES(load),
-		workflow.Lambda: lambdaaction.New(load),
-		workflow.Uses:   uses.Node{Registry: registry},
-	}
+	return All.Nodes(action.Env{
+		Clock: clock.Real{}, Registry: registry,
+		HTTP: httpaction.New(httpaction.Config{Allow: httpaction.RefuseLocal}),
+		AWS:  func(context.Context) (aws.Config, error) { return settings, nil },
+	}, outward...)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/infra/stacktest"
 	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/statemachines/parse"
@@ -37,7 +39,7 @@ func TestTheExamplesDeployToMoto(t *testing.T) {
 		}
 	}
 
-	examples, err := parse.Project(filepath.Join(testtools.Root(t), "statemachines", "examples"), parse.Options{})
+	examples, err := parse.Project(filepath.Join(testtools.Root(t), "statemachines", "examples"), parse.Options{Actions: actions.All, Triggers: triggers.All})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/statemachines/parse"
@@ -132,7 +134,9 @@ func asUsed(command *cobra.Command, args []string) error {
 	return nil
 }
 
-func (a *app) parseOptions() parse.Options { return parse.Options{Nodes: a.nodes.Names()} }
+func (a *app) parseOptions() parse.Options {
+	return parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: a.nodes.Names()}
+}
 
 // colorful reports whether the writer is a terminal whose user has not turned colour off.
 func colorful(w io.Writer) bool { return terminal.New(w).Color() }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
 )
@@ -83,7 +85,7 @@ func (w *world) deploy(version int) {
 		w.fail(err)
 		return
 	}
-	result, err := parse.ProjectFS(files, "", parse.Options{Nodes: []string{goNode}, Getenv: func(string) (string, bool) { return "", false }})
+	result, err := parse.ProjectFS(files, "", parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: []string{goNode}, Getenv: func(string) (string, bool) { return "", false }})
 	if err == nil && result.Problems.HasErrors() {
 		var text strings.Builder
 		_ = result.Problems.Write(&text, false) // A Builder never fails.

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/setting"
 )
 
 // ErrNotFound is wrapped by the error for a run, plan, approval or dead letter that is not on record.
@@ -25,9 +26,10 @@ var ErrNotFound = errors.New("not found")
 type Ledger struct {
 	// Sealer has the key to the secrets in values.
 	Sealer secret.Sealer
-
-	store table.Store
-	clock clock.Clock
+	// Settings says how the input of each action is evaluated, recorded and compared.
+	Settings setting.ByKind
+	store    table.Store
+	clock    clock.Clock
 	// epoch names the process on a laptop, where a start voids all leases. It is empty on AWS.
 	epoch string
 

@@ -1,6 +1,8 @@
 package task
 
-import "github.com/reprise/reprise/shared/workflow"
+import (
+	"github.com/reprise/reprise/shared/workflow"
+)
 
 // CrashRetries is how often a machine calls a handler again after errors that it did not name.
 const CrashRetries = 8
@@ -39,14 +41,16 @@ func ItemEvents(each *workflow.Step) int { return iterationEvents + Events(each.
 const BatchEvents = containerEvents
 
 func ownEvents(step *workflow.Step) int {
+	traits := step.Kind.Traits()
 	switch {
 	case step.Action != nil:
 		return taskEvents + (step.Action.Retry.Attempts-1)*(retryEvents+waitLoopEvents) + waitLoopEvents
-	case step.Kind.IsInline():
+	case traits.Inline:
 		return taskEvents
-	case step.Kind == workflow.ForEach:
+	case traits.ByItem:
 		return containerEvents + ItemEvents(step)
 	}
+	// A step that waits has no branches, and takes no more states than one that has.
 	events := containerEvents
 	for _, branch := range step.Branches {
 		events += stateEvents + Events(branch.Steps)

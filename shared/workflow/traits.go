@@ -17,7 +17,9 @@ const (
 
 // Traits are the facts about a flow node that hold for every step of its kind.
 type Traits struct {
-	Kind     Kind
+	Kind Kind
+	// Doc is the sentence that editors show.
+	Doc      string
 	Children Children
 	// Waits is set if the step can sleep until a time, a person or another run wakes it.
 	Waits bool
@@ -29,15 +31,15 @@ type Traits struct {
 
 // flowNodes has a row for each flow node, in the manual's order. Every other kind is an action.
 var flowNodes = []Traits{
-	{Kind: Set, Inline: true},
-	{Kind: Log, Inline: true},
-	{Kind: Fail, Inline: true},
-	{Kind: Wait, Waits: true},
-	{Kind: Switch, Children: OneBranch},
-	{Kind: Parallel, Children: AllBranches},
-	{Kind: ForEach, Children: Body, ByItem: true},
-	{Kind: Gate, Waits: true},
-	{Kind: Call, Waits: true},
+	{Kind: Set, Inline: true, Doc: "Compute a value."},
+	{Kind: Log, Inline: true, Doc: "Write a line to the run's log."},
+	{Kind: Fail, Inline: true, Doc: "Fail with this message."},
+	{Kind: Wait, Waits: true, Doc: "Pause for a duration, or until a time."},
+	{Kind: Switch, Children: OneBranch, Doc: "Run the first case that holds."},
+	{Kind: Parallel, Children: AllBranches, Doc: "Run branches at the same time."},
+	{Kind: ForEach, Children: Body, ByItem: true, Doc: "Run steps for each item of a list."},
+	{Kind: Gate, Waits: true, Doc: "Wait for a person's approval."},
+	{Kind: Call, Waits: true, Doc: "Run another workflow and wait for it."},
 }
 
 // Kinds lists the flow nodes. Actions are listed by their specs, which this package does not know.

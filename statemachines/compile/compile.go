@@ -73,24 +73,41 @@ func (b block) list(steps []*workflow.Step, next string) string {
 	return next
 }
 
-func (b block) step(step *workflow.Step, next string) {
-	edges := b.edges(step, next)
-	switch step.Kind {
-	case workflow.Switch:
-		b.choose(step, edges, next)
-	case workflow.Parallel:
-		b.parallel(step, edges, next)
-	case workflow.ForEach:
-		b.foreach(step, edges, next)
-	case workflow.Gate, workflow.Call:
-		b.await(step, edges, next)
-	default:
-		state := b.task(step.ID, step, task.OpStep, edges, next)
-		if !step.Kind.IsInline() {
-			b.letWait(step.ID, state)
-		}
-		if step.Action != nil {
-			retryByPolicy(step.ID, state, step.Action.Retry)
-		}
+// shape adds the states of one step. edges names the first state of each of its failure paths.
+type shape func(b block, step *workflow.Step, edges []string, next string)
+
+// shapeOf gives the shape of a kind's states, or nil for a flow node that has been given none.
+func shapeOf(kind workflow.Kind) shape {
+	switch {
+	case kind.IsAction():
+		return block.attempt
+	case kind.IsInline():
+		return block.evaluate
 	}
+	return map[workflow.Kind]shape{
+		workflow.Wait:     block.sleep,
+		workflow.Switch:   block.choose,
+		workflow.Parallel: block.parallel,
+		workflow.ForEach:  block.foreach,
+		workflow.Gate:     block.await,
+		workflow.Call:     block.await,
+	}[kind]
+}
+
+func (b block) step(step *workflow.Step, next string) {
+	shapeOf(step.Kind)(b, step, b.edges(step, next), next)
+}
+
+func (b block) evaluate(step *workflow.Step, edges []string, next string) {
+	b.task(step.ID, step, task.OpStep, edges, next)
+}
+
+func (b block) sleep(step *workflow.Step, edges []string, next string) {
+	b.letWait(step.ID, b.task(step.ID, step, task.OpStep, edges, next))
+}
+
+func (b block) attempt(step *workflow.Step, edges []string, next string) {
+	state := b.task(step.ID, step, task.OpStep, edges, next)
+	b.letWait(step.ID, state)
+	retryByPolicy(step.ID, state, step.Action.Retry)
 }

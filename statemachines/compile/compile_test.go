@@ -14,6 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/asl"
@@ -137,7 +139,7 @@ func everyPlan(t *testing.T) map[string]*workflow.Plan {
 
 func plansIn(t *testing.T, files fs.FS) []*workflow.Plan {
 	t.Helper()
-	result, err := parse.ProjectFS(files, "project", parse.Options{Nodes: []string{"custom"}})
+	result, err := parse.ProjectFS(files, "project", parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: []string{"custom"}})
 	must(t, err)
 	if result.Problems.HasErrors() || len(result.Plans) == 0 {
 		t.Fatalf("%d plans, with the problems %+v", len(result.Plans), result.Problems)

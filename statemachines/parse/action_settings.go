@@ -10,13 +10,10 @@ import (
 var (
 	nestedForm      = form{schema: pairsForm.schema, read: (*reader).nestedSetting}
 	multipartForm   = form{schema: pairsForm.schema, read: (*reader).multipartSetting}
-	readForm        = form{schema: either(wordOf(readWords), expressionForm).schema, read: (*reader).readSetting}
 	addressForm     = form{schema: either(textForm, mapOf(addressKeys)).schema, read: (*reader).addressSetting}
 	addressesForm   = oneOrListSetting(addressForm)
 	attachmentsForm = oneOrListSetting(form{schema: either(mapOf(attachmentKeys), expressionForm).schema, read: (*reader).attachmentSetting})
 )
-
-var readWords = []string{"file"}
 
 var addressKeys = table{"an address", []key{
 	{"name", textForm, optional, "The name that is shown."},
@@ -79,11 +76,13 @@ func (r *reader) part(n *yamldoc.Node) *yamldoc.Node {
 	return n
 }
 
-func (r *reader) readSetting(e yamldoc.Entry) *yamldoc.Node {
-	if !e.Value.HasExpression() {
-		r.word(e, readWords)
-	}
-	return e.Value
+func choiceOf(choices []string) form {
+	return form{schema: either(wordOf(choices), expressionForm).schema, read: func(r *reader, e yamldoc.Entry) *yamldoc.Node {
+		if !e.Value.HasExpression() {
+			r.word(e, choices)
+		}
+		return e.Value
+	}}
 }
 
 func (r *reader) addressSetting(e yamldoc.Entry) *yamldoc.Node {

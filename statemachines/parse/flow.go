@@ -13,31 +13,43 @@ const (
 	defaultGateTimeout = 7 * 24 * time.Hour
 )
 
+// syntax is how one flow node is written.
+type syntax struct {
+	form form
+	// read fills in the step, which has depth steps around it. It gives what is evaluated as the
+	// step's input, if anything is.
+	read func(r *reader, step *workflow.Step, node yamldoc.Entry, depth int) *yamldoc.Node
+}
+
+var flowSyntax = map[workflow.Kind]syntax{
+	workflow.Set:      {dataForm, (*reader).readSet},
+	workflow.Log:      {textForm, (*reader).readMessage},
+	workflow.Fail:     {textForm, (*reader).readMessage},
+	workflow.Wait:     {either(durationForm, expressionForm, mapOf(waitKeys)), (*reader).readWait},
+	workflow.Switch:   {listOf(mapOf(caseKeys)), (*reader).readSwitch},
+	workflow.Parallel: {listOf(mapOf(branchKeys)), (*reader).readParallel},
+	workflow.ForEach:  {mapOf(foreachKeys), (*reader).readForeach},
+	workflow.Gate:     {mapOf(gateKeys), (*reader).readGate},
+	workflow.Call:     {mapOf(callKeys), (*reader).readCall},
+}
+
 func (r *reader) readFlow(step *workflow.Step, node yamldoc.Entry, depth int) {
-	var settings *yamldoc.Node
-	switch step.Kind {
-	case workflow.Set:
-		settings = node.Value
-	case workflow.Log, workflow.Fail:
-		settings = r.textSetting(node)
-	case workflow.Wait:
-		settings = r.readWait(node)
-	case workflow.Gate:
-		settings = r.readGate(step, node.Value)
-	case workflow.Call:
-		settings = r.readCall(step, node.Value)
-	case workflow.ForEach:
-		settings = r.readForeach(step, node.Value, depth)
-	case workflow.Switch:
-		r.readSwitch(step, node, depth)
-	default:
-		for _, branch := range r.list(node) {
-			r.readBranch(step, r.fields(branch, branchKeys), depth)
-		}
-	}
-	if settings != nil {
+	if settings := r.project.grammar.flow[step.Kind].read(r, step, node, depth); settings != nil {
 		step.Settings = r.value(settings, site{step: step})
 	}
+}
+
+func (*reader) readSet(_ *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node { return node.Value }
+
+func (r *reader) readMessage(_ *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
+	return r.textSetting(node)
+}
+
+func (r *reader) readParallel(step *workflow.Step, node yamldoc.Entry, depth int) *yamldoc.Node {
+	for _, branch := range r.list(node) {
+		r.readBranch(step, r.fields(branch, branchKeys), depth)
+	}
+	return nil
 }
 
 func (r *reader) readBranch(step *workflow.Step, f fields, depth int) *workflow.Branch {
@@ -49,7 +61,7 @@ func (r *reader) readBranch(step *workflow.Step, f fields, depth int) *workflow.
 	return branch
 }
 
-func (r *reader) readSwitch(step *workflow.Step, node yamldoc.Entry, depth int) {
+func (r *reader) readSwitch(step *workflow.Step, node yamldoc.Entry, depth int) *yamldoc.Node {
 	cases := r.list(node)
 	for i, n := range cases {
 		f := r.fields(n, caseKeys)
@@ -60,10 +72,11 @@ func (r *reader) readSwitch(step *workflow.Step, node yamldoc.Entry, depth int) 
 			r.Errorf(n.Position, `only the last case of a switch may leave out "if"`)
 		}
 	}
+	return nil
 }
 
-func (r *reader) readForeach(step *workflow.Step, n *yamldoc.Node, depth int) (items *yamldoc.Node) {
-	f := r.fields(n, foreachKeys)
+func (r *reader) readForeach(step *workflow.Step, node yamldoc.Entry, depth int) (items *yamldoc.Node) {
+	f := r.fields(node.Value, foreachKeys)
 	step.Foreach = &workflow.Foreach{Concurrency: defaultConcurrency}
 	r.readBranch(step, f, depth)
 	if e, ok := f.get("policy"); ok {
@@ -88,17 +101,7 @@ func (r *reader) readForeach(step *workflow.Step, n *yamldoc.Node, depth int) (i
 	return e.Value
 }
 
-// varying checks a value that tells things apart, which a constant cannot.
-func (r *reader) varying(e yamldoc.Entry, things, example string) *yamldoc.Node {
-	varies := e.Value.Kind == yamldoc.Invalid
-	e.Value.Walk(func(inner *yamldoc.Node) { varies = varies || inner.HasExpression() })
-	if !varies {
-		r.Errorf(e.Value.Position, "%s would be the same for %s: write an expression, such as ${{ %s }}", e.What(), things, example)
-	}
-	return e.Value
-}
-
-func (r *reader) readWait(node yamldoc.Entry) *yamldoc.Node {
+func (r *reader) readWait(_ *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
 	if node.Value.Kind != yamldoc.Map {
 		if !node.Value.HasExpression() {
 			r.span(node, limits.WaitTime)
@@ -115,7 +118,8 @@ func (r *reader) readWait(node yamldoc.Entry) *yamldoc.Node {
 	return yamldoc.Object(node.Value.Position, map[string]*yamldoc.Node{"until": e.Value})
 }
 
-func (r *reader) readGate(step *workflow.Step, n *yamldoc.Node) *yamldoc.Node {
+func (r *reader) readGate(step *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
+	n := node.Value
 	f := r.fields(n, gateKeys)
 	step.GateTimeout = defaultGateTimeout
 	if e, ok := f.get("timeout"); ok {
@@ -135,7 +139,8 @@ func (r *reader) readGate(step *workflow.Step, n *yamldoc.Node) *yamldoc.Node {
 	return yamldoc.Object(n.Position, map[string]*yamldoc.Node{"prompt": prompt, "approvers": approvers})
 }
 
-func (r *reader) readCall(step *workflow.Step, n *yamldoc.Node) (input *yamldoc.Node) {
+func (r *reader) readCall(step *workflow.Step, node yamldoc.Entry, _ int) (input *yamldoc.Node) {
+	n := node.Value
 	f := r.fields(n, callKeys)
 	if e, ok := f.get("workflow"); ok {
 		if step.Calls, ok = r.literal(e, "the name of a workflow"); ok {

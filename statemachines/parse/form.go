@@ -20,10 +20,7 @@ var (
 
 // The words that keys choose from.
 var (
-	schemes    = []string{"standard", "github", "stripe"}
 	policies   = []string{"fail_fast", "continue"}
-	memoryOps  = []string{"get", "set", "add", "delete"}
-	methods    = []string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"}
 	modes      = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone)
 	writeModes = words(workflow.ModeKey, workflow.ModeCareful)
 	jitters    = words(retry.JitterSmall, retry.JitterFull, retry.JitterNone)

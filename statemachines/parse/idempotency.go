@@ -47,7 +47,7 @@ func (r *reader) idempotencyFields(stepFields fields) fields {
 	written, ok := stepFields.get("idempotency")
 	switch {
 	case ok && written.Value.Kind == yamldoc.Map:
-		return r.fields(written.Value, idempotencyKeys)
+		return r.fields(written.Value, r.project.grammar.idempotency)
 	case ok:
 		return fields{entries: map[string]yamldoc.Entry{"mode": written}}
 	case stepFields.lacks("idempotency"):
@@ -83,12 +83,9 @@ func (r *reader) chooseMode(step *workflow.Step, f fields, byDefault workflow.Mo
 func (r *reader) readMode(step *workflow.Step, e yamldoc.Entry) workflow.Mode {
 	word, _ := r.word(e, modes)
 	mode := workflow.Mode(word)
-	switch step.Kind {
-	case workflow.Memory, workflow.Slack, workflow.Email, workflow.DeadLetter:
-		if mode.SendsKey() {
-			r.Errorf(e.Value.Position, "%q cannot send a key: its mode is safe or none", step.Kind)
-			return unknownMode
-		}
+	if step.Kind != "" && mode.SendsKey() && !r.project.options.Actions.Find(step.Kind).SendsKey {
+		r.Errorf(e.Value.Position, "%q cannot send a key: its mode is safe or none", step.Kind)
+		return unknownMode
 	}
 	return mode
 }
@@ -128,12 +125,12 @@ func (r *reader) readCheck(step *workflow.Step, e yamldoc.Entry) {
 	if mode == workflow.ModeSafe || mode == workflow.ModeKey {
 		r.Errorf(e.Key.Position, `"check" settles a doubt in modes careful and none, and this step's mode is %s: name one of the two as "mode"`, mode)
 	}
-	request, f := r.settings(e.Value, checkKeys)
+	request, f := r.settings(e.Value, r.project.grammar.check)
 	if method, ok := f.get("method"); ok && !strings.EqualFold(method.Value.Text, "GET") {
 		r.Expected(method.Value, `the method of a "check"`, "GET")
 	} else {
 		r.checkRequest(f)
 	}
-	settings.Check = r.value(request, site{step: step, role: setting})
+	settings.Check = r.value(request, site{step: step, role: actionSetting})
 	settings.CheckClassify = r.readClassify(step, f)
 }

@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"slices"
-
 	"github.com/reprise/reprise/shared/limits"
 )
 
@@ -12,17 +10,19 @@ var platformKeys = table{"the platform's settings", []key{
 	{"vars", form{schema: schema{Type: "object"}}, optional, "Values that expressions read as vars.NAME. REPRISE_VAR_NAME overrides one."},
 }}
 
-var workflowKeys = table{"a workflow", []key{
-	{"name", nameForm, optional, "The workflow's name. By default, that of its file."},
-	{"description", textForm, optional, "What the workflow is for."},
-	{"input", either(form{schema: schema{Type: "object", AnyOf: []schema{keywordsRef}}}, flagForm), optional, "A JSON Schema that a run's input must meet."},
-	{"triggers", listOf(mapOf(triggerKeys)), optional, "What starts a run, besides the API."},
-	{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of this workflow."},
-	{"timeout", durationForm, optional, "How long one execution may take."},
-	{"on_error", nameForm, optional, "The workflow to run when an execution of this one fails."},
-	{"steps", stepsForm, required, "The steps, which run in order."},
-	{"output", dataForm, optional, "The run's output. By default, that of the last step that ran."},
-}}
+func workflowKeys(triggerKeys table) table {
+	return table{"a workflow", []key{
+		{"name", nameForm, optional, "The workflow's name. By default, that of its file."},
+		{"description", textForm, optional, "What the workflow is for."},
+		{"input", either(form{schema: schema{Type: "object", AnyOf: []schema{keywordsRef}}}, flagForm), optional, "A JSON Schema that a run's input must meet."},
+		{"triggers", listOf(mapOf(triggerKeys)), optional, "What starts a run, besides the API."},
+		{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of this workflow."},
+		{"timeout", durationForm, optional, "How long one execution may take."},
+		{"on_error", nameForm, optional, "The workflow to run when an execution of this one fails."},
+		{"steps", stepsForm, required, "The steps, which run in order."},
+		{"output", dataForm, optional, "The run's output. By default, that of the last step that ran."},
+	}}
+}
 
 var defaultsKeys = table{`"defaults"`, []key{
 	{"retry", mapOf(retryKeys), optional, "When and how often an action is tried again."},
@@ -30,58 +30,29 @@ var defaultsKeys = table{`"defaults"`, []key{
 	{"idempotency", wordOf(writeModes), optional, "key says that the services honour idempotency keys. It replaces careful wherever that is the default."},
 }}
 
-var triggerKeys = table{"a trigger", []key{
-	{"webhook", strict(mapOf(webhookKeys)), optional, "Start a run on POST /hooks/{workflow}."},
-	{"schedule", strict(mapOf(scheduleKeys)), optional, "Start a run at set times."},
-}}
-
-var webhookKeys = table{`"webhook"`, []key{
-	{"secret", textForm, optional, "The name of the secret that signs deliveries."},
-	{"public", flagForm, optional, "Accept deliveries that are not signed."},
-	{"scheme", wordOf(schemes), optional, "How deliveries are signed."},
-	{"dedupe", strict(textForm), optional, "An expression on input. Deliveries with the same value start one run."},
-}}
-
-var scheduleKeys = table{`"schedule"`, []key{
-	{"cron", textForm, required, "Five fields: minute, hour, day of the month, month, day of the week."},
-	{"timezone", textForm, optional, "An IANA name such as Europe/Berlin. By default, UTC."},
-	{"input", dataForm, optional, "The input of each run."},
-}}
-
-var stepKeys = table{"a step", slices.Concat([]key{
+// stepKeys are the keys of a step besides its node and those that only actions have.
+var stepKeys = []key{
 	{"id", form{schema: schema{Type: "string", Pattern: idPattern.String(), MaxLength: maxName}}, required, "Names the step. Unique in the workflow."},
 	{"description", textForm, optional, "What the step is for."},
 	{"if", conditionForm, optional, "When false, the step is skipped."},
 	{"on_failure", strict(oneOrList(mapOf(edgeKeys))), optional, "What to do once retries are spent. The first edge that matches is taken."},
 	{"with", dataForm, optional, "The input of the node that uses names."},
-}, actionOnlyKeys, nodeKeys)}
-
-var actionOnlyKeys = []key{
-	{"retry", mapOf(retryKeys), optional, "When and how often this action is tried again."},
-	{"timeout", durationForm, optional, "How long one attempt may take."},
-	{"idempotency", either(wordOf(modes), mapOf(idempotencyKeys)), optional, "What may be done about an attempt in doubt."},
-	{"undoes", textForm, optional, "The id of the action that this one takes back."},
-	{"sensitive", flagForm, optional, "Treat the output as a secret."},
 }
 
-var nodeKeys = []key{
-	{"http", strict(mapOf(httpKeys)), optional, "Send an HTTP request."},
-	{"memory", strict(mapOf(memoryKeys)), optional, "Read or write the store that all workflows share."},
-	{"slack", strict(mapOf(slackKeys)), optional, "Post to a Slack webhook."},
-	{"email", strict(mapOf(emailKeys)), optional, "Send an email."},
-	{"lambda", strict(mapOf(lambdaKeys)), optional, "Invoke a Lambda function."},
-	{"dead_letter", strict(mapOf(deadLetterKeys)), optional, "File something for a person to review."},
-	{"uses", strict(textForm), optional, "Run a node written in Go."},
-	{"set", dataForm, optional, "Compute a value."},
-	{"log", strict(textForm), optional, "Write a line to the run's log."},
-	{"fail", strict(textForm), optional, "Fail with this message."},
-	{"wait", strict(either(durationForm, expressionForm, mapOf(waitKeys))), optional, "Pause for a duration, or until a time."},
-	{"switch", strict(listOf(mapOf(caseKeys))), optional, "Run the first case that holds."},
-	{"parallel", strict(listOf(mapOf(branchKeys))), optional, "Run branches at the same time."},
-	{"foreach", strict(mapOf(foreachKeys)), optional, "Run steps for each item of a list."},
-	{"gate", strict(mapOf(gateKeys)), optional, "Wait for a person's approval."},
-	{"call", strict(mapOf(callKeys)), optional, "Run another workflow and wait for it."},
+func actionOnlyKeys(idempotencyKeys table) []key {
+	return []key{
+		{"retry", mapOf(retryKeys), optional, "When and how often this action is tried again."},
+		{"timeout", durationForm, optional, "How long one attempt may take."},
+		{"idempotency", either(wordOf(modes), mapOf(idempotencyKeys)), optional, "What may be done about an attempt in doubt."},
+		{"undoes", textForm, optional, "The id of the action that this one takes back."},
+		{"sensitive", flagForm, optional, "Treat the output as a secret."},
+	}
 }
+
+var ruleKeys = table{`a rule of "classify"`, []key{
+	{"if", conditionForm, required, "An expression on response."},
+	{"as", wordOf(verdicts), required, "success, or the category of the failure."},
+}}
 
 var retryKeys = table{`"retry"`, []key{
 	{"attempts", wholeFrom(1, limits.Attempts), optional, "How many attempts, the first included."},
@@ -93,14 +64,16 @@ var retryKeys = table{`"retry"`, []key{
 	{"when", whenOf(retryWords), optional, "The groups, categories and HTTP statuses that are retried."},
 }}
 
-var idempotencyKeys = table{`"idempotency"`, []key{
-	{"mode", wordOf(modes), optional, "safe: retry. key: retry under the same key. careful: send a key, but hold a doubt. none: send no key, and hold a doubt."},
-	{"header", textForm, optional, "The header that carries the key."},
-	{"window", durationForm, optional, "How long the service remembers a key."},
-	{"key", strict(textForm), optional, "A business key: the step happens once for each value, across runs."},
-	{"ttl", durationForm, optional, "How long a business key holds."},
-	{"check", mapOf(checkKeys), optional, "A GET that tells whether a write in doubt was applied."},
-}}
+func idempotencyKeys(checkKeys table) table {
+	return table{`"idempotency"`, []key{
+		{"mode", wordOf(modes), optional, "safe: retry. key: retry under the same key. careful: send a key, but hold a doubt. none: send no key, and hold a doubt."},
+		{"header", textForm, optional, "The header that carries the key."},
+		{"window", durationForm, optional, "How long the service remembers a key."},
+		{"key", strict(textForm), optional, "A business key: the step happens once for each value, across runs."},
+		{"ttl", durationForm, optional, "How long a business key holds."},
+		{"check", mapOf(checkKeys), optional, "A GET that tells whether a write in doubt was applied."},
+	}}
+}
 
 var edgeKeys = table{"a failure edge", []key{
 	{"when", whenOf(edgeWords), optional, "The failures that take this edge."},

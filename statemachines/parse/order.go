@@ -78,7 +78,7 @@ func whyNotRun(target *workflow.Step, at site) string {
 	case there[level].edge != nil:
 		return later
 	case here[level].edge != nil:
-	case here[level].parent.Kind == workflow.Switch:
+	case here[level].parent.Kind.Traits().Children == workflow.OneBranch:
 		return fmt.Sprintf("cannot have run: it is in another case of %q", here[level].parent.ID)
 	default:
 		return fmt.Sprintf("may not have run yet: it is in another branch of %q", here[level].parent.ID)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/examples"
 	"github.com/reprise/reprise/statemachines/parse"
@@ -20,7 +22,7 @@ import (
 var update = flag.Bool("update", false, "write the expected messages under testdata again")
 
 func environment(pairs map[string]string) parse.Options {
-	return parse.Options{Nodes: []string{"resize"}, Getenv: func(name string) (string, bool) {
+	return parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: []string{"resize"}, Getenv: func(name string) (string, bool) {
 		value, ok := pairs[name]
 		return value, ok
 	}}

@@ -12,12 +12,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/trigger"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
 // Options say what a project is checked against.
 type Options struct {
+	// Actions and Triggers are those that a workflow may use: actions.All and triggers.All.
+	Actions  action.Specs
+	Triggers trigger.Specs
 	// Nodes are the names that `uses` may take.
 	Nodes []string
 	// Getenv looks up REPRISE_VAR_ overrides. By default it is os.LookupEnv.
@@ -126,6 +131,7 @@ func projectFiles(fsys fs.FS, label string) ([]string, error) {
 // project is what the files of one folder share.
 type project struct {
 	options  Options
+	grammar  grammar
 	defaults defaults
 	onError  string
 	vars     map[string]any
@@ -141,7 +147,7 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 	if options.Getenv == nil {
 		options.Getenv = os.LookupEnv
 	}
-	p := &project{options: options, defaults: builtInDefaults(), vars: map[string]any{}, named: map[string]*reader{}}
+	p := &project{options: options, grammar: newGrammar(options), defaults: builtInDefaults(), vars: map[string]any{}, named: map[string]*reader{}}
 	open := func(name string) *reader { return newReader(p, yamldoc.ReadFS(fsys, name, filepath.Join(label, name))) }
 	for _, name := range names {
 		if IsPlatformFile(name) {

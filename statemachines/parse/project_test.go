@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/statemachines/parse"
 )
 
@@ -106,10 +108,10 @@ func TestOneFileReportsThePlatformErrorsThatStopIt(t *testing.T) {
 
 func TestMissingAndEmptyFolders(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
-	if _, err := parse.Project(missing, parse.Options{}); err == nil || !strings.Contains(err.Error(), missing) {
+	if _, err := parse.Project(missing, parse.Options{Actions: actions.All, Triggers: triggers.All}); err == nil || !strings.Contains(err.Error(), missing) {
 		t.Errorf("a missing folder gave %v", err)
 	}
-	if _, err := parse.File(missing, parse.Options{}); err == nil || !strings.Contains(err.Error(), missing) {
+	if _, err := parse.File(missing, parse.Options{Actions: actions.All, Triggers: triggers.All}); err == nil || !strings.Contains(err.Error(), missing) {
 		t.Errorf("a missing file gave %v", err)
 	}
 	same(t, "an empty folder", headings(read(t, files{}.fs()).Problems), ".: warning: the folder holds no workflow files (*.yaml or *.yml)\n")

@@ -1,6 +1,8 @@
 package parse
 
-import "encoding/json"
+import (
+	"encoding/json"
+)
 
 // schema is the part of JSON Schema that the key tables need. It keeps to draft 7, which every
 // editor's YAML plugin reads.
@@ -30,13 +32,14 @@ type schema struct {
 
 // Schema is the JSON Schema of a workflow file, for editors. It knows keys and types; what
 // depends on other steps or files is left to the checker.
-func Schema() []byte {
-	step := mapOf(stepKeys).schema
+func Schema(options Options) []byte {
+	g := newGrammar(options)
+	step := mapOf(g.step).schema
 	step.Dependencies = map[string][]string{"with": {"uses"}}
-	for _, node := range nodeKeys {
+	for _, node := range g.nodes.keys {
 		step.OneOf = append(step.OneOf, schema{Required: []string{node.name}})
 	}
-	root := mapOf(workflowKeys).schema
+	root := mapOf(g.workflow).schema
 	root.Definitions = map[string]schema{"step": step, "keywords": keywordSchema()}
 	return root.publish("Reprise workflow")
 }

@@ -30,7 +30,7 @@ func compileSchema(t testing.TB, text []byte) *jsonschema.Schema {
 }
 
 func TestEditorsAcceptEveryValidFile(t *testing.T) {
-	workflows, platform := compileSchema(t, parse.Schema()), compileSchema(t, parse.PlatformSchema())
+	workflows, platform := compileSchema(t, parse.Schema(environment(nil))), compileSchema(t, parse.PlatformSchema())
 	for _, path := range slices.Concat(glob(t, "testdata/ok/*.yaml"), glob(t, "../examples/*.yaml")) {
 		schema := workflows
 		if name := filepath.Base(path); parse.IsTestFile(name) {
@@ -46,7 +46,7 @@ func TestEditorsAcceptEveryValidFile(t *testing.T) {
 
 func TestEditorsAndTheCheckerRefuseTheSameSlips(t *testing.T) {
 	schemas := map[string]*jsonschema.Schema{
-		"main.yaml": compileSchema(t, parse.Schema()), "reprise.yaml": compileSchema(t, parse.PlatformSchema()),
+		"main.yaml": compileSchema(t, parse.Schema(environment(nil))), "reprise.yaml": compileSchema(t, parse.PlatformSchema()),
 	}
 	for text, file := range map[string]string{
 		"name: a":                                                       "main.yaml",

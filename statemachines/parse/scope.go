@@ -23,15 +23,15 @@ type site struct {
 type role int
 
 const (
-	// setting is an action's setting or its check, which may be evaluated for each attempt.
-	setting role = iota + 1
+	// actionSetting is an action's setting or its check, which may be evaluated for each attempt.
+	actionSetting role = iota + 1
 	classifyRule
 	itemKey
 	dedupe
 )
 
 // inAttempt reports whether the value is evaluated where it need not be recorded.
-func (s site) inAttempt() bool { return s.role == setting || s.role == classifyRule }
+func (s site) inAttempt() bool { return s.role == actionSetting || s.role == classifyRule }
 
 // hasKey reports whether the step's key is settled by the time that the value is evaluated.
 func (s site) hasKey() bool {

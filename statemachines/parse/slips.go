@@ -24,7 +24,7 @@ var (
 	// A comment seldom starts without a space, and hardly ever with a number.
 	tightComment  = regexp.MustCompile(`^ #[^\s#]`)
 	numberComment = regexp.MustCompile(`^ #\d`)
-	proseKeys     = []string{"log", "fail", "text", "subject", "prompt", "reason"}
+	proseKeys     = []string{"log", "fail", "text", "html", "subject", "prompt", "reason"}
 )
 
 func (r *reader) checkProse(e yamldoc.Entry) {

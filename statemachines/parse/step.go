@@ -31,7 +31,7 @@ func (r *reader) readSteps(e yamldoc.Entry, depth int) []*workflow.Step {
 }
 
 func (r *reader) readStep(n *yamldoc.Node, depth int) *workflow.Step {
-	f := r.fields(n, stepKeys)
+	f := r.fields(n, r.project.grammar.step)
 	step := &workflow.Step{ID: r.readID(f), Description: r.description(f)}
 	for _, entry := range f.unknown {
 		if suggest.Closest(entry.Key.Text, []string{"id"}) != "" {
@@ -81,7 +81,7 @@ func (r *reader) readID(f fields) string {
 
 // nodeOf finds the step's one node.
 func (r *reader) nodeOf(n *yamldoc.Node, f fields) (node yamldoc.Entry, found bool) {
-	kinds := table{keys: nodeKeys}.names()
+	kinds := r.project.grammar.nodes.names()
 	for _, entry := range n.Entries {
 		switch {
 		case !slices.Contains(kinds, entry.Key.Text):
@@ -105,7 +105,7 @@ func (r *reader) checkKeysOfKind(kind workflow.Kind, f fields) {
 	if kind.IsAction() {
 		return
 	}
-	for _, k := range actionOnlyKeys {
+	for _, k := range r.project.grammar.actionOnly {
 		e, ok := f.get(k.name)
 		if ok && kind == workflow.Gate && k.name == "timeout" {
 			r.Errorf(e.Key.Position, `a gate's "timeout" goes under "gate"`)

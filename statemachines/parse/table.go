@@ -72,7 +72,7 @@ func (r *reader) readFields(n *yamldoc.Node, t table) fields {
 	for _, entry := range n.Entries {
 		name := entry.Key.Text
 		if i := slices.Index(names, name); i < 0 {
-			r.Errorf(entry.Key.Position, "unknown key %s in %s%s", yamldoc.Quote(name), t.what, keyAdvice(name, names))
+			r.Errorf(entry.Key.Position, "unknown key %s in %s%s", yamldoc.Quote(name), t.what, r.keyAdvice(name, names))
 			f.unknown, f.meant = append(f.unknown, entry), append(f.meant, suggest.Closest(name, names))
 		} else if k := t.keys[i]; entry.Value.Kind != yamldoc.Null || k.required || k.form.keepsNull {
 			f.entries[name] = entry
@@ -91,11 +91,15 @@ var homes = map[string]string{
 	"attempts": "retry", "retries": "retry", "delay": "retry", "multiplier": "retry", "max_delay": "retry",
 	"jitter": "retry", "retry": "defaults", "then": "on_failure", "classify": "http", "url": "http",
 	"method": "http", "headers": "http", "body": "http", "query": "http", "items": "foreach",
-	"concurrency": "foreach", "policy": "foreach", "webhook": "triggers", "schedule": "triggers",
+	"concurrency": "foreach", "policy": "foreach",
 }
 
-func keyAdvice(name string, names []string) string {
-	if home := homes[name]; slices.Contains(names, home) {
+func (r *reader) keyAdvice(name string, names []string) string {
+	home := homes[name]
+	if slices.Contains(r.project.grammar.trigger.names(), name) {
+		home = "triggers"
+	}
+	if slices.Contains(names, home) {
 		return "; it goes under " + yamldoc.Quote(home)
 	}
 	return suggest.Advice(name, names)

@@ -181,3 +181,18 @@ func (r *reader) durationSetting(e yamldoc.Entry) *yamldoc.Node {
 	}
 	return e.Value
 }
+
+// varying checks a value that tells things apart. A constant cannot, and nor can one that changes by itself.
+func (r *reader) varying(e yamldoc.Entry, things, example string) *yamldoc.Node {
+	varies := e.Value.Kind == yamldoc.Invalid
+	e.Value.Walk(func(inner *yamldoc.Node) {
+		varies = varies || inner.HasExpression()
+		if template := r.template(inner); template != nil && template.Refs().Volatile {
+			r.Errorf(inner.Position, "%s calls now() or uuid(), so a repeat would not be recognised: make it from data, such as ${{ %s }}", e.What(), example)
+		}
+	})
+	if !varies {
+		r.Errorf(e.Value.Position, "%s would be the same for %s: write an expression, such as ${{ %s }}", e.What(), things, example)
+	}
+	return e.Value
+}

@@ -85,7 +85,7 @@ func (r *reader) readWorkflow(fileName string) {
 		r.Errorf(yamldoc.FileStart, "this file holds tests, so its name must end in _test.yaml")
 		return
 	}
-	f := r.fields(r.Root, workflowKeys)
+	f := r.fields(r.Root, r.project.grammar.workflow)
 	r.readName(f)
 	r.plan.Description = r.description(f)
 	r.readTriggers(f, r.readInput(f))

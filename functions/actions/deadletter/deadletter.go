@@ -13,7 +13,6 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/metrics"
 	"github.com/reprise/reprise/shared/value"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // longestReason counts characters. A reason is shown in lists; what is long belongs in `data`.
@@ -28,7 +27,7 @@ type Node struct {
 // Attempt implements action.Node. The letter's name follows from the step's key, so that a retry
 // files no second one.
 func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action.Failure) {
-	fields, err := settings.Read(request.Settings, workflow.DeadLetter.Settings()...)
+	fields, err := settings.Read(request.Settings, known.Names()...)
 	if err != nil {
 		return nil, diagnose.Unbuildable(err)
 	}

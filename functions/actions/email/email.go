@@ -14,7 +14,6 @@ import (
 	"github.com/reprise/reprise/functions/actions/internal/settings"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // These come from SES's limits. They hold for SMTP too, so that a laptop shows what AWS will do.
@@ -33,7 +32,7 @@ type message struct {
 }
 
 func read(value any) (*message, *action.Failure) {
-	fields, err := settings.Read(value, workflow.Email.Settings()...)
+	fields, err := settings.Read(value, known.Names()...)
 	if err != nil {
 		return nil, diagnose.Unbuildable(err)
 	}

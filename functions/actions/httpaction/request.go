@@ -16,7 +16,6 @@ import (
 
 	"github.com/reprise/reprise/functions/actions/internal/settings"
 	"github.com/reprise/reprise/shared/action"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // outgoing is a request that has been checked.
@@ -30,7 +29,7 @@ type outgoing struct {
 }
 
 func build(request action.Request) (*outgoing, error) {
-	fields, err := settings.Read(request.Settings, workflow.HTTP.Settings()...)
+	fields, err := settings.Read(request.Settings, known.Names()...)
 	if err != nil {
 		return nil, err
 	}

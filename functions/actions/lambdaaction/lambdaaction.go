@@ -19,7 +19,6 @@ import (
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // KeyField is where a function finds the step's key, under `custom` in its client context.
@@ -77,7 +76,7 @@ func (n *Node) Attempt(ctx context.Context, request action.Request) (any, *actio
 }
 
 func invocation(request action.Request) (*lambda.InvokeInput, error) {
-	fields, err := settings.Read(request.Settings, workflow.Lambda.Settings()...)
+	fields, err := settings.Read(request.Settings, known.Names()...)
 	if err != nil {
 		return nil, err
 	}

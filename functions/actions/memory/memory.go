@@ -17,7 +17,6 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/value"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // Node keeps its values in the ledger.
@@ -94,7 +93,7 @@ func (n Node) do(ctx context.Context, asked operation, stepKey string) (map[stri
 }
 
 func read(request action.Request) (asked operation, err error) {
-	fields, err := settings.Read(request.Settings, workflow.Memory.Settings()...)
+	fields, err := settings.Read(request.Settings, known.Names()...)
 	if err != nil {
 		return asked, err
 	}
@@ -105,7 +104,7 @@ func read(request action.Request) (asked operation, err error) {
 	if err := errors.Join(badOp, badKey, badTTL, badValue); err != nil {
 		return asked, err
 	}
-	if !slices.Contains([]string{"get", "set", "add", "delete"}, op) {
+	if !slices.Contains(ops, op) {
 		return asked, fmt.Errorf("`op` is %.40q, and must be get, set, add or delete", op)
 	}
 	asked = operation{op: op, key: key, value: encoded}

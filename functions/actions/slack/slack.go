@@ -63,7 +63,7 @@ func refuseSeeOther(response map[string]any) string {
 }
 
 func read(value any) (webhook *url.URL, text string, err error) {
-	fields, err := settings.Read(value, workflow.Slack.Settings()...)
+	fields, err := settings.Read(value, known.Names()...)
 	if err != nil {
 		return nil, "", err
 	}

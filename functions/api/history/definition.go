@@ -6,20 +6,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
-	"github.com/reprise/reprise/shared/workflow/cron"
 )
-
-const ticksShown = 5
 
 // Summary shows a plan without its steps, with the ticks that follow now.
 func Summary(plan *workflow.Plan, now time.Time) view.WorkflowSummary {
 	return view.WorkflowSummary{
 		Name: plan.Name, Version: plan.Version(), Description: view.Text(plan.Description),
-		Triggers: each(plan.Triggers, func(t workflow.Trigger) view.WorkflowTrigger { return trigger(plan.Name, t, now) }),
+		Triggers: each(plan.Triggers, func(t workflow.Trigger) view.WorkflowTrigger { return trigger(plan, t, now) }),
 		OnError:  view.Text(plan.OnError), OnErrorFrom: view.Text(plan.OnErrorFrom),
 	}
 }
@@ -32,22 +30,11 @@ func Definition(plan *workflow.Plan, current bool, now time.Time) view.Workflow 
 	}
 }
 
-func trigger(name string, t workflow.Trigger, now time.Time) view.WorkflowTrigger {
-	if hook := t.Webhook; hook != nil {
-		return view.WorkflowTrigger{
-			Kind: "webhook", Path: view.Text("/hooks/" + name), Scheme: view.Text(hook.Scheme),
-			Secret: view.Text(hook.Secret), Public: hook.Public, Dedupe: written(hook.Dedupe), Next: []view.Time{},
-		}
-	}
-	shown := view.WorkflowTrigger{
-		Kind: "schedule", Cron: view.Text(t.Schedule.Cron), Timezone: view.Text(t.Schedule.Timezone),
-		Input: t.Schedule.Input, Next: []view.Time{},
-	}
-	schedule, err := cron.Parse(t.Schedule.Cron, t.Schedule.Timezone)
-	for more := err == nil; more && len(shown.Next) < ticksShown; {
-		if now, more = schedule.Next(now); more {
-			shown.Next = append(shown.Next, view.At(now))
-		}
+func trigger(plan *workflow.Plan, t workflow.Trigger, now time.Time) view.WorkflowTrigger {
+	spec := triggers.All.Of(t)
+	shown := view.WorkflowTrigger{Kind: spec.Kind, Next: []view.Time{}}
+	if spec.Show != nil {
+		spec.Show(&shown, plan, t, now)
 	}
 	return shown
 }

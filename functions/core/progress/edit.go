@@ -15,9 +15,6 @@ import (
 // ErrSecretElsewhere refuses an edit that would let someone who may replay a run read its secrets.
 var ErrSecretElsewhere = errors.New("the edit would send a secret to another origin")
 
-// destinations are the settings that say who gets a request.
-var destinations = []string{"url", "webhook", "function", "to", "cc", "bcc"}
-
 // Edit applies a merge patch to a recorded input. It also returns the fields that are still to be
 // evaluated for each attempt: those that the patch left as they were.
 func (v *View) Edit(input any, deferred []ledger.Deferred, change ledger.Change) (any, []ledger.Deferred, error) {
@@ -35,7 +32,7 @@ func (v *View) Edit(input any, deferred []ledger.Deferred, change ledger.Change)
 	if !keepsSecret {
 		return edited, kept, nil
 	}
-	both, err := v.Ledger.Sealer.Reveal(v.ctx, []any{destinationOf(input), destinationOf(edited)}, &secret.Redactor{})
+	both, err := v.Ledger.Sealer.Reveal(v.ctx, []any{v.destinationOf(input), v.destinationOf(edited)}, &secret.Redactor{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,9 +43,9 @@ func (v *View) Edit(input any, deferred []ledger.Deferred, change ledger.Change)
 }
 
 // destinationOf picks the settings that say who gets a request.
-func destinationOf(input any) map[string]any {
+func (v *View) destinationOf(input any) map[string]any {
 	destination := map[string]any{}
-	for _, name := range destinations {
+	for _, name := range v.Ledger.Settings.Destinations() {
 		destination[name] = jsonvalue.At(input, name)
 	}
 	// The Host header matters because one address may serve many sites.

@@ -81,23 +81,22 @@ func (p Place) SentRequest() string {
 	}
 	input, err := p.Ledger.Tree(p.ctx, record.Input)
 	p.Check(err)
-	return RequestDigest(record.Kind, input, record.Deferred)
+	return p.RequestDigest(record.Kind, input, record.Deferred)
 }
 
-// DefinesRequest reports whether a change to the setting at the path makes another request of an
-// action. Headers do not: they carry tokens, which are renewed.
-func DefinesRequest(kind workflow.Kind, path []string) bool {
-	return kind != workflow.HTTP || len(path) == 0 || path[0] != "headers" && path[0] != "read"
+// DefinesRequest reports whether a change to the setting at the path makes another request of an action.
+func (v *View) DefinesRequest(kind workflow.Kind, path []string) bool {
+	return !v.Ledger.Settings[kind].At(path).Incidental
 }
 
 // RequestDigest is the same for inputs that make the same request, but for their deferred fields.
-func RequestDigest(kind workflow.Kind, input any, deferred []ledger.Deferred) string {
+func (v *View) RequestDigest(kind workflow.Kind, input any, deferred []ledger.Deferred) string {
 	for _, field := range deferred {
 		input = jsonvalue.With(input, field.Path, nil)
 	}
 	if fields, isObject := input.(map[string]any); isObject {
 		fields = maps.Clone(fields)
-		maps.DeleteFunc(fields, func(name string, _ any) bool { return !DefinesRequest(kind, []string{name}) })
+		maps.DeleteFunc(fields, func(name string, _ any) bool { return !v.DefinesRequest(kind, []string{name}) })
 		if method, isText := fields["method"].(string); isText && kind == workflow.HTTP {
 			fields["method"] = strings.ToUpper(method)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/setting"
 	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -145,22 +146,22 @@ func (p *planner) check(record *ledger.Step, path string, isDeeper bool, change 
 	if step := record.In(p.view.Plan); step != nil {
 		kind = step.Kind
 	}
-	return checkSettings(kind, path, change.Edit)
+	return checkSettings(p.view.Ledger.Settings[kind], kind, path, change.Edit)
 }
 
 // checkSettings refuses a patch that no attempt could send. It would stay in the recorded input,
 // and fail later replays too.
-func checkSettings(kind workflow.Kind, path string, patch []byte) error {
+func checkSettings(settings setting.List, kind workflow.Kind, path string, patch []byte) error {
 	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(patch, &fields); err != nil || kind.Settings() == nil {
+	if err := json.Unmarshal(patch, &fields); err != nil || settings == nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		switch removes := string(fields[name]) == "null"; {
-		case removes && kind.Requires(name):
+		case removes && settings.Get(name).Required:
 			return refusal.New(refusal.Invalid, "edit of %q: it removes %s, which %s needs", path, name, kind)
-		case !removes && !slices.Contains(kind.Settings(), name):
-			return refusal.New(refusal.Invalid, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(kind.Settings(), ", "))
+		case !removes && !slices.Contains(settings.Names(), name):
+			return refusal.New(refusal.Invalid, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(settings.Names(), ", "))
 		}
 	}
 	return nil

@@ -56,7 +56,7 @@ func (p *planner) foresee(place progress.Place) foreseen {
 	default:
 		f.input, f.deferred, err = p.service.Settle.Variables.Input(p.ctx, place, func(field *expression.Field) bool {
 			toCome := p.restsOnWhatIsToCome(place, field.Template.Refs())
-			f.known = f.known && !(toCome && progress.DefinesRequest(step.Kind, field.Path))
+			f.known = f.known && !(toCome && place.DefinesRequest(step.Kind, field.Path))
 			f.methodKnown = f.methodKnown && !(toCome && slices.Equal(field.Path, []string{"method"}))
 			return toCome
 		})
@@ -81,7 +81,7 @@ func (p *planner) intent(place progress.Place) progress.Intent {
 		next.Mode = place.Record().Effect.Mode
 	}
 	if f.known {
-		next.Request = progress.RequestDigest(step.Kind, f.input, f.deferred)
+		next.Request = place.RequestDigest(step.Kind, f.input, f.deferred)
 	}
 	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsInput() && !p.restsOnWhatIsToCome(place, key.Refs()) {
 		if businessKey, err := p.service.Settle.Variables.BusinessKey(p.ctx, place); err == nil {

@@ -79,7 +79,7 @@ func (a *actionRun) start() (ended bool, err error) {
 	}
 	next := progress.Intent{Mode: a.Step.ModeFor(a.input), BusinessKey: earlier.BusinessKey}
 	if past.Effect.Stands() {
-		next.Request = progress.RequestDigest(a.Step.Kind, a.input, a.record.Deferred)
+		next.Request = a.RequestDigest(a.Step.Kind, a.input, a.record.Deferred)
 	}
 	if !keeps || earlier.BusinessKey == "" {
 		if next.BusinessKey, err = a.h.Variables.BusinessKey(a.ctx, a.Place); err != nil {

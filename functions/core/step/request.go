@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/expression"
@@ -55,12 +54,12 @@ func (a *actionRun) fill(fields []*expression.Field, env expression.Env) (any, e
 		if err != nil {
 			return nil, err
 		}
-		if progress.DefinesRequest(a.Step.Kind, field.Path) {
+		if a.DefinesRequest(a.Step.Kind, field.Path) {
 			defining = append(defining, result)
 		}
 		if !a.record.Deferred[i].Secret {
 			recorded, shown = jsonvalue.With(recorded, field.Path, result), true
-		} else if len(field.Path) > 0 && field.Path[0] == storedSettings[a.Step.Kind] {
+		} else if a.Ledger.Settings[a.Step.Kind].At(field.Path).Stored {
 			result = value.Private{Value: result}
 		}
 		settings = jsonvalue.With(settings, field.Path, result)

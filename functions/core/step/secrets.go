@@ -17,12 +17,9 @@ import (
 // shortestMade is the least length of a text made from a secret that is masked in echoes.
 const shortestMade = 4
 
-// storedSettings names the setting of each action that is not sent but kept in the ledger, and so stays sealed.
-var storedSettings = map[workflow.Kind]string{workflow.Memory: "value", workflow.DeadLetter: "data"}
-
 // evalSecretly evaluates a field that may hold secrets, and masks whatever it makes of them.
 func (a *actionRun) evalSecretly(field *expression.Field, kind workflow.Kind, env expression.Env) (any, error) {
-	options := variables.OptionsFor(kind, field)
+	options := variables.OptionsFor(a.Ledger.Settings, kind, field)
 	options.Seed = a.record.Effect.Key + "/" + strings.Join(field.Path, "/") // So that uuid() is the same in each attempt.
 	opens := options.Reveal == nil
 	if opens {
@@ -48,7 +45,7 @@ func (a *actionRun) evalSecretly(field *expression.Field, kind workflow.Kind, en
 // unsealed gives settings as a node takes them: with real values, and with files in memory, so
 // that no read of the store can fail once the attempt is on record.
 func (a *actionRun) unsealed(settings any) (_ any, err error) {
-	name := storedSettings[a.Step.Kind]
+	name := a.Ledger.Settings[a.Step.Kind].Stored()
 	var stored any
 	if name != "" {
 		stored, settings = jsonvalue.At(settings, name), jsonvalue.With(settings, []string{name}, nil)

@@ -8,8 +8,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/reprise/reprise/functions/actions/deadletter"
-	"github.com/reprise/reprise/functions/actions/memory"
+	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/functions/core/settle"
@@ -39,8 +38,8 @@ type Config struct {
 	// Clock is the real one if nil.
 	Clock clock.Clock
 
-	// Nodes and Secrets are needed only where actions run. `memory` and `dead_letter` are added
-	// unless Nodes has them.
+	// Nodes and Secrets are needed only where actions run. The actions that work on the ledger are
+	// added unless Nodes has them.
 	Nodes   action.Nodes
 	Secrets secret.Source
 	// SealKey gives the 32 bytes that encrypt the secrets in values.
@@ -72,12 +71,9 @@ func New(config Config) *System {
 	now := cmp.Or[clock.Clock](config.Clock, clock.Real{})
 	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	records := ledger.New(config.Store, now, config.Epoch)
-	records.Sealer = config.SealKey
+	records.Sealer, records.Settings = config.SealKey, actions.All.Settings()
 	source := variables.Source{Clock: now, Catalog: config.Catalog, BaseURL: config.BaseURL}
-	nodes := action.Nodes{
-		workflow.Memory:     memory.Node{Ledger: records, Clock: now},
-		workflow.DeadLetter: deadletter.Node{Ledger: records, Metrics: config.Metrics},
-	}
+	nodes := actions.All.Nodes(action.Env{Clock: now, Ledger: records, Metrics: config.Metrics}, action.Ledger)
 	maps.Copy(nodes, config.Nodes)
 
 	s := &System{Ledger: records}

@@ -9,7 +9,6 @@ import (
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
-	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -44,7 +43,7 @@ func (s Source) Input(ctx context.Context, place progress.Place, skip func(*expr
 		case skip != nil && skip(field):
 			return nil, nil
 		default:
-			result, err := field.Template.Eval(env, OptionsFor(step.Kind, field))
+			result, err := field.Template.Eval(env, OptionsFor(place.Ledger.Settings, step.Kind, field))
 			if !isAction || !errors.Is(err, expression.ErrSecret) {
 				return result, err
 			}
@@ -56,19 +55,6 @@ func (s Source) Input(ctx context.Context, place progress.Place, skip func(*expr
 		input, err = SealCredentials(ctx, place.Ledger.Sealer, step.Kind, input)
 	}
 	return input, deferred, err
-}
-
-// OptionsFor says how a field of a step's settings is evaluated. What an action shows to people
-// sees secrets masked, and so has a Reveal.
-func OptionsFor(kind workflow.Kind, field *expression.Field) expression.Options {
-	options := expression.Options{Style: StyleOf(kind, field)}
-	forPeople := options.Style != expression.Plain && options.Style != expression.URL || kind == workflow.DeadLetter
-	if forPeople && kind.IsAction() {
-		options.Reveal = func(env expression.Env) (expression.Env, error) {
-			return value.Masked(map[string]any(env)).(map[string]any), nil
-		}
-	}
-	return options
 }
 
 // Revealing gives the Reveal of expressions that may compute with secrets. The redactor learns those that they see.

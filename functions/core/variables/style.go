@@ -2,24 +2,26 @@ package variables
 
 import (
 	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/setting"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// StyleOf says how values are written into a field of a step's settings.
-func StyleOf(kind workflow.Kind, field *expression.Field) expression.Style {
-	if len(field.Path) != 1 {
-		return expression.Plain
+// OptionsFor says how a field of a step's settings is evaluated. What an action shows to people
+// sees secrets masked, and so has a Reveal.
+func OptionsFor(settings setting.ByKind, kind workflow.Kind, field *expression.Field) expression.Options {
+	described, options := settings[kind].At(field.Path), expression.Options{}
+	switch {
+	case len(field.Path) != 1:
+	case kind == workflow.Gate && field.Path[0] == "prompt":
+		options.Style = expression.Text
+	default:
+		options.Style = described.Style
 	}
-	switch name := field.Path[0]; {
-	case kind == workflow.HTTP && name == "url", kind == workflow.Slack && name == "webhook":
-		return expression.URL
-	case kind == workflow.Slack && name == "text":
-		return expression.Slack
-	case kind == workflow.Email && name == "html":
-		return expression.HTML
-	case kind == workflow.Gate && name == "prompt", kind == workflow.DeadLetter && name == "reason",
-		kind == workflow.Email && (name == "subject" || name == "text"):
-		return expression.Text
+	if described.Shown {
+		options.Reveal = func(env expression.Env) (expression.Env, error) {
+			return value.Masked(map[string]any(env)).(map[string]any), nil
+		}
 	}
-	return expression.Plain
+	return options
 }

@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
@@ -60,7 +62,7 @@ func faultsOf(kind workflow.Kind) []answer {
 	switch {
 	case speaksHTTP(kind):
 		return []answer{fail(failure.Timeout), fail(failure.Network), fail(failure.Crash), status(503), status(429), status(401), status(404), status(400)}
-	case kind == workflow.Memory || kind == workflow.DeadLetter:
+	case actions.All.Find(kind).Reach == action.Ledger:
 		return []answer{fail(failure.Crash), fail(failure.Unavailable)}
 	}
 	return []answer{
@@ -191,7 +193,7 @@ func (in injection) contained(o *outcome) bool {
 func (o *outcome) alerted() bool {
 	return slices.ContainsFunc(o.sent, func(s sent) bool {
 		step := s.request.Step
-		return (step.Kind == workflow.Slack || step.Kind == workflow.Email) && step.PathOwner() != nil &&
+		return actions.All.Find(step.Kind).Alerts && step.PathOwner() != nil &&
 			slices.ContainsFunc(o.steps, func(r recorded) bool { return r.name == s.name && r.Status == view.Succeeded })
 	})
 }

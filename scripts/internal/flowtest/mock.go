@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/actions/httpaction"
+	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
@@ -63,7 +65,7 @@ func categories() []string {
 	return names
 }
 
-func speaksHTTP(kind workflow.Kind) bool { return kind == workflow.HTTP || kind == workflow.Slack }
+func speaksHTTP(kind workflow.Kind) bool { return actions.All.Find(kind).Reach == action.Web }
 
 func (r *reader) mocks(n *yamldoc.Node) mocks {
 	var all mocks

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
@@ -83,7 +85,7 @@ func testFiles(dir string) ([]string, error) {
 }
 
 func (p *Project) readWorkflows(tests []*yamldoc.Document) error {
-	options := parse.Options{Nodes: p.nodes.Names()}
+	options := parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: p.nodes.Names()}
 	result, err := parse.Project(p.Dir, options)
 	if err != nil {
 		return err

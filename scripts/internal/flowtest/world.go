@@ -7,20 +7,14 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/reprise/reprise/functions/actions/deadletter"
-	"github.com/reprise/reprise/functions/actions/email"
+	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/actions/httpaction"
-	"github.com/reprise/reprise/functions/actions/lambdaaction"
-	"github.com/reprise/reprise/functions/actions/memory"
-	"github.com/reprise/reprise/functions/actions/slack"
-	"github.com/reprise/reprise/functions/actions/uses"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/shared/secret"
-	"github.com/reprise/reprise/shared/workflow"
 )
 
 // world is all that lies outside a run: it answers every action, and keeps what was sent.
@@ -62,10 +56,10 @@ func (w *world) Get(_ context.Context, name string) (string, error) {
 
 func (w *world) nodes() action.Nodes {
 	nodes := action.Nodes{}
-	for _, kind := range []workflow.Kind{workflow.HTTP, workflow.Slack, workflow.Email, workflow.Lambda, workflow.Uses, workflow.Memory, workflow.DeadLetter} {
-		nodes[kind] = action.Func(func(ctx context.Context, request action.Request) (any, *action.Failure) {
+	for _, spec := range actions.All {
+		nodes[spec.Kind] = action.Func(func(ctx context.Context, request action.Request) (any, *action.Failure) {
 			// The attempt's deadline is on the real clock, where a busy computer could pass it.
-			return w.attempt(context.WithoutCancel(ctx), kind, request)
+			return w.attempt(context.WithoutCancel(ctx), spec, request)
 		})
 	}
 	return nodes
@@ -102,17 +96,17 @@ func (w *world) origin(ctx context.Context, id string) (origin, error) {
 	return caller.site(call.Path).called(run.Workflow), err
 }
 
-func (w *world) attempt(ctx context.Context, kind workflow.Kind, request action.Request) (any, *action.Failure) {
+func (w *world) attempt(ctx context.Context, spec action.Spec, request action.Request) (any, *action.Failure) {
 	from, err := w.origin(ctx, request.Run)
 	if err != nil {
 		return nil, &action.Failure{Category: failure.Crash, Message: err.Error(), Refused: true}
 	}
 	at := from.site(request.Path)
-	if failed := w.unbuildable(ctx, kind, request); failed != nil {
+	if failed := w.unbuildable(ctx, spec, request); failed != nil {
 		return nil, failed
 	}
 	a, mocked := w.next(at, request.Check)
-	local := w.local(kind)
+	local := w.local(spec)
 	if request.Workflow == understudy {
 		local = nil
 	} else {
@@ -136,49 +130,39 @@ func (w *world) attempt(ctx context.Context, kind workflow.Kind, request action.
 		}
 	case a.hasOutput:
 		return a.output, nil
-	case speaksHTTP(kind):
+	case spec.Reach == action.Web:
 		request.Timeout = 0
-		return w.web(kind, a.response).Attempt(ctx, request)
-	case local != nil && (kind != workflow.Uses || !mocked):
+		return spec.New(action.Env{Clock: w.box.Clock, HTTP: w.web(a.response)}).Attempt(ctx, request)
+	case local != nil && (spec.Reach == action.Ledger || !mocked):
 		return local.Attempt(ctx, request)
-	case kind == workflow.Email:
-		return map[string]any{"message_id": "mocked"}, nil
 	}
-	return nil, nil
+	return spec.MockOutput, nil
 }
 
 // local gives the real node of an action that runs inside Reprise, or nil.
-func (w *world) local(kind workflow.Kind) action.Node {
-	return action.Nodes{
-		workflow.Memory:     memory.Node{Ledger: w.box.Ledger, Clock: w.box.Clock},
-		workflow.DeadLetter: deadletter.Node{Ledger: w.box.Ledger},
-		workflow.Uses:       uses.Node{Registry: w.registry},
-	}[kind]
+func (w *world) local(spec action.Spec) action.Node {
+	if leavesReprise(spec) {
+		return nil
+	}
+	return spec.New(action.Env{Clock: w.box.Clock, Ledger: w.box.Ledger, Registry: w.registry})
 }
 
-func (w *world) web(kind workflow.Kind, transport http.RoundTripper) action.Node {
-	web := httpaction.New(httpaction.Config{Clock: w.box.Clock, Transport: transport})
-	if kind == workflow.Slack {
-		return slack.Node{HTTP: web}
-	}
-	return web
+func leavesReprise(spec action.Spec) bool {
+	return spec.Reach == action.Service || spec.Reach == action.Web
+}
+
+func (w *world) web(transport http.RoundTripper) action.Node {
+	return httpaction.New(httpaction.Config{Clock: w.box.Clock, Transport: transport})
 }
 
 // unbuildable lets the real node go as far as the wire, so that a request that production would
 // refuse to send fails in a test too.
-func (w *world) unbuildable(ctx context.Context, kind workflow.Kind, request action.Request) *action.Failure {
-	var node action.Node
-	wire := &cutWire{}
-	switch {
-	case speaksHTTP(kind):
-		node = w.web(kind, wire)
-	case kind == workflow.Email:
-		node = email.NewSES(wire.awsConfig)
-	case kind == workflow.Lambda:
-		node = lambdaaction.New(wire.awsConfig)
-	default:
+func (w *world) unbuildable(ctx context.Context, spec action.Spec, request action.Request) *action.Failure {
+	if !leavesReprise(spec) {
 		return nil
 	}
+	wire := &cutWire{}
+	node := spec.New(action.Env{Clock: w.box.Clock, HTTP: w.web(wire), AWS: wire.awsConfig})
 	request.Timeout = 0
 	if _, failed := node.Attempt(ctx, request); !wire.reached {
 		return failed

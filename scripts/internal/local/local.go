@@ -22,6 +22,7 @@ import (
 	"github.com/reprise/reprise/functions/core/replay/bulk"
 	"github.com/reprise/reprise/functions/core/runs/inputschema"
 	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/scripts/internal/embedded"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
@@ -93,7 +94,7 @@ func Start(config Config) (*Server, error) {
 	s := &Server{config: config, clock: clock.Real{}, log: slog.New(slog.NewTextHandler(config.Out, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	s.project = &project{
 		files: config.Files, label: config.Dir, out: config.Out, color: config.Color,
-		options: parse.Options{Nodes: config.Nodes.Names(), Getenv: config.Getenv},
+		options: parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: config.Nodes.Names(), Getenv: config.Getenv},
 	}
 	if err := s.project.load(); err != nil {
 		return nil, err

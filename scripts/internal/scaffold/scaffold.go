@@ -16,6 +16,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/statemachines/parse"
 )
 
@@ -23,7 +25,10 @@ import (
 const Module = "github.com/reprise/reprise"
 
 // Schemas are the JSON Schemas for editors, by name.
-var Schemas = map[string]func() []byte{"workflow": parse.Schema, "platform": parse.PlatformSchema}
+var Schemas = map[string]func() []byte{
+	"workflow": func() []byte { return parse.Schema(parse.Options{Actions: actions.All, Triggers: triggers.All}) },
+	"platform": parse.PlatformSchema,
+}
 
 // The suffix .tmpl keeps Go and Git from taking the files for this module's own.
 //

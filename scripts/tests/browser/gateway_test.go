@@ -19,6 +19,7 @@ import (
 	"github.com/reprise/reprise/functions/core/runs/inputschema"
 	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/functions/lambdas/gateway"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/scripts/internal/embedded"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
@@ -117,7 +118,7 @@ func relay(w http.ResponseWriter, response events.APIGatewayV2HTTPResponse) {
 
 // lambdaHandler wires what the API's Lambda serves, over a ledger in memory and the embedded engine.
 func (s *server) lambdaHandler(settings console.Config) http.Handler {
-	project, err := parse.Project(s.dir, parse.Options{})
+	project, err := parse.Project(s.dir, parse.Options{Actions: actions.All, Triggers: triggers.All})
 	if err != nil || project.Problems.HasErrors() {
 		s.t.Fatal(err, project)
 	}

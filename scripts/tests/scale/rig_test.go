@@ -6,7 +6,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/engine"
@@ -48,7 +50,7 @@ type rig struct {
 
 func newRig(t testing.TB, config sandbox.Config, answer action.Func, workflows map[string]string) *rig {
 	t.Helper()
-	project, err := parse.ProjectFS(filesOf(workflows), "project", parse.Options{})
+	project, err := parse.ProjectFS(filesOf(workflows), "project", parse.Options{Actions: actions.All, Triggers: triggers.All})
 	must(t, err)
 	if project.Problems.HasErrors() {
 		t.Fatal(project.Problems)

@@ -16,10 +16,12 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/api/history"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
@@ -91,7 +93,7 @@ func (w *world) parse() []*workflow.Plan {
 		text = shorthand.ReplaceAllString(text, `http: {method: $1, url: "UP/$2"$3}`)
 		files[name+".yaml"] = &fstest.MapFile{Data: []byte(strings.ReplaceAll(text, "UP/", "https://up.example/"))}
 	}
-	result, err := parse.ProjectFS(files, "project", parse.Options{})
+	result, err := parse.ProjectFS(files, "project", parse.Options{Actions: actions.All, Triggers: triggers.All})
 	w.must(err)
 	if result.Problems.HasErrors() {
 		var text strings.Builder

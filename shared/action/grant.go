@@ -1,0 +1,21 @@
+package action
+
+// Planned is a step as a deploy sees it, before any run.
+type Planned interface {
+	// Text gives a setting that is written out, or made from vars alone.
+	Text(setting string) (text string, known bool)
+	// Warn tells whoever deploys. The words follow "step X of Y".
+	Warn(words string)
+}
+
+// OwnARN gives the ARN of a resource in the stack's own account and region.
+type OwnARN func(service, resource string) string
+
+// Grant is one statement in the policy of the step function's role.
+type Grant struct {
+	Actions, Resources []string
+	// Conditions maps an operator to its keys, and each key to the values that it allows.
+	Conditions map[string]map[string][]string
+	// Wildcard is a regular expression for the resources that hold a `*`, and Reason says why they must.
+	Wildcard, Reason string
+}
