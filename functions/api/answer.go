@@ -15,7 +15,7 @@ const (
 )
 
 func problem(status int, format string, args ...any) *view.Problem {
-	return &view.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
+	return view.NewProblem(status, fmt.Sprintf(format, args...))
 }
 
 // invalid refuses a request that can be read, but asks for something wrong.

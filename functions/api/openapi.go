@@ -26,6 +26,13 @@ var parameters = map[string]string{
 	"run":             "Only those of this run.",
 	"scope":           "`top` leaves out the steps within foreach items.",
 	"foreach":         "Only the steps within the items of the foreach at this path, or within one item: `notify[3]`.",
+	"attempts":        "The attempts to try, from 1.",
+	"delay":           "The first wait to try, such as 2s.",
+	"multiplier":      "The growth of the waits to try.",
+	"max_delay":       "The longest wait to try, such as 1h.",
+	"jitter":          "The jitter to try: small, full or none.",
+	"when":            "The failures to try retrying, separated by commas; `[]` for none.",
+	"timeout":         "A timeout of one attempt, which is only checked.",
 	"Idempotency-Key": "A repeated start with the same key and input gets 200 and the first run; with another input, 422.",
 }
 

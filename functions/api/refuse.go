@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 
@@ -16,6 +17,7 @@ func (s *server) refuse(c *call, err error) {
 	answer, isProblem := errors.AsType[*view.Problem](err)
 	if !isProblem {
 		answer = problem(statusOf(err), "%v", err)
+		answer.Code = cmp.Or(refusal.CodeOf(err), answer.Code)
 	}
 	if answer.Status >= http.StatusInternalServerError && c.ctx.Err() == nil {
 		s.Log.ErrorContext(c.ctx, "a request failed", "method", c.r.Method, "path", c.r.URL.Path, "error", err)

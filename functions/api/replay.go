@@ -28,7 +28,7 @@ func (s *server) replayRun(c *call) error {
 		if err != nil {
 			return err
 		}
-		return c.answer(http.StatusOK, view.Preview{Reuse: p.Reuse, Run: p.Run, Repeats: p.Repeats, Unresolved: p.Unresolved, Warnings: p.Warnings})
+		return c.answer(http.StatusOK, p.Shown())
 	}
 	run, err := s.System.Replay.Start(c.ctx, id, request)
 	if err != nil {

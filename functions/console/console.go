@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+
+	"github.com/reprise/reprise/shared/view"
 )
 
 // Config says where the page finds the API and how it signs in.
@@ -99,11 +101,7 @@ func (s *server) notFound(w http.ResponseWriter, r *http.Request) {
 }
 
 func writeProblem(w http.ResponseWriter, status int, detail string) {
-	writeJSON(w, status, "application/problem+json", struct {
-		Title  string `json:"title"`
-		Status int    `json:"status"`
-		Detail string `json:"detail"`
-	}{http.StatusText(status), status, detail})
+	writeJSON(w, status, "application/problem+json", view.NewProblem(status, detail))
 }
 
 func writeJSON(w http.ResponseWriter, status int, contentType string, body any) {

@@ -95,6 +95,9 @@ const (
 	Refused        = "refused"
 )
 
+// The HTTP statuses that a When may hold.
+const LowestStatus, HighestStatus = 100, 599
+
 // When selects failures by group, category, HTTP status (in decimal) or doubt.
 type When []string
 

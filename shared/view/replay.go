@@ -35,6 +35,18 @@ type Preview struct {
 	Repeats    []string `json:"repeats"`
 	Unresolved []string `json:"unresolved"`
 	Warnings   []string `json:"warnings"`
+
+	// Ahead holds the steps that the replay would come to for the first time, if all that it runs
+	// succeeds. `[…]` stands for any item.
+	Ahead []string `json:"ahead"`
+	// Failing holds the steps whose failure path it would finish, only to end in `then: fail`.
+	Failing []string `json:"failing"`
+	// SameKey holds the writes that it would send under a key which has succeeded or is in doubt.
+	SameKey []string `json:"same_key"`
+	// Resendable holds those of Unresolved that `allow_repeats` would send again with no resolution.
+	Resendable []string `json:"resendable"`
+	// Refusal is the code of the 409 that the replay itself would get.
+	Refusal Text `json:"refusal"`
 }
 
 // BulkRequest is the body of POST /v1/replays. Its filters select among failed runs.

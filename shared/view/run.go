@@ -70,6 +70,8 @@ type Execution struct {
 	EndedAt   Time   `json:"ended_at"`
 
 	CancelledBy Text `json:"cancelled_by"`
+	// TimedOut is set if the workflow's own timeout ended the execution.
+	TimedOut bool `json:"timed_out"`
 	// HandlerRun is the run of the global error handler that this execution's failure started.
 	HandlerRun Text `json:"handler_run"`
 	// AWSURL is the execution's page in the AWS console; null on a laptop.
@@ -94,6 +96,11 @@ type Step struct {
 	Key      Text            `json:"key"`
 	Attempts []Attempt       `json:"attempts"`
 
+	// Effect is set for an action that has come as far as to have a mode.
+	Effect *Effect `json:"effect"`
+	// Editable is set if a replay takes an `edit` for the step.
+	Editable bool `json:"editable"`
+
 	// Kind is the step's node: http, foreach and so on.
 	Kind string `json:"kind"`
 	// Execution is the last one that changed the record.
@@ -116,6 +123,19 @@ type Step struct {
 	Edge *int `json:"edge"`
 	// Absorbed is set once that edge has ended in anything but `fail`.
 	Absorbed bool `json:"absorbed"`
+}
+
+// Effect is what an action has done in the world, over all of the run's executions.
+type Effect struct {
+	// Mode is that of the request which was really sent: safe, key, careful or none.
+	Mode string `json:"mode"`
+	// State is held for a write that is not sent again until someone decides, and none for a safe action.
+	State string `json:"state" enum:"none,in_flight,applied,not_applied,in_doubt,held,undone"`
+	// Resolved is set if the state rests on a replay's `resolve`.
+	Resolved bool `json:"resolved"`
+	// Resolvable is set if a replay takes a `resolve` for the step. Once the step has succeeded,
+	// that can only give it another output.
+	Resolvable bool `json:"resolvable"`
 }
 
 // Counts is how a foreach's items stand. Those not counted are running or not yet begun.

@@ -7,9 +7,11 @@ package view
 
 import (
 	"encoding/json"
+	"net/http"
 	"time"
 
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
@@ -98,6 +100,13 @@ type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
+	// Code names the cause for programs, as Detail does for people.
+	Code refusal.Code `json:"code"`
+}
+
+// NewProblem is a problem with the code that its status has when no other is known.
+func NewProblem(status int, detail string) *Problem {
+	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, Code: refusal.CodeOfStatus(status)}
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -81,6 +81,8 @@ type Edge struct {
 	When   []string        `json:"when"`
 	Steps  []Node          `json:"steps"`
 	Output json.RawMessage `json:"output"`
+	// NotInDoubt is set if the edge takes no failure in doubt, whatever When says.
+	NotInDoubt bool `json:"not_in_doubt"`
 	// Then is continue, jump, end or fail; Target is the id that a jump goes to.
 	Then   string `json:"then"`
 	Target Text   `json:"target"`
@@ -108,6 +110,8 @@ type Action struct {
 }
 
 // Retry is the retry policy in force.
+//
+//	GET /v1/workflows/{name}/steps/{id}/retry?attempts=&delay=…   the policy with these settings; nothing is saved
 type Retry struct {
 	Attempts        int      `json:"attempts"`
 	DelaySeconds    float64  `json:"delay_seconds"`
@@ -117,11 +121,19 @@ type Retry struct {
 	When            []string `json:"when"`
 	// WaitsSeconds holds the wait before each retry, without jitter.
 	WaitsSeconds []float64 `json:"waits_seconds"`
+	// Waits holds the same waits with their jitter. Both are empty if `when` is.
+	Waits []Wait `json:"waits"`
+}
+
+// Wait is how long a step may wait before a retry, unless the service asks for longer.
+type Wait struct {
+	LeastSeconds float64 `json:"least_seconds"`
+	MostSeconds  float64 `json:"most_seconds"`
 }
 
 // Idempotency holds a step's idempotency settings.
 type Idempotency struct {
-	// Mode is safe, key, none, or by_method for an http step whose method is an expression.
+	// Mode is safe, key, careful, none, or by_method for an http step whose method is an expression.
 	Mode          string          `json:"mode"`
 	Header        string          `json:"header"`
 	WindowSeconds float64         `json:"window_seconds"`

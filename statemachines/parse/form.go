@@ -23,7 +23,7 @@ var (
 	policies   = []string{"fail_fast", "continue"}
 	modes      = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone)
 	writeModes = words(workflow.ModeKey, workflow.ModeCareful)
-	jitters    = words(retry.JitterSmall, retry.JitterFull, retry.JitterNone)
+	jitters    = words(retry.Jitters()...)
 	endings    = words(workflow.ThenContinue, workflow.ThenEnd, workflow.ThenFail)
 	categories = words(failure.Categories()...)
 	verdicts   = slices.Concat([]string{workflow.Success}, categories)
@@ -31,7 +31,7 @@ var (
 	edgeWords  = slices.Concat(retryWords, []string{failure.InDoubt, failure.Refused})
 )
 
-const lowestStatus, highestStatus = 100, 599
+const lowestStatus, highestStatus = failure.LowestStatus, failure.HighestStatus
 
 func words[T ~string](values ...T) []string {
 	all := make([]string, len(values))

@@ -71,9 +71,8 @@ func (r *reader) overlay(d defaults, f fields, origin workflow.Origin) defaults 
 	if e, ok := policy.get("retries"); ok && hasAttempts {
 		r.Errorf(e.Key.Position, `"attempts" and "retries" are two spellings of one setting: keep one`)
 	}
-	// A limit that nobody wrote must not cut a delay that somebody did.
 	if d.origins["max_delay"] == workflow.FromDefault {
-		d.retry.MaxDelay = max(retry.Default().MaxDelay, d.retry.Delay)
+		d.retry.MaxDelay = retry.DefaultMaxDelay(d.retry.Delay)
 	}
 	if e, ok := policy.get("delay"); ok && d.retry.Delay > d.retry.MaxDelay && d.retry.MaxDelay > 0 && d.origins["max_delay"] != origin {
 		r.Warnf(e.Value.Position, `every wait is cut to the "max_delay" of %s: raise that too`, workflow.FormatDuration(d.retry.MaxDelay))
@@ -113,7 +112,7 @@ func (r *reader) readRetryField(policy *retry.Policy, e yamldoc.Entry) string {
 // wholeSeconds reads a wait between attempts, which Step Functions counts in seconds.
 func (r *reader) wholeSeconds(e yamldoc.Entry) time.Duration {
 	length, ok := r.span(e, limits.WaitTime)
-	if ok && (length < time.Second || length%time.Second != 0) {
+	if ok && !retry.IsWait(length) {
 		r.Errorf(e.Value.Position, "%s must be whole seconds, and at least 1s, not %s", e.What(), e.Value.Text)
 		return 0
 	}

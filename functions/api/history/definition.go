@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/shared/workflow/retry"
 )
 
 // Summary shows a plan without its steps, with the ticks that follow now.
@@ -48,7 +49,10 @@ func node(step *workflow.Step) view.Node {
 			return view.Branch{If: written(b.If), Steps: each(b.Steps, node)}
 		}),
 		OnFailure: each(step.OnFailure, func(e *workflow.Edge) view.Edge {
-			return view.Edge{When: list(e.When), Steps: each(e.Steps, node), Output: written(e.Output), Then: string(e.Then), Target: view.Text(e.Target)}
+			return view.Edge{
+				When: list(e.When), NotInDoubt: e.NotInDoubt, Steps: each(e.Steps, node), Output: written(e.Output),
+				Then: string(e.Then), Target: view.Text(e.Target),
+			}
 		}),
 	}
 	if step.Action != nil {
@@ -64,24 +68,33 @@ func node(step *workflow.Step) view.Node {
 }
 
 func action(a *workflow.Action) *view.Action {
-	policy, once := a.Retry, a.Idempotency
+	once := a.Idempotency
 	shown := &view.Action{
 		Uses: view.Text(a.Uses), TimeoutSeconds: a.Timeout.Seconds(), Origins: map[string]string{},
 		Undoes: view.Text(a.Undoes), Sensitive: a.Sensitive,
-		Retry: view.Retry{
-			Attempts: policy.Attempts, DelaySeconds: policy.Delay.Seconds(), Multiplier: policy.Multiplier,
-			MaxDelaySeconds: policy.MaxDelay.Seconds(), Jitter: string(policy.Jitter), When: list(policy.When), WaitsSeconds: []float64{},
-		},
+		Retry: Retry(a.Retry),
 		Idempotency: view.Idempotency{
 			Mode: string(once.Mode), Header: once.Header, WindowSeconds: once.Window.Seconds(),
 			Key: written(once.Key), TTLSeconds: once.TTL.Seconds(), Check: written(once.Check),
 		},
 	}
-	for failed := 1; failed < policy.Attempts; failed++ {
-		shown.Retry.WaitsSeconds = append(shown.Retry.WaitsSeconds, policy.Backoff(failed).Seconds())
-	}
 	for name, origin := range a.Origins {
 		shown.Origins[name] = string(origin)
+	}
+	return shown
+}
+
+// Retry shows a retry policy with its waits.
+func Retry(policy retry.Policy) view.Retry {
+	shown := view.Retry{
+		Attempts: policy.Attempts, DelaySeconds: policy.Delay.Seconds(), Multiplier: policy.Multiplier,
+		MaxDelaySeconds: policy.MaxDelay.Seconds(), Jitter: string(policy.Jitter), When: list(policy.When),
+		WaitsSeconds: []float64{}, Waits: []view.Wait{},
+	}
+	for failed := 1; failed < policy.Attempts && len(policy.When) > 0; failed++ {
+		least, most := policy.Bounds(failed)
+		shown.WaitsSeconds = append(shown.WaitsSeconds, policy.Backoff(failed).Seconds())
+		shown.Waits = append(shown.Waits, view.Wait{LeastSeconds: least.Seconds(), MostSeconds: most.Seconds()})
 	}
 	return shown
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
 )
@@ -32,6 +33,7 @@ func (v *values) run(ctx context.Context, run *ledger.Run) view.Run {
 			return view.Execution{
 				Number: e.Number, From: e.Terms.From, By: view.Text(e.By), Version: e.Version, Status: string(e.Status),
 				Error: v.failure(e.Error), StartedAt: view.At(e.StartedAt), EndedAt: view.At(e.EndedAt),
+				TimedOut:    e.Aborted && e.Error != nil && e.Error.Category == failure.Timeout,
 				CancelledBy: view.Text(e.CancelledBy), HandlerRun: view.Text(e.Handler), AWSURL: view.Text(awsURL(run.Ref(&e))),
 			}
 		}),

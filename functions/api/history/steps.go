@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
@@ -77,8 +78,9 @@ func (v *values) step(ctx context.Context, step *ledger.Step, path string) view.
 			return view.Attempt{Number: a.Number, Execution: a.Execution, StartedAt: view.At(a.StartedAt), EndedAt: view.At(a.EndedAt), Error: v.failure(a.Error)}
 		}),
 	}
+	shown.Effect, shown.Editable = v.effect(step), progress.CheckEditable(step) == nil
 	mentionsKey := slices.ContainsFunc(step.Deferred, func(field ledger.Deferred) bool { return !field.Secret })
-	if step.Effect.Mode == workflow.ModeKey || mentionsKey {
+	if step.Effect.Mode.SendsKey() || mentionsKey {
 		shown.Key = view.Text(step.Effect.Key)
 	}
 	switch {
@@ -105,4 +107,15 @@ func (v *values) step(ctx context.Context, step *ledger.Step, path string) view.
 		shown.Edge = new(step.Handling.Edge - 1)
 	}
 	return shown
+}
+
+func (v *values) effect(step *ledger.Step) *view.Effect {
+	if step.Effect.Mode == "" {
+		return nil
+	}
+	state := progress.StateOf(step, v.reader.Ledger.Holds(step.Lease))
+	return &view.Effect{
+		Mode: string(step.Effect.Mode), State: string(state), Resolved: progress.IsResolved(step),
+		Resolvable: progress.Resolvable(step),
+	}
 }

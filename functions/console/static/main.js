@@ -1,7 +1,7 @@
 import { html, render } from "./vendor/htm-preact.mjs";
 import { followLinks } from "./lib/router.js";
 import { begin } from "./lib/session.js";
-import { App } from "./parts/app.js";
+import { App } from "./app.js";
 import { Locked } from "./parts/locked.js";
 import { applyTheme } from "./parts/theme.js";
 

@@ -25,14 +25,16 @@ interface Run {
 }
 interface Execution {
   number: number; from: string; by: string | null; version: string; status: string; error: Failure | null;
-  started_at: string; ended_at: string | null; cancelled_by: string | null; handler_run: string | null; aws_url: string | null;
+  started_at: string; ended_at: string | null; cancelled_by: string | null; timed_out: boolean;
+  handler_run: string | null; aws_url: string | null;
 }
 interface Step {
   path: string; id: string; kind: string; status: string; input: unknown; output: unknown; error: Failure | null;
   key: string | null; attempts: Attempt[]; execution: number; started_at: string | null; ended_at: string | null;
   retry_at: string | null; wake_at: string | null; called_run: string | null; approval: string | null;
-  counts: Counts | null; branch: number | null; edge: number | null; absorbed: boolean;
+  counts: Counts | null; branch: number | null; edge: number | null; absorbed: boolean; effect: Effect | null; editable: boolean;
 }
+interface Effect { mode: string; state: string; resolved: boolean; resolvable: boolean }
 interface Counts { total: number; succeeded: number; failed: number; cancelled: number }
 interface Attempt { number: number; execution: number; started_at: string; ended_at: string | null; error: Failure | null }
 interface LogLine { time: string; level: string; step: string | null; message: string }
@@ -51,18 +53,24 @@ interface StepNode {
   branches: { if: unknown; steps: StepNode[] }[]; on_failure: Edge[];
   foreach: { policy: string; concurrency: number } | null; gate_timeout_seconds: number | null; calls: string | null;
 }
-interface Edge { when: string[]; steps: StepNode[]; then: string; target: string | null }
+interface Edge { when: string[]; not_in_doubt: boolean; steps: StepNode[]; then: string; target: string | null }
 interface Action {
   uses: string | null; retry: Retry; timeout_seconds: number; origins: Record<string, string>; undoes: string | null;
   idempotency: { mode: string; header: string; window_seconds: number; key: unknown; check: unknown };
 }
-interface Retry { attempts: number; delay_seconds: number; multiplier: number; max_delay_seconds: number; jitter: string; when: string[] }
+interface Retry {
+  attempts: number; delay_seconds: number; multiplier: number; max_delay_seconds: number; jitter: string; when: string[]; waits: Wait[];
+}
+interface Wait { least_seconds: number; most_seconds: number }
 
 interface ReplayRequest {
   from?: string; definition?: string; input?: unknown; edit?: Record<string, unknown>;
   resolve?: Record<string, { applied: boolean; output?: unknown }>; allow_repeats?: boolean; execution?: number;
 }
-interface Preview { reuse: string[]; run: string[]; repeats: string[]; unresolved: string[]; warnings: string[] }
+interface Preview {
+  reuse: string[]; run: string[]; repeats: string[]; unresolved: string[]; warnings: string[];
+  ahead: string[]; failing: string[]; same_key: string[]; resendable: string[]; refusal: string | null;
+}
 interface Bulk { id: string; total: number; status: string; counting: boolean; replayed: number; skipped: number; per_second: number }
 
 interface Approval {

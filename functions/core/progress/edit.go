@@ -2,6 +2,7 @@ package progress
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/value"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // ErrSecretElsewhere refuses an edit that would let someone who may replay a run read its secrets.
@@ -65,4 +67,17 @@ func originOf(destination any) any {
 		return jsonvalue.With(destination, []string{"url"}, strings.ToLower(address.Scheme+"://"+address.Host))
 	}
 	return destination
+}
+
+// CheckEditable says why a replay takes no `edit` for the step, or returns nil.
+func CheckEditable(record *ledger.Step) error {
+	switch {
+	case !record.HasFailed():
+		return fmt.Errorf("only a failed step can be edited, and its status is %s", record.Shown())
+	case !record.Kind.IsAction() && record.Kind != workflow.Call:
+		return fmt.Errorf("only an action or a call has an input to edit, and this is a %s", record.Kind)
+	case record.Input.IsZero():
+		return errors.New("the step failed before it had an input; give the run a new input, or fix the workflow")
+	}
+	return nil
 }

@@ -82,7 +82,7 @@ func (p *planner) checkCallInput(call progress.Place) error {
 		_, err = p.service.Runs.CheckInput(p.ctx, plan, nil, &input)
 	}
 	if refusal.KindOf(err) != 0 {
-		return refusal.New(refusal.Invalid, "edit of %q: %v", path, err)
+		return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: %v", path, err)
 	}
 	return err
 }
@@ -119,26 +119,23 @@ func (p *planner) check(record *ledger.Step, path string, isDeeper bool, change 
 	case isDeeper:
 		return nil // The planner of the called run checks the rest.
 	case change.Resolve != nil && record.Kind == workflow.Call:
-		return refusal.New(refusal.Invalid, "resolve of %q: name the step in doubt within the called run, as %s/<its path>", path, path)
+		return refusal.Coded(refusal.Invalid, refusal.BadResolve, "resolve of %q: name the step in doubt within the called run, as %s/<its path>", path, path)
 	case change.Resolve != nil && record.StandsAsResolved() && !change.Resolve.Applied:
-		return refusal.New(refusal.Invalid, "resolve of %q: the step was resolved as applied and the run went on, so it can only be given another output", path)
-	case change.Resolve != nil && !record.InDoubt() && !record.StandsAsResolved():
-		return refusal.New(refusal.Invalid, "resolve of %q: the step is not in doubt (its status is %s)", path, record.Shown())
+		return refusal.Coded(refusal.Invalid, refusal.BadResolve, "resolve of %q: the step was resolved as applied and the run went on, so it can only be given another output", path)
+	case change.Resolve != nil && !progress.Resolvable(record):
+		return refusal.Coded(refusal.Invalid, refusal.BadResolve, "resolve of %q: the step is not in doubt (its status is %s)", path, record.Shown())
 	case change.Edit == nil:
 		return nil
-	case !record.HasFailed():
-		return refusal.New(refusal.Invalid, "edit of %q: only a failed step can be edited, and its status is %s", path, record.Shown())
-	case !record.Kind.IsAction() && record.Kind != workflow.Call:
-		return refusal.New(refusal.Invalid, "edit of %q: only an action or a call has an input to edit, and this is a %s", path, record.Kind)
-	case record.Input.IsZero():
-		return refusal.New(refusal.Invalid, "edit of %q: the step failed before it had an input; give the run a new input, or fix the workflow", path)
+	}
+	if err := progress.CheckEditable(record); err != nil {
+		return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: %w", path, err)
 	}
 	input, err := p.view.Ledger.Tree(p.ctx, record.Input)
 	if err != nil {
 		return err
 	}
 	if _, _, err = p.view.Edit(input, record.Deferred, change); errors.Is(err, progress.ErrSecretElsewhere) {
-		return refusal.New(refusal.Invalid, "edit of %q: %w", path, err)
+		return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: %w", path, err)
 	} else if err != nil {
 		return err
 	}
@@ -159,9 +156,9 @@ func checkSettings(settings setting.List, kind workflow.Kind, path string, patch
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		switch removes := string(fields[name]) == "null"; {
 		case removes && settings.Get(name).Required:
-			return refusal.New(refusal.Invalid, "edit of %q: it removes %s, which %s needs", path, name, kind)
+			return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: it removes %s, which %s needs", path, name, kind)
 		case !removes && !slices.Contains(settings.Names(), name):
-			return refusal.New(refusal.Invalid, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(settings.Names(), ", "))
+			return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(settings.Names(), ", "))
 		}
 	}
 	return nil

@@ -34,9 +34,9 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 	case request.Execution < 0 || request.Execution > last.Number:
 		return nil, refusal.New(refusal.Invalid, "run %s has no execution %d: its last is %d", run.ID, request.Execution, last.Number)
 	case request.Execution != 0 && request.Execution < last.Number:
-		return nil, refusal.New(refusal.Conflict, "run %s %w execution %d: look at execution %d first", run.ID, ErrReplayedSince, request.Execution, last.Number)
+		return nil, refusal.Coded(refusal.Conflict, refusal.ReplayedSince, "run %s %w execution %d: look at execution %d first", run.ID, ErrReplayedSince, request.Execution, last.Number)
 	case last.Status.Open():
-		return nil, refusal.New(refusal.Conflict, "run %s %w: it is %s", run.ID, ErrNotEnded, run.Status())
+		return nil, refusal.Coded(refusal.Conflict, refusal.NotEnded, "run %s %w: it is %s", run.ID, ErrNotEnded, run.Status())
 	}
 	d := &draft{
 		terms: ledger.Terms{
@@ -45,6 +45,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		},
 		preview: &Preview{
 			Reuse: []string{}, Run: []string{}, Repeats: []string{}, Unresolved: []string{}, Warnings: []string{},
+			Ahead: []string{}, Failing: []string{}, SameKey: []string{}, Resendable: []string{},
 			run: run.ID, allowRepeats: request.AllowRepeats, work: run.Status() != ledger.Succeeded,
 		},
 	}
@@ -77,7 +78,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		switch {
 		case top.taken[path]:
 		case asked[path].Edit != nil:
-			return nil, refusal.New(refusal.Invalid, "%q would not run in this replay, so it cannot be changed", path)
+			return nil, refusal.Coded(refusal.Invalid, refusal.BadEdit, "%q would not run in this replay, so it cannot be changed", path)
 		default:
 			if err := top.checkInChild(path, asked[path]); err != nil {
 				return nil, err
@@ -95,7 +96,7 @@ func checkFrom(view *progress.View) error {
 	}
 	step := view.Plan.Step(from)
 	if step == nil || step.Parent() != nil {
-		return refusal.New(refusal.Invalid, "from is %q, and must be failure, start or the id of a top-level step of %s", from, view.Plan.Name)
+		return refusal.Coded(refusal.Invalid, refusal.BadFrom, "from is %q, and must be failure, start or the id of a top-level step of %s", from, view.Plan.Name)
 	}
 	before, asIs := view.Plan.Steps[:step.Position()], view.Following()
 	if err := checkNothingUndone(view); err != nil {
@@ -112,7 +113,7 @@ func checkFrom(view *progress.View) error {
 		}
 		// A foreach that succeeded with failed items is finished enough to go on from.
 		if record := view.At(at, nil).Record(); record.Status != ledger.Succeeded && !record.Handling.Absorbed {
-			return cmp.Or(view.Err(), refusal.New(refusal.Invalid, "cannot replay from %s: %s, before it, is not finished", from, at.ID))
+			return cmp.Or(view.Err(), refusal.Coded(refusal.Invalid, refusal.BadFrom, "cannot replay from %s: %s, before it, is not finished", from, at.ID))
 		}
 		before = view.Plan.Steps[at.Position()+1 : step.Position()]
 	}
@@ -133,7 +134,7 @@ func checkNothingUndone(view *progress.View) error {
 	for _, earlier := range workflow.Beside(view.Plan.Steps[:view.From()]) {
 		if undo := view.At(earlier, nil).Record().Undone; undo != nil {
 			if by := undo.By.In(view.Plan); by == nil || by.Top().Position() >= view.From() {
-				return refusal.New(refusal.Invalid, "cannot replay from %s: %s, before it, was undone", view.Execution.Terms.From, earlier.ID)
+				return refusal.Coded(refusal.Invalid, refusal.BadFrom, "cannot replay from %s: %s, before it, was undone", view.Execution.Terms.From, earlier.ID)
 			}
 		}
 	}

@@ -28,6 +28,8 @@ type planner struct {
 	// aside is set within a branch or a failure path that the replay may or may not take. Only repeats and
 	// doubts are listed there.
 	aside bool
+	// cutOff is set past a failure that goes outward. Writes there are still checked, but no step there is ahead.
+	cutOff bool
 	// inputUnknown is set in a called run whose input rests on a step that is yet to run again.
 	inputUnknown bool
 	// relisted is set within a foreach whose list may come out differently.
@@ -84,14 +86,14 @@ func (p *planner) list(steps []*workflow.Step, scope ledger.Scope) (ended bool) 
 		}
 	}
 	for i := 0; i < len(steps) && !ended && p.view.Err() == nil; i++ {
-		place := p.view.At(steps[i], scope)
+		place, escapes := p.view.At(steps[i], scope), p.preview.escapes
 		switch verdict := place.Verdict(); verdict {
 		case progress.Done:
 			p.reuse(place)
 			ended = place.Record().Ends && place.Step.Top().Position() >= p.view.From()
 		case progress.Failed:
 			if place.Record().Execution >= p.view.Execution.Number {
-				p.view.Check(refusal.New(refusal.Conflict, "run %s %w it was read: look at it again", p.view.Run.ID, ErrReplayedSince))
+				p.view.Check(refusal.Coded(refusal.Conflict, refusal.ReplayedSince, "run %s %w it was read: look at it again", p.view.Run.ID, ErrReplayedSince))
 				return false
 			}
 			ended = p.handled(place)
@@ -99,7 +101,13 @@ func (p *planner) list(steps []*workflow.Step, scope ledger.Scope) (ended bool) 
 				i = place.Step.Sibling(edge.Target).Position() - 1
 			}
 		default:
-			ended = p.run(place, verdict)
+			if ended = p.run(place, verdict); mayCatch(place.Step) {
+				p.preview.escapes = escapes
+			}
+		}
+		if p.preview.escapes > escapes {
+			rest := *p
+			rest.cutOff, p = true, &rest
 		}
 	}
 	return ended
@@ -112,7 +120,9 @@ func (p *planner) handled(place progress.Place) (ended bool) {
 		p.note(&p.preview.Reuse, place)
 		p.reuseInside(place)
 	}
-	ended = p.list(edge.Steps, place.Scope)
+	if ended = p.list(edge.Steps, place.Scope); !ended && edge.Then == workflow.ThenFail {
+		p.noteFailing(place)
+	}
 	if path := place.Follow(edge.Steps, place.Scope); path.Status != ledger.Succeeded || !place.Absorbed(path) {
 		p.preview.work = p.preview.work || !p.aside
 		record.Changed, record.Handling.Absorbed = p.view.Execution.Number, edge.Then != workflow.ThenFail
@@ -166,6 +176,7 @@ func (p *planner) run(place progress.Place, verdict progress.Verdict) (ended boo
 		p.taken[path] = true
 	}
 	p.renewFor(place)
+	p.noteAhead(place)
 	changed := number
 	if place.OnlyRenews() {
 		changed = record.Changed
@@ -242,11 +253,20 @@ func (p *planner) action(place progress.Place) {
 	if !record.IsWrite() || !past.Effect.Stands() {
 		return
 	}
-	decision, path := past.Decide(p.intent(place), now), p.prefix+place.Path()
+	next, path := p.intent(place), p.prefix+place.Path()
+	decision := past.Decide(next, now)
 	if decision.Unresolved {
 		add(&p.preview.Unresolved, path)
+		allowed := past
+		if allowed.Terms.AllowRepeats = true; !allowed.Decide(next, now).Unresolved {
+			add(&p.preview.Resendable, path)
+		}
 	}
 	if decision.Repeats {
 		add(&p.preview.Repeats, path)
+	}
+	if !decision.Unresolved && !decision.Changed && !past.KeyMoved && !past.Reusable && past.Effect.Mode.SendsKey() && next.Mode.SendsKey() &&
+		(next.BusinessKey == "" || next.BusinessKey == past.Effect.BusinessKey) {
+		p.note(&p.preview.SameKey, place)
 	}
 }

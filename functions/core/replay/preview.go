@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/view"
 )
 
 // listed is the most paths, or warnings, that one list of a preview holds.
@@ -18,26 +19,37 @@ type Preview struct {
 	// Repeats holds the writes that could happen twice, and Unresolved those that need a resolution.
 	Repeats, Unresolved []string
 	Warnings            []string
-
-	run          string
-	allowRepeats bool
+	// These four are as in view.Preview.
+	Ahead, Failing, SameKey, Resendable []string
+	run                     string
+	allowRepeats            bool
 	// work is set if the replay has anything to do, on record or not.
 	work bool
 	// inFlight is set if an attempt of an earlier execution has not ended.
 	inFlight bool
+	// escapes counts the failures so far that go outward and that no step around them has caught.
+	escapes int
+}
+
+// Shown is the preview as the API gives it.
+func (p *Preview) Shown() view.Preview {
+	return view.Preview{
+		Reuse: p.Reuse, Run: p.Run, Repeats: p.Repeats, Unresolved: p.Unresolved, Warnings: p.Warnings,
+		Ahead: p.Ahead, Failing: p.Failing, SameKey: p.SameKey, Resendable: p.Resendable, Refusal: view.Text(refusal.CodeOf(p.Refusal())),
+	}
 }
 
 // Refusal returns the conflict that the replay would get for what the preview shows, or nil.
 func (p *Preview) Refusal() error {
 	switch {
 	case p.inFlight:
-		return refusal.New(refusal.Conflict, "run %s %w: replay it once that has ended", p.run, ErrInFlight)
+		return refusal.Coded(refusal.Conflict, refusal.InFlight, "run %s %w: replay it once that has ended", p.run, ErrInFlight)
 	case len(p.Unresolved) > 0:
-		return refusal.New(refusal.Conflict, "it is not known whether %s took effect: find out, and say so with resolve", some(p.Unresolved))
+		return refusal.Coded(refusal.Conflict, refusal.Unresolved, "it is not known whether %s took effect: find out, and say so with resolve", some(p.Unresolved))
 	case len(p.Repeats) > 0 && !p.allowRepeats:
-		return refusal.New(refusal.Conflict, "%s could happen twice: set allow_repeats if that is what you want", some(p.Repeats))
+		return refusal.Coded(refusal.Conflict, refusal.Repeats, "%s could happen twice: set allow_repeats if that is what you want", some(p.Repeats))
 	case !p.work:
-		return refusal.New(refusal.Conflict, "run %s %w: replay it from the start or from a step to run it again", p.run, ErrNothingToRun)
+		return refusal.Coded(refusal.Conflict, refusal.NothingToRun, "run %s %w: replay it from the start or from a step to run it again", p.run, ErrNothingToRun)
 	}
 	return nil
 }
@@ -54,6 +66,7 @@ func (p *Preview) fork() *Preview {
 // join takes in what a fork has gained over the preview as it was before.
 func (p *Preview) join(fork, before *Preview) {
 	p.work, p.inFlight = p.work || fork.work, p.inFlight || fork.inFlight
+	p.escapes += fork.escapes - before.escapes
 	for i, list := range p.lists() {
 		for _, entry := range (*fork.lists()[i])[len(*before.lists()[i]):] {
 			add(list, entry)
@@ -62,7 +75,7 @@ func (p *Preview) join(fork, before *Preview) {
 }
 
 func (p *Preview) lists() []*[]string {
-	return []*[]string{&p.Reuse, &p.Run, &p.Repeats, &p.Unresolved, &p.Warnings}
+	return []*[]string{&p.Reuse, &p.Run, &p.Repeats, &p.Unresolved, &p.Warnings, &p.Ahead, &p.Failing, &p.SameKey, &p.Resendable}
 }
 
 func some(paths []string) string {

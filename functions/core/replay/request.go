@@ -51,7 +51,7 @@ func (r Request) changes() (map[string]ledger.Change, error) {
 	changes := map[string]ledger.Change{}
 	for _, path := range slices.Sorted(maps.Keys(r.Edit)) {
 		if patch := bytes.TrimSpace(r.Edit[path]); !bytes.HasPrefix(patch, []byte("{")) {
-			return nil, refusal.New(refusal.Invalid, "edit of %q: a JSON merge patch must be an object", path)
+			return nil, refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: a JSON merge patch must be an object", path)
 		}
 		changes[path] = ledger.Change{Edit: r.Edit[path]}
 	}
@@ -60,11 +60,11 @@ func (r Request) changes() (map[string]ledger.Change, error) {
 		var output bytes.Buffer
 		switch hasOutput := len(resolve.Output) > 0; {
 		case resolve.Applied == nil:
-			return nil, refusal.New(refusal.Invalid, "resolve of %q: say whether the write was applied, with applied: true or false", path)
+			return nil, refusal.Coded(refusal.Invalid, refusal.BadResolve, "resolve of %q: say whether the write was applied, with applied: true or false", path)
 		case hasOutput && (json.Compact(&output, resolve.Output) != nil || jsonvalue.CheckDepth(resolve.Output) != nil):
-			return nil, refusal.New(refusal.Invalid, "resolve of %q: the output is not JSON, or %w", path, jsonvalue.ErrTooDeep)
+			return nil, refusal.Coded(refusal.Invalid, refusal.BadResolve, "resolve of %q: the output is not JSON, or %w", path, jsonvalue.ErrTooDeep)
 		case !*resolve.Applied && hasOutput && output.String() != "null":
-			return nil, refusal.New(refusal.Invalid, "resolve of %q: a write that was not applied has no output", path)
+			return nil, refusal.Coded(refusal.Invalid, refusal.BadResolve, "resolve of %q: a write that was not applied has no output", path)
 		case *resolve.Applied && change.Edit != nil:
 			return nil, refusal.New(refusal.Invalid, "%q is both edited and resolved as applied, but an applied write is not sent again", path)
 		}

@@ -88,10 +88,10 @@ func (p *planner) sealOutput(text []byte, kind workflow.Kind, sensitive bool) (s
 func (p *planner) sealEdit(path string, text []byte, record *ledger.Step, sensitive bool) (sealed []byte, tagged bool, err error) {
 	patch, err := jsonvalue.Decode(text)
 	if err != nil {
-		return nil, false, refusal.New(refusal.Invalid, "edit of %q is not JSON: %w", path, err)
+		return nil, false, refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q is not JSON: %w", path, err)
 	}
 	if plain, _ := jsonvalue.Marshal(patch); bytes.Contains(plain, []byte(secret.Mask)) {
-		return nil, false, refusal.New(refusal.Invalid, "edit of %q holds the text %s, which only stands for a secret: "+
+		return nil, false, refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q holds the text %s, which only stands for a secret: "+
 			"leave that field out to keep it, or give its real value", path, secret.Mask)
 	}
 	input, err := p.view.Ledger.Tree(p.ctx, record.Input)

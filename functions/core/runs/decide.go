@@ -61,15 +61,15 @@ func (s *Service) mayDecide(run *ledger.Run, gate *ledger.Step, approval string,
 	}
 	switch {
 	case gate.ApprovalID() != approval:
-		return refusal.New(refusal.Conflict, "this approval is closed: a replay has opened step %s anew", gate.Path)
+		return refusal.Coded(refusal.Conflict, refusal.ApprovalClosed, "this approval is closed: a replay has opened step %s anew", gate.Path)
 	case gate.Status == ledger.Succeeded:
-		return refusal.New(refusal.Conflict, "step %s has already been approved", gate.Path)
+		return refusal.Coded(refusal.Conflict, refusal.ApprovalClosed, "step %s has already been approved", gate.Path)
 	case gate.Error != nil:
-		return refusal.New(refusal.Conflict, "step %s is closed: %s", gate.Path, gate.Error.Message)
+		return refusal.Coded(refusal.Conflict, refusal.ApprovalClosed, "step %s is closed: %s", gate.Path, gate.Error.Message)
 	case gate.Status != ledger.Waiting || execution.Number != gate.Execution || !execution.Status.Open():
-		return refusal.New(refusal.Conflict, "the approval at step %s has been cancelled", gate.Path)
+		return refusal.Coded(refusal.Conflict, refusal.ApprovalClosed, "the approval at step %s has been cancelled", gate.Path)
 	case !now.Before(gate.Gate.ExpiresAt) || !execution.Deadline.IsZero() && !now.Before(execution.Deadline):
-		return refusal.New(refusal.Conflict, "the approval at step %s has expired", gate.Path)
+		return refusal.Coded(refusal.Conflict, refusal.ApprovalClosed, "the approval at step %s has expired", gate.Path)
 	case !decision.Anyone && len(gate.Gate.Approvers) > 0 && !slices.ContainsFunc(decision.Names, isApprover):
 		return refusal.New(refusal.Forbidden, "%s is not among the approvers of step %s", decision.By, gate.Path)
 	}

@@ -37,5 +37,5 @@ func (s *Service) checkRepeat(ctx context.Context, run *ledger.Run, request Requ
 	if first == "" || first == request.inputDigest() {
 		return nil
 	}
-	return refusal.New(refusal.Invalid, "this Idempotency-Key started run %s with another input: use a new key for a new run", run.ID)
+	return refusal.Coded(refusal.Invalid, refusal.KeyReused, "this Idempotency-Key started run %s with another input: use a new key for a new run", run.ID)
 }

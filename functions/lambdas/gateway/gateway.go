@@ -78,7 +78,7 @@ func fit(response events.APIGatewayV2HTTPResponse) (events.APIGatewayV2HTTPRespo
 }
 
 func problem(status int, detail string) (events.APIGatewayV2HTTPResponse, error) {
-	body, err := json.Marshal(view.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail})
+	body, err := json.Marshal(view.NewProblem(status, detail))
 	return events.APIGatewayV2HTTPResponse{
 		StatusCode: status, Headers: map[string]string{"Content-Type": "application/problem+json"}, Body: string(body),
 	}, err

@@ -10,7 +10,6 @@ import (
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
-	"github.com/reprise/reprise/shared/view"
 )
 
 // tester is who replays, cancels and decides, unless a test names someone.
@@ -91,7 +90,7 @@ func (y *play) begin(ctx context.Context, s stage, o *outcome) error {
 	if err != nil {
 		return err
 	}
-	o.preview = &view.Preview{Reuse: preview.Reuse, Run: preview.Run, Repeats: preview.Repeats, Unresolved: preview.Unresolved, Warnings: preview.Warnings}
+	o.preview = new(preview.Shown())
 	_, err = y.box.Replay.Start(ctx, y.run, *s.replay)
 	return err
 }

@@ -3,7 +3,6 @@ package refusal
 
 import (
 	"errors"
-	"fmt"
 )
 
 // Kind is the reason for a refusal. Its value is the HTTP status that stands for it.
@@ -22,12 +21,13 @@ const (
 // Error is a refusal, with a sentence that names its cause.
 type Error struct {
 	Kind Kind
+	Code Code
 	err  error
 }
 
 // New returns a refusal; %w works as in fmt.Errorf.
 func New(kind Kind, format string, args ...any) error {
-	return &Error{Kind: kind, err: fmt.Errorf(format, args...)}
+	return Coded(kind, CodeOfStatus(int(kind)), format, args...)
 }
 
 func (e *Error) Error() string { return e.err.Error() }

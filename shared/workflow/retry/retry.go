@@ -47,13 +47,28 @@ func (p Policy) Backoff(failed int) time.Duration {
 
 // Jittered is the wait after the given number of failed attempts, for a draw in [0, 1).
 func (p Policy) Jittered(failed int, draw float64) time.Duration {
+	least, most := p.Bounds(failed)
+	return least + time.Duration(draw*float64(most-least))
+}
+
+// Bounds is the shortest and the longest wait after the given number of failed attempts.
+func (p Policy) Bounds(failed int) (least, most time.Duration) {
 	wait := p.Backoff(failed)
 	switch p.Jitter {
 	case JitterFull:
-		return time.Duration(draw * float64(wait))
+		return 0, wait
 	case JitterSmall:
-		return wait + time.Duration(draw*float64(min(wait/5, MaxSmallJitter)))
+		return wait, wait + min(wait/5, MaxSmallJitter)
 	default:
-		return wait
+		return wait, wait
 	}
 }
+
+// DefaultMaxDelay is the max_delay where nobody wrote one: it must not cut a delay that somebody did.
+func DefaultMaxDelay(delay time.Duration) time.Duration { return max(Default().MaxDelay, delay) }
+
+// IsWait reports whether a length can be a delay or a max_delay. Step Functions counts them in seconds.
+func IsWait(length time.Duration) bool { return length >= time.Second && length%time.Second == 0 }
+
+// Jitters lists the kinds of jitter.
+func Jitters() []Jitter { return []Jitter{JitterSmall, JitterFull, JitterNone} }

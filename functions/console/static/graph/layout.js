@@ -1,6 +1,6 @@
 // Lays a workflow out from top to bottom. Workflows nest and never cross, so each list of steps is
 // a rectangle with a spine: branches stand side by side, and failure paths to the right of their step.
-import { bare } from "../lib/plan.js";
+import { bare, takes } from "../lib/plan.js";
 
 /**
  * @typedef {[number, number]} Point
@@ -97,7 +97,7 @@ function block(node, records) {
     const taken = step?.edge === at;
     const top = CARD.height + 26;
     shape.lines.push({ points: [[side, level], [lane, level], [lane, top]], taken, failure: true, arrow: edge.steps.length > 0 });
-    shape.labels.push(label("when", `on ${edge.when.join(", ")}`, lane, level + 14, taken));
+    shape.labels.push(label("when", `on ${takes(edge)}`, lane, level + 14, taken));
     draw(shape, path, lane - path.spine, top);
 
     const y = top + path.height + (edge.steps.length > 0 ? 14 : 0);

@@ -1,5 +1,5 @@
 import { html, useState } from "../vendor/htm-preact.mjs";
-import { loadDetail } from "../inspector/load.js";
+import { loadDetail } from "../run/load.js";
 import { get, remove, route } from "../lib/api.js";
 import { useAction, useTitle } from "../lib/hooks.js";
 import { runPage } from "../lib/router.js";
@@ -27,7 +27,7 @@ function Letter({ letter, onReplay, onDismiss }) {
         </div>
         ${letter.reason !== error?.message && html`<p class="text">${letter.reason}</p>`}
         ${error && html`<p class="message">${error.message}</p>`}
-        ${letter.data !== null && html`<details class="more"><summary>Data</summary><${Value} label="Data" value=${letter.data} /></details>`}
+        ${letter.data !== null && html`<details class="more"><summary>Data</summary><${Value} label="Data" value=${letter.data} run=${letter.run} /></details>`}
         <${Problem} error=${action.error} />
       </div>
       <div class="row">
@@ -42,7 +42,7 @@ export function LetterList({ run }) {
   /** @type {ReturnType<typeof usePages<DeadLetter>>} */
   const { page, pager } = usePages("/dead-letters", { run }, { size: 25, every: 3000 });
   const [dismissing, setDismissing] = useState(/** @type {DeadLetter | null} */ (null));
-  const [replaying, setReplaying] = useState(/** @type {{run: Run, detail: import("../inspector/load.js").Detail} | null} */ (null));
+  const [replaying, setReplaying] = useState(/** @type {{run: Run, detail: import("../run/load.js").Detail} | null} */ (null));
 
   /** @param {DeadLetter} letter */
   async function openReplay(letter) {

@@ -7,7 +7,7 @@ import { usePages } from "../parts/pager.js";
 import { loaded } from "../parts/states.js";
 import { Badge, isOpen, lookOf, Status } from "../parts/status.js";
 import { StepLink } from "./link.js";
-import { isLongAndRunning, TROUBLE } from "./load.js";
+import { isLongAndRunning, TROUBLE } from "../run/load.js";
 
 /** @param {{counts: Counts}} props */
 function Tally({ counts }) {

@@ -10,7 +10,7 @@ export function StepLink({ path }) {
   return html`<button class="link step-name" onClick=${open}>${path}</button>`;
 }
 
-/** Opens a step on this page, or on that of the called run that has it. @param {{entry: import("./load.js").Entry}} props */
+/** Opens a step on this page, or on that of the called run that has it. @param {{entry: import("../run/load.js").Entry}} props */
 export function EntryLink({ entry: { path, run, step } }) {
   return path === step.path ? html`<${StepLink} path=${path} />` : html`<a class="step-name" href=${runPage(run, step.path)}>${path}</a>`;
 }

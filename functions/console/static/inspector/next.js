@@ -10,10 +10,10 @@ import { isOpen } from "../parts/status.js";
 import { Ago } from "../parts/time.js";
 import { PreviewLists, previewReplay } from "../replay/preview.js";
 
-/** @typedef {{run: Run, detail: import("./load.js").Detail, busy: boolean, onOptions: () => void}} Props */
+/** @typedef {{run: Run, detail: import("../run/load.js").Detail, busy: boolean, onOptions: () => void}} Props */
 
 /** @param {Props} props */
-function QuickReplay({ run, detail, busy, onOptions }) {
+function QuickReplay({ run, busy, onOptions }) {
   // The number makes the API refuse if someone else has replayed the run since this preview.
   const request = { execution: run.executions.length };
   const preview = useResource(() => previewReplay(run, request), `${request.execution} ${busy}`);
@@ -22,9 +22,10 @@ function QuickReplay({ run, detail, busy, onOptions }) {
     <section class="card answer accent" id="next">
       <h2>What a replay would do</h2>
       ${loaded(preview, (found) => {
+        if (found.refusal === "nothing_to_run") return html`<p class="muted">Nothing is left to run from the failure.</p>`;
         const decide = found.unresolved.length > 0 ? "Resolve and replay" : found.repeats.length > 0 && "Review the repeats";
         return html`
-          <${PreviewLists} preview=${found} detail=${detail} steps=${detail.workflow.steps} most=${5} />
+          <${PreviewLists} preview=${found} most=${5} />
           ${busy && html`<p class="muted">A step is still in flight. A replay can start once it has ended.</p>`}
           <${Problem} error=${action.error} />
           <div class="row last">

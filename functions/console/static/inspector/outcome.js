@@ -1,6 +1,6 @@
 // The first of the Inspector's three answers: what broke, or how the run stands.
 import { html } from "../vendor/htm-preact.mjs";
-import { advice, isRunTimeout } from "../lib/advice.js";
+import { advice, RUN_TIMEOUT } from "../lib/advice.js";
 import { number, plural } from "../lib/format.js";
 import { idOf, indexSteps } from "../lib/plan.js";
 import { runPage } from "../lib/router.js";
@@ -9,14 +9,22 @@ import { Ago } from "../parts/time.js";
 import { EntryLink, StepLink } from "./link.js";
 import { showLetters } from "./record.js";
 
-/** @typedef {{run: Run, detail: import("./load.js").Detail, letters?: Page<DeadLetter>}} Props */
+/** @typedef {{run: Run, detail: import("../run/load.js").Detail, letters?: Page<DeadLetter>}} Props */
 
 const MOST_NAMED = 4;
 
-/** The failed step whose failure path holds the one at `path`. @param {import("./load.js").Detail} detail @param {string} path */
+/** The failed step whose failure path holds the one at `path`. @param {import("../run/load.js").Detail} detail @param {string} path */
 function ownerOf({ entries }, path) {
   return entries.findLast(({ path: other, step, node }) => other === step.path && step.edge !== null
     && path.startsWith(other.slice(0, -step.id.length)) && indexSteps(node?.on_failure[step.edge]?.steps ?? []).has(idOf(path)))?.step;
+}
+
+/** The step that failed in the run that a call started, however deep. @param {import("../run/load.js").Detail} detail @param {string | null} call
+ * @returns {import("../run/load.js").Entry | undefined} */
+function failedInCall(detail, call) {
+  const failed = detail.entries.find(({ path }) => path === call)?.called?.error?.step;
+  const inner = failed ? detail.entries.find(({ path }) => path === `${call}/${failed}`) : undefined;
+  return inner && (failedInCall(detail, inner.path) ?? inner);
 }
 
 /** @param {{letters?: Page<DeadLetter>}} props */
@@ -29,13 +37,13 @@ function OpenLetters({ letters }) {
 function Broke({ run, detail, error }) {
   const last = run.executions[run.executions.length - 1];
   const tries = detail.records.get(error.step ?? "")?.attempts.filter((attempt) => attempt.execution === last.number).length ?? 0;
-  const { label, tone, icon, text } = advice(error);
+  const { label, tone, icon, text } = last.timed_out ? RUN_TIMEOUT : advice(error);
   const link = error.step && html`<${StepLink} path=${error.step} />`;
-  const inner = detail.entries.findLast(({ path, step }) => path.startsWith(`${error.step}/`) && step.error && error.message.endsWith(step.error.message));
+  const inner = failedInCall(detail, error.step);
   const owner = ownerOf(detail, error.step ?? "");
   return html`
     <p class="lead">
-      ${isRunTimeout(error) ? html`The run timed out${link && html` at ${link}`}`
+      ${last.timed_out ? html`The run timed out${link && html` at ${link}`}`
         : html`${link || "The run"} ${error.category === "unknown_outcome" ? "has no known outcome" : "failed"}${tries > 1 && ` after ${tries} attempts`}`}
     </p>
     <p class="row"><${Cause} failure=${error} /><${Badge} tone=${tone} icon=${icon}>${label}<//></p>
@@ -48,14 +56,14 @@ function Broke({ run, detail, error }) {
 /** @param {{step: Step}} props */
 export function Doing({ step }) {
   if (step.retry_at) return html`tries again <${Ago} time=${step.retry_at} />`;
-  if (step.kind === "gate") return "waits for an approval";
+  if (step.approval) return "waits for an approval";
   if (step.wake_at) return html`ends <${Ago} time=${step.wake_at} />`;
   return step.counts ? `has done ${number(step.counts.succeeded + step.counts.failed)} of ${plural(step.counts.total, "item")}` : "is running";
 }
 
 /** @param {Props} props */
 function Now({ detail }) {
-  const open = detail.entries.filter(({ step }) => isOpen(step) && step.kind !== "switch" && step.kind !== "parallel");
+  const open = detail.entries.filter(({ step, node }) => isOpen(step) && (step.counts || !node?.branches.length));
   if (open.length === 0) return html`<p class="lead">Moving to the next step</p>`;
   return open.slice(0, MOST_NAMED).map((entry) => html`<p class="lead" key=${entry.path}><${EntryLink} entry=${entry} /> <${Doing} step=${entry.step} /></p>`);
 }
@@ -63,7 +71,7 @@ function Now({ detail }) {
 /** @param {Props} props */
 function Ended({ run, detail, letters }) {
   const by = run.executions.at(-1)?.cancelled_by;
-  if (run.status === "cancelled") return html`<p class="lead">Cancelled${by && ` by ${by}`}</p><p class="muted">No step has started since, and nothing was undone.</p>`;
+  if (run.status === "cancelled") return html`<p class="lead">Cancelled${by && ` by ${by}`}</p><p class="muted">No step has started since. Cancelling undoes nothing.</p>`;
   const handled = detail.entries.filter(({ step }) => step.absorbed || step.counts?.failed);
   const flawed = handled.length > 0 || detail.unfinished;
   const replays = run.executions.length - 1;

@@ -8,7 +8,7 @@ import { loaded, Missing } from "../parts/states.js";
 import { isOpen } from "../parts/status.js";
 import { ReplayDialog } from "../replay/dialog.js";
 import { Heading } from "./heading.js";
-import { loadDetail } from "./load.js";
+import { loadDetail } from "../run/load.js";
 import { NextMove } from "./next.js";
 import { Outcome } from "./outcome.js";
 import { RunRecord } from "./record.js";
@@ -23,7 +23,7 @@ const paceOf = ({ status }) => (status === "running" ? 1000 : 3000);
 /** It stays the step of interest while a replay mends it. @param {Run} run */
 const lastFailed = (run) => run.executions.findLast((execution) => execution.error?.step)?.error?.step;
 
-/** The step that is open until the reader picks one. @param {Run} run @param {import("./load.js").Detail} detail */
+/** The step that is open until the reader picks one. @param {Run} run @param {import("../run/load.js").Detail} detail */
 function telling(run, detail) {
   const steps = detail.entries.filter((entry) => entry.run === run.id).map((entry) => entry.step);
   const step = steps.findLast(isOpen) ?? steps.find((other) => other.counts?.failed) ?? steps.find((other) => other.absorbed) ?? steps.at(-1);
@@ -37,7 +37,7 @@ function Inspected({ run }) {
   const wanted = itemsOf(chosen || (lastFailed(run) ?? ""));
   const version = `${run.status} ${run.executions.length}`;
   // Steps in flight still finish after a run has been cancelled.
-  const busy = (/** @type {import("./load.js").Detail} */ { entries }) => isOpen(run) || entries.some(({ step }) => step.status === "running");
+  const busy = (/** @type {import("../run/load.js").Detail} */ { entries }) => isOpen(run) || entries.some(({ step }) => step.status === "running");
   const resource = useResource(() => loadDetail(run, wanted), `${version} ${[...wanted]}`, (detail) => (busy(detail) ? paceOf(run) : 0));
   /** @type {import("../lib/hooks.js").Resource<Page<DeadLetter>>} */
   const { data: letters } = useResource(() => get("/dead-letters", { run: run.id, limit: MOST_LETTERS }), version, () => 10000);
@@ -76,7 +76,7 @@ export function Inspector({ name: id }) {
   /** @type {import("../lib/hooks.js").Resource<Run>} */
   const run = useResource(() => get(route`/runs/${id}`), id, paceOf);
   useTitle(run.data ? `${run.data.workflow}: ${run.data.status}` : "Run");
-  if (run.error instanceof ApiError && run.error.status === 404) {
+  if (run.error instanceof ApiError && run.error.code === "not_found") {
     return html`<${Missing} title="No such run">There is no run <code>${id}</code>. It may have passed its retention.<//>`;
   }
   return loaded(run, (found) => html`<${Inspected} run=${found} />`);

@@ -12,7 +12,7 @@ import { Value } from "../parts/value.js";
 import { AwsLink } from "./heading.js";
 import { StepLink } from "./link.js";
 
-/** @typedef {{run: Run, detail: import("./load.js").Detail, version: string, letters?: Page<DeadLetter>}} Props */
+/** @typedef {{run: Run, detail: import("../run/load.js").Detail, version: string, letters?: Page<DeadLetter>}} Props */
 
 const FEW_ITEMS = 100;
 
@@ -58,7 +58,8 @@ function Executions({ run }) {
 
 /** @param {Props} props */
 function Values({ run }) {
-  return html`<div class="halves"><${Value} label="Run input" value=${run.input} /><${Value} label="Run output" value=${run.output} /></div>`;
+  return html`
+    <div class="halves"><${Value} label="Run input" value=${run.input} run=${run.id} /><${Value} label="Run output" value=${run.output} run=${run.id} /></div>`;
 }
 
 /** @param {Props} props */

@@ -1,7 +1,8 @@
 import { html } from "../vendor/htm-preact.mjs";
 import { advice } from "../lib/advice.js";
+import { EFFECTS, MODES } from "../lib/effects.js";
 import { dateTime, took } from "../lib/format.js";
-import { bare, summary } from "../lib/plan.js";
+import { bare, summary, takes } from "../lib/plan.js";
 import { runPage, workflowPage } from "../lib/router.js";
 import { Empty, Loading } from "../parts/states.js";
 import { Badge, Cause, isOpen, Status } from "../parts/status.js";
@@ -26,7 +27,15 @@ function FailureBox({ failure, path }) {
 }
 
 /** @param {Retry} retry */
-const policyInBrief = ({ attempts, when }) => (attempts > 1 && when.length > 0 ? `Up to ${attempts} attempts, on ${when.join(", ")}` : "One attempt");
+const policyInBrief = ({ attempts, when, waits }) => (waits.length > 0 ? `Up to ${attempts} attempts, on ${when.join(", ")}` : "One attempt");
+
+/** @param {{effect: Effect}} props */
+function EffectPairs({ effect: { mode, state, resolved } }) {
+  const look = EFFECTS[state];
+  return html`
+    ${look && html`<dt>Write</dt><dd><${Badge} ...${look}>${look.label}<//>${resolved && " as someone resolved it"}</dd>`}
+    <dt>Mode</dt><dd><code>${mode}</code>: ${MODES[mode]}</dd>`;
+}
 
 /** @param {{run: Run, step: Step, node?: StepNode}} props */
 function Recorded({ run, step, node }) {
@@ -40,14 +49,15 @@ function Recorded({ run, step, node }) {
     <dl class="pairs">
       ${step.called_run && html`<dt>Called run</dt><dd><a href=${runPage(step.called_run)}>${node?.calls} <code>${step.called_run}</code></a></dd>`}
       ${node?.if != null && html`<dt>Runs if</dt><dd><code>${bare(node.if)}</code></dd>`}
-      ${edge && html`<dt>Failure edge</dt><dd>On ${edge.when.join(", ")}, then ${edge.target ? `go to ${edge.target}` : edge.then}</dd>`}
+      ${edge && html`<dt>Failure edge</dt><dd>On ${takes(edge)}, then ${edge.target ? `go to ${edge.target}` : edge.then}</dd>`}
+      ${step.effect && html`<${EffectPairs} effect=${step.effect} />`}
       ${step.key && html`<dt>Idempotency key</dt><dd><code>${step.key}</code></dd>`}
       ${node?.action && html`
         <dt>Retry policy</dt>
         <dd><a href=${workflowPage(run.workflow, node.id)}>${policyInBrief(node.action.retry)}</a></dd>`}
     </dl>
-    ${step.input !== null && html`<${Value} label=${node?.action ? "Input sent" : "Input"} value=${step.input} />`}
-    ${(step.output !== null || step.status === "succeeded") && html`<${Value} key=${step.execution} label="Output" value=${step.output} />`}`;
+    ${step.input !== null && html`<${Value} label=${node?.action ? "Input sent" : "Input"} value=${step.input} run=${run.id} />`}
+    ${(step.output !== null || step.status === "succeeded") && html`<${Value} key=${step.execution} label="Output" value=${step.output} run=${run.id} />`}`;
 }
 
 /** All that is on record of one step. @param {{run: Run, path: string, step?: Step, node?: StepNode, loading: boolean}} props */

@@ -20,13 +20,13 @@ const PERMANENT = {
   failed: "The step itself reported the failure.",
 };
 
-/** Whether the workflow's own timeout stopped the run; the category is that of an attempt's. @param {Failure} failure */
-export const isRunTimeout = ({ category, message }) => category === "timeout" && message.startsWith("the run passed its timeout");
+/** @typedef {{label: string, tone: string, icon: string, text: string}} Advice */
 
-/** @param {Failure} failure @returns {{label: string, tone: string, icon: string, text: string}} */
-export function advice(failure) {
-  const { category } = failure;
-  if (isRunTimeout(failure)) return { label: "Looks transient", tone: "info", icon: "clock", text: "A replay carries on from there, with the whole timeout again." };
+/** @type {Advice} For a run that its workflow's own timeout stopped. */
+export const RUN_TIMEOUT = { label: "Looks transient", tone: "info", icon: "clock", text: "A replay carries on from there, with the whole timeout again." };
+
+/** @param {Failure} failure @returns {Advice} */
+export function advice({ category }) {
   if (category in TRANSIENT) return { label: "Looks transient", tone: "info", icon: "clock", text: `${TRANSIENT[category]} A replay may be enough.` };
   if (category in PERMANENT) return { label: "Needs a change", tone: "bad", icon: "edit", text: PERMANENT[category] };
   return { label: "Needs a decision", tone: "warn", icon: "question", text: "The write may or may not have happened. Find out from the service, then resolve it." };

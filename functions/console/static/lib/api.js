@@ -1,12 +1,14 @@
 import { fieldOf, parse } from "./json.js";
-import { lock, settings, token } from "./session.js";
+import { lock } from "./lock.js";
+import { settings, token } from "./session.js";
 
 /** An answer of the API that is not a success; status 0 if there was none. */
 export class ApiError extends Error {
-  /** @param {number} status @param {string} detail */
-  constructor(status, detail) {
+  /** @param {number} status @param {string} detail @param {string} [code] names the cause; the text is only for people */
+  constructor(status, detail, code = "") {
     super(detail);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -22,7 +24,7 @@ export function withQuery(path, query) {
 }
 
 /** @param {string} method @param {string} address @param {unknown} [body] @param {Record<string, string>} [headers] */
-async function send(method, address, body, headers) {
+async function request(method, address, body, headers) {
   /** @param {string | null} bearer */
   const attempt = (bearer) => fetch(address, {
     method,
@@ -42,10 +44,14 @@ async function send(method, address, body, headers) {
   if (!response.ok) {
     const problem = await response.json().catch(() => null);
     // API Gateway's own refusals have a message instead of a detail.
-    throw new ApiError(response.status, String(fieldOf(problem, "detail") ?? fieldOf(problem, "message") ?? `The server answered ${response.status}.`));
+    const detail = fieldOf(problem, "detail") ?? fieldOf(problem, "message") ?? `The server answered ${response.status}.`;
+    throw new ApiError(response.status, String(detail), String(fieldOf(problem, "code") ?? ""));
   }
-  return parse((await response.text()) || "null");
+  return response;
 }
+
+/** @param {Parameters<typeof request>} what */
+const send = async (...what) => parse((await (await request(...what)).text()) || "null");
 
 /** @template T @param {string} path @param {Query} [query] */
 export const get = (path, query = {}) => /** @type {Promise<T>} */ (send("GET", settings.api_base + withQuery(path, query)));
@@ -58,6 +64,9 @@ export const remove = (path) => send("DELETE", settings.api_base + path);
 
 /** @param {ValueRef} ref */
 export const loadRef = (ref) => send("GET", ref.$ref);
+
+/** @param {string} run @param {string} name */
+export const loadFile = async (run, name) => (await request("GET", settings.api_base + route`/runs/${run}/files/${name}`)).blob();
 
 const MAX_REQUESTS = 20;
 

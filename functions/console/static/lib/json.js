@@ -16,6 +16,9 @@ export function parseTyped(text, field) {
   }
 }
 
+/** What the API shows in place of a secret. */
+export const MASK = "[secret]";
+
 /** @param {unknown} value */
 export const pretty = (value) => JSON.stringify(value ?? null, null, 2);
 
@@ -30,7 +33,7 @@ export const fieldOf = (value, key) => (isObject(value) && Object.hasOwn(value, 
 
 /**
  * The JSON merge patch (RFC 7396) that turns one value into another; undefined if they are equal.
- * Fields left alone stay out of it, so a `[secret]` is never sent back as text.
+ * Fields left alone stay out of it, so a secret or a file among them is kept.
  * @param {unknown} before @param {unknown} after @param {string[]} at @returns {unknown}
  */
 export function mergePatch(before, after, at = []) {

@@ -1,6 +1,6 @@
 // The OIDC code flow with PKCE, for a public client.
 import * as oauth from "../vendor/oauth4webapi.js";
-import { lock } from "./session.js";
+import { lock } from "./lock.js";
 
 /** @typedef {oauth.Tokens & {expires: number}} Held */
 

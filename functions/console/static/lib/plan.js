@@ -26,19 +26,11 @@ export const itemsOf = (path) => new Map([...path.matchAll(/(\w+)\[(\d+)\]/g)].m
 /** @param {Placed} placed @param {Map<string, number>} items */
 export const pathOf = ({ node, loops }, items) => loops.map((id) => `${id}[${items.get(id) ?? 0}].`).join("") + node.id;
 
-/** @param {unknown} settings */
-export const methodOf = (settings) => String(fieldOf(settings, "method") ?? "GET").toUpperCase();
+/** Whether a step changes something outside, or might until it has been sent. @param {StepNode} node @param {Step} [step] */
+export const isWrite = (node, step) => (step?.effect?.mode ?? node.action?.idempotency.mode ?? "safe") !== "safe";
 
-/** @param {string} method */
-export const isRead = (method) => ["GET", "HEAD", "OPTIONS"].includes(method.toUpperCase());
-
-/** Whether a step changes something outside. @param {StepNode} node @param {Step} [step] settles a method that is an expression */
-export function isWrite(node, step) {
-  const mode = node.action?.idempotency.mode ?? "safe";
-  const method = fieldOf(step?.input, "method");
-  if (mode === "by_method" && typeof method === "string") return !isRead(method);
-  return mode !== "safe";
-}
+/** The failures that an edge takes. @param {Edge} edge */
+export const takes = ({ when, not_in_doubt: sure }) => when.join(", ") + (sure ? ", if not in doubt" : "");
 
 /** An expression without its braces. @param {unknown} source */
 export const bare = (source) => (typeof source === "string" ? source.replace(/^\s*\$\{\{\s*(.*?)\s*\}\}\s*$/s, "$1") : JSON.stringify(source));
@@ -48,7 +40,8 @@ export function summary(node) {
   const url = fieldOf(node.settings, "url");
   if (node.kind === "http" && typeof url === "string") {
     const path = url.replace(/^(\$\{\{.*?\}\}|https?:\/\/[^/]*)(?=\/)/, "").replaceAll(/\$\{\{.*?\}\}/g, "…");
-    return `${node.action?.idempotency.mode === "by_method" ? "HTTP" : methodOf(node.settings)} ${path}`;
+    const method = String(fieldOf(node.settings, "method") ?? "GET");
+    return `${method.includes("${{") ? "HTTP" : method.toUpperCase()} ${path}`;
   }
   const detail = node.calls ?? node.action?.uses ?? (node.kind === "memory" ? fieldOf(node.settings, "op") : "");
   return `${node.kind} ${detail ?? ""}`.trim();

@@ -42,12 +42,3 @@ export function signOut() {
   if (settings.oidc && oidc) oidc.signOut(settings.oidc);
   else location.reload();
 }
-
-/** @type {"" | "refused" | "signed-out"} */
-export let lockedBy = "";
-
-/** Puts the sign-in screen in place of the page. @param {"refused" | "signed-out"} reason */
-export function lock(reason) {
-  lockedBy ||= reason;
-  dispatchEvent(new Event("reprise:lock"));
-}

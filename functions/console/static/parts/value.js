@@ -1,10 +1,12 @@
 // A user's JSON value: coloured, cut to a readable length, and fetched on demand when it is large.
 import { html, useMemo, useState } from "../vendor/htm-preact.mjs";
 import { loadRef } from "../lib/api.js";
+import { save } from "../lib/files.js";
 import { bytes, number } from "../lib/format.js";
 import { useAction } from "../lib/hooks.js";
-import { isRef, pretty } from "../lib/json.js";
+import { isRef, MASK, pretty } from "../lib/json.js";
 import { Copy } from "./copy.js";
+import { Files } from "./files.js";
 import { Icon } from "./icon.js";
 import { Problem } from "./states.js";
 
@@ -20,13 +22,6 @@ function coloured(text) {
   });
 }
 
-/** @param {string} text @param {string} label */
-function download(text, label) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: `${label.toLowerCase().replaceAll(" ", "-")}.json` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
 /** @param {{label: string, text: string, children?: View}} props */
 export function Code({ label, text, children }) {
   return html`
@@ -36,8 +31,8 @@ export function Code({ label, text, children }) {
     </div>`;
 }
 
-/** A value that is at hand, whatever keys it has. @param {{label: string, value: unknown}} props */
-export function Json({ label, value }) {
+/** A value that is at hand, whatever keys it has. @param {{label: string, value: unknown, run?: string}} props `run` is the one that it belongs to */
+export function Json({ label, value, run }) {
   const [length, setLength] = useState(CHARACTERS_AT_A_TIME);
   const text = useMemo(() => pretty(value), [value]);
   const shown = useMemo(() => coloured(text.slice(0, length)), [text, length]);
@@ -48,18 +43,20 @@ export function Json({ label, value }) {
         <p class="row below">
           <span class="muted">The first ${number(length)} of ${number(text.length)} characters</span>
           <button class="button small" onClick=${() => setLength(length * 2)}>Show more</button>
-          <button class="button small" onClick=${() => download(text, label)}><${Icon} name="download" />Download</button>
+          <button class="button small" onClick=${() => save(text, label, "application/json")}><${Icon} name="download" />Download</button>
         </p>`}
+      ${run && html`<${Files} value=${value} label=${label} run=${run} />`}
+      ${run && text.includes(MASK) && html`<p class="row below"><small class="muted"><code>${MASK}</code> stands for a secret, which is never shown.</small></p>`}
     </div>`;
 }
 
-/** A value as the API sends it, which may be a reference to a large one. @param {{label: string, value: unknown}} props */
-export function Value({ label, value }) {
+/** A value as the API sends it, which may be a reference to a large one. @param {{label: string, value: unknown, run: string}} props */
+export function Value({ label, value, run }) {
   const [fetched, setFetched] = useState(/** @type {{from: string, value: unknown} | null} */ (null));
   const action = useAction();
-  if (!isRef(value)) return html`<${Json} label=${label} value=${value} />`;
+  if (!isRef(value)) return html`<${Json} label=${label} value=${value} run=${run} />`;
   const from = JSON.stringify(value);
-  if (fetched?.from === from) return html`<${Json} label=${label} value=${fetched.value} />`;
+  if (fetched?.from === from) return html`<${Json} label=${label} value=${fetched.value} run=${run} />`;
   return html`
     <div class="code">
       <div class="code-head">

@@ -1,13 +1,11 @@
 import { html, useRef, useState } from "../vendor/htm-preact.mjs";
-import { isInDoubt } from "../inspector/load.js";
 import { get, post, route } from "../lib/api.js";
 import { plural } from "../lib/format.js";
 import { useResource, useSettled } from "../lib/hooks.js";
-import { isWrite } from "../lib/plan.js";
 import { Dialog } from "../parts/dialog.js";
 import { Check, Choice, DEFINITIONS, Select } from "../parts/fields.js";
 import { Loading, Problem } from "../parts/states.js";
-import { Editor, Resolver } from "./editors.js";
+import { Editor, NewOutput, Resolver } from "./editors.js";
 import { countOf, PreviewLists, previewReplay } from "./preview.js";
 import { requestOf } from "./request.js";
 
@@ -19,12 +17,19 @@ function aboutLatest(run, latest) {
   return latest.data && (latest.data.version === run.version ? "The workflow has not changed since this run." : "The workflow has changed since this run.");
 }
 
+/** Why the replay cannot start as it is, or "". @param {Preview} preview @param {boolean} allowed whether its repeats are */
+function obstacle({ unresolved, repeats, refusal }, allowed) {
+  if (unresolved.length > 0) return `Say what became of ${plural(unresolved.length, "write")} first.`;
+  if (repeats.length > 0 && !allowed) return "Allow the repeats first.";
+  return refusal === "nothing_to_run" ? "Nothing is left to run from the failure." : "";
+}
+
 /** On a phone the preview may be out of sight, so its gist stands by the button. @param {Preview} preview */
 const inBrief = ({ reuse, run, repeats }) => `Reuses ${countOf(reuse)}, runs ${countOf(run)} again, may repeat ${countOf(repeats)}.`;
 
 /**
  * Every choice of a replay, beside the preview of exactly those choices.
- * @param {{run: Run, detail: import("../inspector/load.js").Detail, onClose: () => void}} props
+ * @param {{run: Run, detail: import("../run/load.js").Detail, onClose: () => void}} props
  */
 export function ReplayDialog({ run, detail, onClose }) {
   const [execution] = useState(run.executions.length);
@@ -35,7 +40,7 @@ export function ReplayDialog({ run, detail, onClose }) {
 
   const settled = useSettled(form);
   const preview = useResource(async () => {
-    const request = { ...requestOf(settled), execution };
+    const request = { ...requestOf(settled, run.id), execution };
     return { request, ...(await previewReplay(run, request)) };
   }, settled);
   const shown = preview.error ? undefined : preview.data;
@@ -48,29 +53,33 @@ export function ReplayDialog({ run, detail, onClose }) {
   // A question stays on the form once it has been answered and has left the preview.
   const needed = useRef(/** @type {Set<string>} */ (new Set())).current;
   for (const path of shown?.unresolved ?? []) needed.add(path);
-  const actions = detail.entries.filter(({ node }) => node?.action);
-  const doubts = new Set([...needed, ...actions.filter(({ node, step }) => node && isWrite(node, step) && isInDoubt(step)).map(({ path }) => path)]);
-  const failed = detail.entries.filter(({ node, step }) =>
-    (node?.action || node?.calls) && ["failed", "unknown"].includes(step.status) && step.input !== null && !step.absorbed);
-
+  const resendable = useRef(/** @type {Set<string>} */ (new Set())).current;
+  for (const path of shown?.resendable ?? []) resendable.add(path);
+  const resolvable = detail.entries.filter(({ step }) => step.effect?.resolvable);
+  const doubts = new Set([...needed, ...resolvable.filter(({ step }) => step.status !== "succeeded").map(({ path }) => path)]);
+  const settledByWord = resolvable.map(({ path }) => path).filter((path) => !doubts.has(path));
+  /** @param {string} path @param {string} [from] where the replay should start, once the answer is changed */
+  const answering = (path, from) => (/** @type {import("./request.js").Answer} */ given) => change((old) => ({
+    answers: { ...old.answers, [path]: given }, ...(from && given.answer !== old.answers[path]?.answer && { from }),
+  }));
+  const failed = detail.entries.filter(({ step }) => step.editable && !step.absorbed);
   const steps = (form.definition === "latest" && latest.data ? latest.data : detail.workflow).steps;
-  const first = Math.max(0, steps.findIndex(({ id }) => id === shown?.request.from && id !== "start" && id !== "failure"));
-  const blocked = !shown ? "" : shown.unresolved.length > 0 ? `Say what became of ${plural(shown.unresolved.length, "write")} first.`
-    : shown.repeats.length > 0 && !allowed ? "Allow the repeats first." : "";
+  const blocked = shown ? obstacle(shown, allowed) : "";
 
   return html`
     <${Dialog} wide title="Replay ${run.workflow}" submit="Replay" hint=${blocked || (shown && inBrief(shown))} disabled=${!shown || !current || Boolean(blocked)} onClose=${onClose}
       onSubmit=${() => post(route`/runs/${run.id}/replay`, { ...shown?.request, allow_repeats: allowed })}>
       <div class="stack roomy">
         ${[...doubts].map((path) => html`
-          <${Resolver} key=${path} path=${path} needed=${needed.has(path)} given=${form.answers[path]} preview=${current ? shown : undefined}
-            onChange=${(/** @type {import("./request.js").Answer} */ answer) => change((old) => ({ answers: { ...old.answers, [path]: answer } }))} />`)}
+          <${Resolver} key=${path} path=${path} effect=${detail.entries.find((entry) => entry.path === path)?.step.effect}
+            resendable=${resendable.has(path)} given=${form.answers[path]} preview=${current ? shown : undefined} onChange=${answering(path)} />`)}
         <div class="row tops">
           <${Select} label="Start from" value=${form.from} onChange=${(/** @type {string} */ from) => change(() => ({ from }))}
             options=${[["failure", "The failure"], ["start", "The start"], ...steps.filter(({ id }) => id !== "start" && id !== "failure").map(({ id }) => [id, `Step ${id}`])]} />
           <${Choice} label="Definition" value=${form.definition} options=${DEFINITIONS} onChange=${(/** @type {string} */ definition) => change(() => ({ definition }))} />
         </div>
         <p class="muted">${aboutLatest(run, latest)}</p>
+        ${settledByWord.map((path) => html`<${NewOutput} key=${path} path=${path} given=${form.answers[path]} onChange=${answering(path, "failure")} />`)}
         ${failed.map(({ path, step }) => html`
           <${Editor} key=${path} what="the input of ${path}" value=${step.input} draft=${form.edits[path]}
             onChange=${(/** @type {Form["input"]} */ draft) => change((old) => ({ edits: { ...old.edits, [path]: draft } }))} />`)}
@@ -80,7 +89,7 @@ export function ReplayDialog({ run, detail, onClose }) {
         <h3>Preview</h3>
         <${Problem} error=${preview.error} />
         ${!shown && !preview.error && html`<${Loading} />`}
-        ${shown && html`<${PreviewLists} preview=${shown} detail=${detail} steps=${steps.slice(first)} most=${40} resolved=${Object.keys(shown.request.resolve ?? {})} />`}
+        ${shown && html`<${PreviewLists} preview=${shown} most=${40} />`}
         ${shown && shown.repeats.length > 0 && html`
           <div class="note bad">
             <${Check} checked=${allowed} onChange=${(/** @type {boolean} */ on) => setAllowedRepeats(on ? String(shown.repeats) : "")}>

@@ -1,11 +1,8 @@
 import { html } from "../vendor/htm-preact.mjs";
-import { isInDoubt } from "../inspector/load.js";
 import { post, route } from "../lib/api.js";
 import { number } from "../lib/format.js";
 import { Icon } from "../parts/icon.js";
 import { Note } from "../parts/states.js";
-import { ahead } from "./ahead.js";
-
 const MOST_LISTED = 1000;
 
 /** @param {Run} run @param {ReplayRequest} request @returns {Promise<Preview>} */
@@ -38,30 +35,22 @@ function Paths({ name, label, icon, tone, paths, most }) {
     </dd>`;
 }
 
-/**
- * What a replay would do, naming at most `most` steps of each kind.
- * @param {{preview: Preview, detail: import("../inspector/load.js").Detail, steps: StepNode[], most: number, resolved?: string[]}} props
- *   `steps` are the top-level steps that it may go on to
- */
-export function PreviewLists({ preview, detail, steps, most, resolved = [] }) {
-  const { reuse, run, repeats, unresolved, warnings } = preview;
-  const isRetried = (/** @type {string} */ path) => run.length >= MOST_LISTED || run.includes(path) || resolved.includes(path);
-  const { paths: unreached, failing } = ahead(steps, detail.entries, isRetried);
-  const accounted = [...repeats, ...unresolved, ...resolved];
-  const resent = detail.entries.filter(({ path, step }) => step.key && run.includes(path) && !accounted.includes(path));
-  const keeper = resent.some(({ step }) => isInDoubt(step)) ? "A write in doubt"
-    : resent.some(({ step, node }) => step.status === "succeeded" && !node?.action?.undoes) && "A write that succeeded is sent again but";
+/** What a replay would do, naming at most `most` steps of each kind. @param {{preview: Preview, most: number}} props */
+export function PreviewLists({ preview, most }) {
+  const { reuse, run, repeats, unresolved, warnings, ahead, failing } = preview;
+  const keyed = preview.same_key.filter((path) => !repeats.includes(path));
   return html`
     <dl class="preview">
       <${Paths} name="reuse" label="Reuses" icon="check" tone="good" paths=${reuse} most=${most} />
       <${Paths} name="run" label="Runs again" icon="replay" tone="info" paths=${run} most=${most} />
-      ${unreached.length > 0 && html`<${Paths} name="unreached" label="Goes on to" icon="play" tone="info" paths=${unreached} most=${most} />`}
+      ${ahead.length > 0 && html`<${Paths} name="unreached" label="Goes on to" icon="play" tone="info" paths=${ahead} most=${most} />`}
       <${Paths} name="repeats" label="May repeat" icon="warning" tone=${repeats.length > 0 ? "bad" : "plain"} paths=${repeats} most=${most} />
       ${unresolved.length > 0 && html`<${Paths} name="unresolved" label="Unresolved" icon="question" tone="warn" paths=${unresolved} most=${most} />`}
     </dl>
     ${failing.length > 0 && html`
       <p class="muted">It finishes the failure path of ${failing.join(", ")}, which ends in <code>fail</code>. One more replay then tries that step again.</p>`}
-    ${keeper && html`<p class="muted">${keeper} keeps its key, so a service that honours keys applies it once.</p>`}
+    ${keyed.length > 0 && html`
+      <p class="muted">The same key is sent again for ${folded(keyed).slice(0, most).join(", ")}, so a service that honours keys applies each write once.</p>`}
     ${warnings.slice(0, most).map((warning) => html`<${Note} tone="warn">${warning}<//>`)}
     ${warnings.length > most && html`<p class="muted">There are ${number(warnings.length - most)} more warnings.</p>`}`;
 }

@@ -17,16 +17,18 @@ import { Triggers } from "./triggers.js";
 function protection({ mode, header, window_seconds: window, check }) {
   if (mode === "safe") return "Safe to repeat";
   if (mode === "none") return `No key: an attempt in doubt ${check ? "is settled by its check" : "stops the step until someone resolves it"}`;
-  return `${mode === "by_method" ? "If it writes, each" : "Each"} attempt carries the same ${header}, trusted for ${duration(window * 1000)}`;
+  if (mode === "by_method") return "The mode follows the method that is really sent";
+  if (mode === "careful") return `Careful: each attempt carries the same ${header}, but the service is not trusted to honour it, so a doubt can hold the step`;
+  return `Each attempt carries the same ${header}, trusted for ${duration(window * 1000)}`;
 }
 
-/** @param {{node: StepNode}} props */
-function Definition({ node }) {
+/** @param {{workflow: Workflow, node: StepNode}} props */
+function Definition({ workflow, node }) {
   const { action, foreach } = node;
   return html`
     <div><h2 id="step-title" class="step-name">${node.id}</h2><p class="facts"><span>${summary(node)}</span></p></div>
     ${node.description && html`<p class="text">${node.description}</p>`}
-    ${action && html`<${RetryPolicy} id=${node.id} action=${action} />`}
+    ${action && html`<${RetryPolicy} workflow=${workflow} id=${node.id} action=${action} />`}
     <dl class="pairs">
       ${node.if !== null && html`<dt>Runs if</dt><dd><code>${bare(node.if)}</code></dd>`}
       ${action && html`<dt>Idempotency</dt><dd>${protection(action.idempotency)}</dd>`}
@@ -65,7 +67,7 @@ function Shown({ workflow }) {
       <section class="card graph-card" aria-label="Workflow graph">
         <${Graph} steps=${workflow.steps} selected=${node.id} onSelect=${(/** @type {string} */ step) => setParams({ step })} />
       </section>
-      <section class="card panel" id="step" aria-labelledby="step-title"><${Definition} key=${node.id} node=${node} /></section>
+      <section class="card panel" id="step" aria-labelledby="step-title"><${Definition} key=${node.id} workflow=${workflow} node=${node} /></section>
     </div>
     ${starting && html`<${StartDialog} workflow=${workflow} onClose=${() => setStarting(false)} />`}`;
 }
@@ -75,7 +77,7 @@ export function WorkflowPage({ name }) {
   useTitle(name);
   /** @type {import("../lib/hooks.js").Resource<Workflow>} */
   const workflow = useResource(() => get(route`/workflows/${name}`), name, () => 3000);
-  if (workflow.error instanceof ApiError && workflow.error.status === 404) {
+  if (workflow.error instanceof ApiError && workflow.error.code === "not_found") {
     return html`<${Missing} title="No such workflow">The project has no workflow <code>${name}</code> now.<//>`;
   }
   return loaded(workflow, (found) => html`<${Shown} workflow=${found} />`);

@@ -32,7 +32,7 @@ func (c *Checker) Check(plan *workflow.Plan, text []byte) error {
 		return err
 	}
 	if number, found := jsonvalue.FindOutOfRange(input); found {
-		return refusal.New(refusal.Invalid, "the input cannot be checked against the schema of %s: the number %.40s is past the limit of %d digits",
+		return refusal.Coded(refusal.Invalid, refusal.InputSchema, "the input cannot be checked against the schema of %s: the number %.40s is past the limit of %d digits",
 			plan.Name, number, limits.NumberDigits)
 	}
 	err = schema.Validate(input)
@@ -47,7 +47,7 @@ func (c *Checker) Check(plan *workflow.Plan, text []byte) error {
 	for i, fault := range faults {
 		faults[i] = strings.TrimPrefix(strings.TrimLeft(fault, " -"), "at '': ")
 	}
-	return refusal.New(refusal.Invalid, "the input does not fit the schema of %s: %.2000s", plan.Name, strings.Join(faults, "; "))
+	return refusal.Coded(refusal.Invalid, refusal.InputSchema, "the input does not fit the schema of %s: %.2000s", plan.Name, strings.Join(faults, "; "))
 }
 
 // prune drops faults that will not be shown: a long list can have a million.

@@ -9,7 +9,7 @@ import { isOpen } from "../parts/status.js";
  * @property {string} run
  * @property {Step} step
  * @property {StepNode | undefined} node missing if the definition no longer has the step
- * @property {Workflow} [called] the definition of the run that a call started
+ * @property {Run} [called] the run that a call started
  *
  * @typedef {{calls: number, partial: boolean}} Budget
  *
@@ -69,7 +69,7 @@ async function entriesOf(run, prefix, budget) {
     const called = budget.calls-- > 0 ? await get(route`/runs/${step.called_run}`).catch(() => null) : null;
     budget.partial ||= !called;
     if (!called) return [entry];
-    return [{ ...entry, called: await definitionOf(called) }, ...(await entriesOf(called, `${entry.path}/`, budget))];
+    return [{ ...entry, called }, ...(await entriesOf(called, `${entry.path}/`, budget))];
   }
 
   const groups = await Promise.all(top.items.map(async (step) => {
@@ -88,7 +88,7 @@ async function isUnfinished(run, entries, partial) {
   if (!entries.some(hides)) return false;
   /** @type {Preview | null} Refused if the run has been replayed meanwhile. */
   const preview = await post(route`/runs/${run.id}/replay`, { preview: true }).catch(() => null);
-  return !preview || preview.run.length > 0;
+  return preview?.refusal !== "nothing_to_run";
 }
 
 /** @param {Run} run @param {Map<string, number>} wanted the items that the reader has chosen @returns {Promise<Detail>} */
@@ -112,17 +112,3 @@ export async function loadDetail(run, wanted) {
   }
   return { workflow, plan, entries, partial: budget.partial, unfinished: await isUnfinished(run, entries, budget.partial), records, items };
 }
-
-/** Whether a write may have happened although its step did not succeed. @param {Step} step */
-export function isInDoubt(step) {
-  if (step.status === "unknown") return true;
-  if (step.status === "failed") return Boolean(step.error?.in_doubt);
-  if (step.status === "succeeded" || step.status === "undone" || lastSentSucceeded(step)) return false;
-  return step.attempts.some((attempt) => attempt.error?.in_doubt || hasSucceeded(attempt));
-}
-
-/** @param {Attempt} attempt */
-export const hasSucceeded = (attempt) => attempt.ended_at !== null && !attempt.error;
-
-/** It holds also of a step that a later execution skipped, or was stopped before sending. @param {Step} step */
-export const lastSentSucceeded = (step) => step.attempts.slice(-1).some(hasSucceeded);

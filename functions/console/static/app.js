@@ -1,20 +1,20 @@
-import { html, useErrorBoundary, useLayoutEffect, useRef } from "../vendor/htm-preact.mjs";
-import { useResource, useWindowEvent } from "../lib/hooks.js";
-import { lockedBy } from "../lib/session.js";
-import { Header } from "./header.js";
-import { Locked } from "./locked.js";
-import { loaded, Missing, Problem } from "./states.js";
+import { html, useErrorBoundary, useLayoutEffect, useRef } from "./vendor/htm-preact.mjs";
+import { useResource, useWindowEvent } from "./lib/hooks.js";
+import { lockedBy } from "./lib/lock.js";
+import { Header } from "./parts/header.js";
+import { Locked } from "./parts/locked.js";
+import { loaded, Missing, Problem } from "./parts/states.js";
 
 /** @typedef {{pattern: RegExp, section: string, load: () => Promise<(props: {name: string}) => View>}} Route */
 
 /** @type {Route[]} A page's code is fetched when it is first shown. console.go lists the same routes. */
 const ROUTES = [
-  { pattern: /^\/$/, section: "/", load: async () => (await import("../history/page.js")).History },
-  { pattern: /^\/runs\/([^/]+)$/, section: "/", load: async () => (await import("../inspector/page.js")).Inspector },
-  { pattern: /^\/workflows$/, section: "/workflows", load: async () => (await import("../workflows/list.js")).Workflows },
-  { pattern: /^\/workflows\/([^/]+)$/, section: "/workflows", load: async () => (await import("../workflows/page.js")).WorkflowPage },
-  { pattern: /^\/approvals$/, section: "/approvals", load: async () => (await import("../inbox/approvals.js")).Approvals },
-  { pattern: /^\/dead-letters$/, section: "/dead-letters", load: async () => (await import("../inbox/letters.js")).DeadLetters },
+  { pattern: /^\/$/, section: "/", load: async () => (await import("./history/page.js")).History },
+  { pattern: /^\/runs\/([^/]+)$/, section: "/", load: async () => (await import("./inspector/page.js")).Inspector },
+  { pattern: /^\/workflows$/, section: "/workflows", load: async () => (await import("./workflows/list.js")).Workflows },
+  { pattern: /^\/workflows\/([^/]+)$/, section: "/workflows", load: async () => (await import("./workflows/page.js")).WorkflowPage },
+  { pattern: /^\/approvals$/, section: "/approvals", load: async () => (await import("./inbox/approvals.js")).Approvals },
+  { pattern: /^\/dead-letters$/, section: "/dead-letters", load: async () => (await import("./inbox/letters.js")).DeadLetters },
 ];
 
 /** @param {{route: Route, path: string}} props */
