@@ -33,7 +33,41 @@ linters:
           deny: [*scripts, *infra, *statemachines]
         statemachines:
           files: ["${config-path}/statemachines/**"]
-          deny: [*scripts, *infra, *functions]
+          deny: [*scripts, *infra]
+        # The parser is given the lists of actions and triggers. Only its tests fetch them.
+        statemachines-shipped:
+          files: ["${config-path}/statemachines/**", "!$test"]
+          deny: [*functions]
+        # Within functions: lambdas, api, triggers, core. Actions stand beside the core, and know nothing of it.
+        core:
+          files: ["${config-path}/functions/core/**"]
+          deny:
+            - &lambdas { pkg: github.com/reprise/reprise/functions/lambdas, desc: only the mains import the wiring to AWS }
+            - &api { pkg: github.com/reprise/reprise/functions/api, desc: the API calls the core and the triggers; not the other way }
+            - &console { pkg: github.com/reprise/reprise/functions/console, desc: the console is handed to the API by whoever serves both }
+            - &triggers { pkg: github.com/reprise/reprise/functions/triggers, desc: triggers call the core; not the other way }
+        core-unwired:
+          files: ["${config-path}/functions/core/**", "!${config-path}/functions/core/system/**", "!$test"]
+          deny:
+            - { pkg: github.com/reprise/reprise/functions/actions, desc: package system hands the actions to the core }
+        actions:
+          files: ["${config-path}/functions/actions/**"]
+          deny:
+            - { pkg: github.com/reprise/reprise/functions/core, desc: an action gets all that it needs in action.Env and action.Request }
+            - *lambdas
+            - *api
+            - *console
+            - *triggers
+        triggers:
+          files: ["${config-path}/functions/triggers/**"]
+          deny: [*lambdas, *api, *console]
+        api:
+          files: ["${config-path}/functions/api/**", "!$test"]
+          deny: [*lambdas, *console]
+        shipped:
+          files: ["!${config-path}/scripts/tests/**", "!$test"]
+          deny:
+            - { pkg: github.com/reprise/reprise/scripts/tests, desc: the test rigs do not ship }
         infra:
           files: ["${config-path}/infra/**"]
           deny: [*scripts]

@@ -30,3 +30,21 @@ func TestOnlyAWSRefusesLoopback(t *testing.T) {
 		t.Errorf("there were %d calls, want the laptop's two", calls.Load())
 	}
 }
+
+func TestEverySpecIsWhole(t *testing.T) {
+	seen := map[workflow.Kind]bool{}
+	for _, spec := range All {
+		if !spec.Kind.IsAction() || seen[spec.Kind] {
+			t.Errorf("the name %q is empty, or is taken", spec.Kind)
+		}
+		seen[spec.Kind] = true
+		if spec.Doc == "" || spec.New == nil || (spec.Mode == "") == (spec.ModeOf == nil) || spec.Mode.SendsKey() && !spec.SendsKey {
+			t.Errorf("%s needs Doc, New, one of Mode and ModeOf, and SendsKey if its mode sends one", spec.Kind)
+		}
+		for _, s := range spec.Settings {
+			if s.Doc == "" || s.Stored && s.Name != spec.Settings.Stored() {
+				t.Errorf("%s.%s has no Doc, or is a second stored setting", spec.Kind, s.Name)
+			}
+		}
+	}
+}

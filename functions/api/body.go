@@ -12,11 +12,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/limits"
 )
 
@@ -67,11 +64,11 @@ func readBody(r *http.Request, limit sizeLimit) ([]byte, error) {
 	return body, limit.check(int64(len(body)))
 }
 
-// asUTF8 heeds a byte order mark, which Windows tools write. The Content-Type is not looked at.
+// asUTF8 does not look at the Content-Type.
 func asUTF8(body []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
-	if err != nil || !utf8.Valid(text) {
-		return nil, problem(http.StatusBadRequest, "the body is not JSON: it is not encoded as UTF-8")
+	text, err := jsonvalue.UTF8(body)
+	if err != nil {
+		return nil, problem(http.StatusBadRequest, "the body is not JSON: %v", err)
 	}
 	return text, nil
 }

@@ -95,6 +95,8 @@ func routes() []route {
 		{pattern: "DELETE /v1/dead-letters/{id}", id: "dismissDeadLetter", summary: "Dismiss a dead letter",
 			answers: answers{http.StatusNoContent: nil}, refuses: []int{404}, serve: (*server).dismissDeadLetter},
 
+		{pattern: "GET /v1/kinds", id: "listKinds", summary: "List the actions and flow nodes, with their traits",
+			answers: ok(view.Kinds{}), serve: (*server).listKinds},
 		{pattern: "GET /v1/me", id: "getCaller", summary: "Show the name that goes on the record for this client",
 			answers: ok(view.Caller{}), serve: (*server).getCaller},
 		{pattern: "GET /healthz", id: "getHealth", summary: "Show that the server is up",

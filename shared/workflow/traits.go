@@ -1,18 +1,18 @@
 package workflow
 
 // Children says how a flow node runs the steps that it holds.
-type Children int
+type Children string
 
 // The ways to hold steps.
 const (
 	// NoChildren is for a node that holds no steps.
-	NoChildren Children = iota
+	NoChildren Children = ""
 	// OneBranch runs at most one of its branches.
-	OneBranch
+	OneBranch Children = "one_branch"
 	// AllBranches runs all of its branches side by side.
-	AllBranches
+	AllBranches Children = "all_branches"
 	// Body runs its one branch many times.
-	Body
+	Body Children = "body"
 )
 
 // Traits are the facts about a flow node that hold for every step of its kind.

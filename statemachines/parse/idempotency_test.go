@@ -1,6 +1,7 @@
 package parse_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/reprise/reprise/shared/workflow"
@@ -44,4 +45,20 @@ func TestAWorkflowMayTakeBackThePlatformsTrustInKeys(t *testing.T) {
 	}.fs()).Plans
 	same(t, "inherited", plans[0].Step("a").Action.Idempotency.Mode, workflow.ModeKey)
 	same(t, "taken back", plans[1].Step("a").Action.Idempotency.Mode, workflow.ModeCareful)
+}
+
+func TestAKeyMustBeTheSameEachTime(t *testing.T) {
+	for _, place := range []string{
+		`steps: [{id: a, lambda: {function: f}, idempotency: {key: "KEY"}}]`,
+		`steps: [{id: a, lambda: {function: f}, idempotency: {key: [order, "KEY"]}}]`,
+		`steps: [{id: a, foreach: {items: [1], key: "KEY", steps: [{id: b, log: x}]}}]`,
+		`{triggers: [{webhook: {public: true, dedupe: "KEY"}}], steps: [{id: a, log: x}]}`,
+	} {
+		for key, refused := range map[string]bool{"${{ uuid() }}": true, "${{ input.id }}-${{ now() }}": true, "${{ input.now }}": false} {
+			text := strings.Replace(place, "KEY", key, 1)
+			problems := read(t, files{"main.yaml": text}.fs()).Problems
+			same(t, text, problems.HasErrors(), refused)
+			same(t, text, strings.Contains(headings(problems), "calls now() or uuid()"), refused)
+		}
+	}
 }
