@@ -42,14 +42,14 @@ func Machine(plan *workflow.Plan) *asl.Machine {
 // settleTask fails by its own error, with no Fail state after it: a Redrive then enters the
 // handler again, where a Fail state would only fail again.
 func settleTask() *asl.State {
-	verdicts := []string{task.Cancelled}
+	signals := []string{task.Cancelled}
 	for _, category := range failure.Categories() {
-		verdicts = append(verdicts, task.FailureName(category))
+		signals = append(signals, task.FailureName(category))
 	}
 	state := invoke(task.SettleFunction, asl.Template{
 		"op": task.OpSettle, "run.$": "$.run", "caught.$": "$.caught", "context.$": "$$.Execution",
 	})
-	state.OutputPath, state.Retry, state.End = "$.run", crashRetriers(verdicts), true
+	state.OutputPath, state.Retry, state.End = "$.run", crashRetriers(signals), true
 	return state
 }
 

@@ -20,15 +20,15 @@ var (
 
 // The words that keys choose from.
 var (
-	policies   = []string{"fail_fast", "continue"}
-	modes      = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone)
-	writeModes = words(workflow.ModeKey, workflow.ModeCareful)
-	jitters    = words(retry.Jitters()...)
-	endings    = words(workflow.ThenContinue, workflow.ThenEnd, workflow.ThenFail)
-	categories = words(failure.Categories()...)
-	verdicts   = slices.Concat([]string{workflow.Success}, categories)
-	retryWords = slices.Concat([]string{failure.GroupRetriable, failure.GroupPermanent}, categories)
-	edgeWords  = slices.Concat(retryWords, []string{failure.InDoubt, failure.Refused})
+	policies     = []string{"fail_fast", "continue"}
+	modes        = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone)
+	writeModes   = words(workflow.ModeKey, workflow.ModeCareful)
+	jitters      = words(retry.Jitters()...)
+	endings      = words(workflow.ThenContinue, workflow.ThenEnd, workflow.ThenFail)
+	categories   = words(failure.Categories()...)
+	classifiedAs = slices.Concat([]string{workflow.Success}, categories)
+	retryWords   = slices.Concat([]string{failure.GroupRetriable, failure.GroupPermanent}, categories)
+	edgeWords    = slices.Concat(retryWords, []string{failure.InDoubt, failure.Refused})
 )
 
 const lowestStatus, highestStatus = failure.LowestStatus, failure.HighestStatus

@@ -51,7 +51,7 @@ func actionOnlyKeys(idempotencyKeys table) []key {
 
 var ruleKeys = table{`a rule of "classify"`, []key{
 	{"if", conditionForm, required, "An expression on response."},
-	{"as", wordOf(verdicts), required, "success, or the category of the failure."},
+	{"as", wordOf(classifiedAs), required, "success, or the category of the failure."},
 }}
 
 var retryKeys = table{`"retry"`, []key{

@@ -78,7 +78,7 @@ func (r *reader) readClassify(step *workflow.Step, request fields) []workflow.Ru
 			rule.If = r.condition(e, site{step: step, role: classifyRule})
 		}
 		if e, ok := f.get("as"); ok {
-			rule.As, _ = r.word(e, verdicts)
+			rule.As, _ = r.word(e, classifiedAs)
 		}
 		rules = append(rules, rule)
 	}
