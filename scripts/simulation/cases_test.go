@@ -178,3 +178,28 @@ func TestEdgeWhosePathEndsTheRunNeedsNoFreshOutput(t *testing.T) {
 		t.Errorf("the run is %s", run.Status())
 	}
 }
+
+func TestLateTaskOfACancelledReplayLeavesAReusedStepAlone(t *testing.T) {
+	for kind, step := range map[string]string{
+		"action":   `{id: first, http: *post, idempotency: key}`,
+		"switch":   `{id: first, switch: [{steps: [{id: pay, http: *post, idempotency: key}]}]}`,
+		"parallel": `{id: first, parallel: [{steps: [{id: pay, http: *post, idempotency: key}]}, {steps: [{id: note, log: hi}]}]}`,
+		"foreach":  `{id: first, foreach: {items: [1], steps: [{id: pay, http: *post, idempotency: key}]}}`,
+	} {
+		t.Run(kind, func(t *testing.T) {
+			s := newStage(t, " ["+step+", {id: last, http: *post, retry: {attempts: 2, delay: 1m, when: [402]}}]")
+			s.answers["last"] = []*mishap{refused, refused, refused}
+			run := s.run()
+			s.once(func(step *ledger.Step) bool { return step.ID == "first" }, func(*process) {
+				s.cancel(run)
+				s.askResolving(run, ledger.FromFailure)
+				s.sleep(10 * time.Second)
+			})
+			s.again(run, ledger.FromStart)
+			s.expect(run, ledger.Succeeded, 2)
+			if first := s.find(run.ID, "first"); first.Status != ledger.Succeeded || first.Execution != 1 {
+				t.Errorf("the step is %s in execution %d, want it as the first one left it", first.Status, first.Execution)
+			}
+		})
+	}
+}
