@@ -21,35 +21,53 @@ var subjectAt = map[workflow.Kind][]string{
 	workflow.Uses:   {"about"},
 }
 
-func (a *author) action(id string, at *site) object {
-	subject := "it"
-	if at.inItem {
-		subject = "${{ item }}"
+func (a *author) retry() object {
+	policy := object{"attempts": pick(a.dice, 1, 1, 2, 3), "delay": pick(a.dice, 1, 2, 2, 400), "jitter": pick(a.dice, "small", "full", "none")}
+	if a.chance(0.2) {
+		policy["when"] = pick(a.dice, []any{"rate_limited"}, []any{"timeout", 429}, []any{"unavailable", "network"})
 	}
-	step := object{"id": id, "timeout": pick(a.dice, "5s", "30s"), "retry": object{
-		"attempts": pick(a.dice, 1, 1, 2, 3), "delay": pick(a.dice, 1, 2, 2, 400), "jitter": pick(a.dice, "small", "full", "none"),
-	}}
+	return policy
+}
+
+// policies begins an action. One with no `retry` of its own takes that of `defaults`.
+func (a *author) policies(id string) object {
+	step := object{"id": id, "timeout": pick(a.dice, "5s", "30s")}
 	if a.long {
 		step["retry"] = object{"attempts": 11, "max_delay": 10}
+	} else if a.chance(0.65) {
+		step["retry"] = a.retry()
 	}
+	return step
+}
+
+func (a *author) read(id string, at *site) object {
+	step := a.policies(id)
+	step["http"] = object{"url": service, "query": object{"about": at.subject()}}
+	at.reads = append(slices.Clip(at.reads), id)
+	return step
+}
+
+func (a *author) action(id string, at *site) object {
+	if a.chance(0.08) {
+		return a.read(id, at)
+	}
+	step := a.policies(id)
 	switch draw := a.IntN(100); {
+	case draw < 3:
+		step["slack"] = object{"webhook": service, "text": at.subject()}
+	case draw < 7:
+		step["memory"] = object{"op": pick(a.dice, "add", "set"), "key": at.subject(), "value": id}
 	case draw < 10:
-		step["http"] = object{"url": service, "query": object{"about": subject}}
-	case draw < 13:
-		step["slack"] = object{"webhook": service, "text": subject}
-	case draw < 17:
-		step["memory"] = object{"op": pick(a.dice, "add", "set"), "key": subject, "value": id}
-	case draw < 20:
 		step["dead_letter"] = object{"reason": "for review"}
 	default:
-		a.write(step, subject, at)
+		a.write(step, at)
 		at.writes = append(slices.Clip(at.writes), id)
 	}
 	return step
 }
 
-func (a *author) write(step object, subject string, at *site) {
-	settings, undoing := object{"mode": "key"}, a.undoes
+func (a *author) write(step object, at *site) {
+	subject, settings, undoing := at.subject(), object{}, a.undoes
 	if at.onPath {
 		undoing = 0.6
 	}
@@ -60,30 +78,54 @@ func (a *author) write(step object, subject string, at *site) {
 		subject = "${{ input.order }} " + subject
 		settings["key"], settings["ttl"] = subject, pick(a.dice, "30d", "30d", "1h")
 	}
+	if a.name == calledWorkflow && settings["key"] == nil {
+		subject = "${{ input['for'] }} " + subject
+	}
 	kind := pick(a.dice, workflow.HTTP, workflow.HTTP, workflow.HTTP, workflow.HTTP, workflow.Email, workflow.Lambda, workflow.Uses)
 	switch kind {
 	case workflow.Email:
 		step["email"] = object{"from": "shop@example.com", "to": "customer@example.com", "subject": subject, "text": "Hello"}
 	case workflow.Lambda:
-		step["lambda"] = object{"function": "upstream", "payload": object{"about": subject}}
+		step["lambda"] = object{"function": "upstream", "payload": object{"about": subject, "detail": a.detail(*at)}}
 	case workflow.Uses:
-		step["uses"], step["with"] = goNode, object{"about": subject}
+		step["uses"], step["with"] = goNode, object{"about": subject, "detail": a.detail(*at)}
 	default:
-		request := object{"method": "POST", "url": service, "query": object{"about": subject}}
-		if a.chance(0.3) {
-			request["body"] = object{"read": a.reading(*at)}
-		}
-		step["http"] = request
+		method := pick(a.dice, "POST", "POST", "POST", "POST", "PUT")
+		step["http"] = object{"method": method, "url": service, "query": object{"about": subject}, "body": object{"detail": a.detail(*at)}}
 	}
+	if a.chooseMode(kind, settings); len(settings) > 0 {
+		step["idempotency"] = settings
+	}
+}
+
+// detail is the part of a request that a replay may change, though the request is about the same thing.
+func (a *author) detail(at site) any {
+	switch draw := a.IntN(10); {
+	case draw < 3:
+		return a.reading(at)
+	case draw < 4 && at.inItem:
+		return "${{ item }}"
+	case draw < 5 && a.name != handlerWorkflow:
+		return "${{ input.flag }}"
+	case a.chance(a.changes):
+		return byVersion{"old", "new"}
+	}
+	return "fixed"
+}
+
+// chooseMode leaves many writes bare, and so with an upstream that ignores keys.
+func (a *author) chooseMode(kind workflow.Kind, settings object) {
 	switch {
-	case kind == workflow.Email || a.chance(0.3):
+	case kind == workflow.Email || a.chance(0.2):
 		if settings["mode"] = "none"; a.chance(0.5) {
 			settings["check"] = object{"url": service + "${{ step.key }}"}
 		}
 	case a.chance(a.changes):
 		settings["mode"] = byVersion{"key", "none"}
+	case a.chance(0.45):
 	case a.chance(0.4):
-		settings["window"] = "5m"
+		settings["mode"], settings["window"] = "key", "5m"
+	default:
+		settings["mode"] = "key"
 	}
-	step["idempotency"] = settings
 }

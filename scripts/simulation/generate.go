@@ -34,12 +34,13 @@ type author struct {
 }
 
 // taste holds the odds of the features whose meetings are rare unless a project is full of them.
-type taste struct{ businessKeys, undoes, edges, calls, changes float64 }
+type taste struct{ businessKeys, undoes, edges, calls, changes, reads, fallbacks, containers float64 }
 
 func someTaste(d dice) taste {
 	often := func(usual, keen float64) float64 { return pick(d, usual, usual, keen) }
 	return taste{
 		businessKeys: often(0.2, 0.9), undoes: often(0.05, 0.4), edges: often(0.3, 0.8), calls: often(0.05, 0.3), changes: often(0.04, 0.25),
+		reads: often(0.05, 0.7), fallbacks: often(0.1, 0.7), containers: often(0.4, 0.8),
 	}
 }
 
@@ -47,14 +48,23 @@ func someTaste(d dice) taste {
 type site struct {
 	depth  int
 	inItem bool
-	// earlier are the steps that an expression can name, and writes those that can be undone.
-	earlier, writes []string
-	onPath          bool
+	// earlier are the steps that an expression can name, writes those of them that can be undone,
+	// and reads those whose answer changes with time.
+	earlier, writes, reads []string
+	onPath                 bool
 }
 
 func (s site) inside() site {
 	s.depth, s.earlier, s.writes = s.depth+1, slices.Clip(s.earlier), slices.Clip(s.writes)
 	return s
+}
+
+// subject is what a request there is about.
+func (s site) subject() string {
+	if s.inItem {
+		return "${{ item.name }}"
+	}
+	return "it"
 }
 
 // after adds what became visible in a list within the step.
@@ -71,6 +81,9 @@ func (a *author) workflow(steps int) object {
 	// The called workflow names a handler too, which must never run for it.
 	if a.name != handlerWorkflow && a.chance(0.7) {
 		file["on_error"] = handlerWorkflow
+	}
+	if a.chance(0.5) {
+		file["defaults"] = object{"retry": a.retry()}
 	}
 	if a.chance(0.2) {
 		file["output"] = "${{ run.id }}"
@@ -106,7 +119,10 @@ func (a *author) step(id string, at *site, later []string) object {
 	}
 	at.earlier = append(slices.Clip(at.earlier), id)
 	_, alwaysFails := step[string(workflow.Fail)]
-	if alwaysFails || at.depth < deepest && a.chance(a.edges/float64(1+at.depth)) {
+	if (step["parallel"] != nil || step["foreach"] != nil || step["call"] != nil) && at.depth < deepest && a.chance(a.fallbacks) {
+		path := at.inside()
+		step["on_failure"] = a.fallback(&path, []string{"continue", "continue", "end"})
+	} else if alwaysFails || at.depth < deepest && a.chance(a.edges/float64(1+at.depth)) {
 		from, edges := *at, []any{}
 		for range pick(a.dice, 1, 1, 1, 2) {
 			path := from.inside()
@@ -124,6 +140,9 @@ func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 	edge, ends := object{}, []string{"continue", "continue", "end"}
 	if len(later) > 0 {
 		ends = append(ends, pick(a.dice, later...))
+	}
+	if !mustAbsorb && a.chance(a.fallbacks) {
+		return a.fallback(path, ends)
 	}
 	if !mustAbsorb {
 		ends = append(ends, "fail", "fail", "fail")
@@ -150,13 +169,26 @@ func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 	return edge
 }
 
+// fallback is an edge that answers a failure with another write.
+func (a *author) fallback(path *site, ends []string) object {
+	id := a.id()
+	step := a.policies(id)
+	a.write(step, &site{inItem: path.inItem, earlier: path.earlier, reads: path.reads})
+	path.earlier, path.writes = append(path.earlier, id), append(path.writes, id)
+	edge := object{"steps": []any{step}, "then": pick(a.dice, ends...)}
+	if a.chance(0.5) {
+		edge["when"] = []any{"refused"}
+	}
+	return edge
+}
+
 func (a *author) condition(at site) string {
 	conditions := []string{"input.flag == true", "input.flag != true"}
 	if len(at.earlier) > 0 {
 		conditions = append(conditions, "steps."+pick(a.dice, at.earlier...)+`.status == "succeeded"`)
 	}
 	if at.inItem {
-		conditions = append(conditions, `item != "b"`)
+		conditions = append(conditions, `item.name != "b"`)
 	}
 	return "${{ " + pick(a.dice, conditions...) + " }}"
 }
@@ -165,7 +197,10 @@ func (a *author) node(id string, at *site) object {
 	if a.long && id == "s1" {
 		return object{"id": id, "foreach": a.foreach(at.inside())}
 	}
-	if a.room > 0 && at.depth < deepest && a.chance(0.4) {
+	if len(at.earlier) == 0 && a.chance(a.reads) {
+		return a.read(id, at)
+	}
+	if a.room > 0 && at.depth < deepest && a.chance(a.containers) {
 		a.room--
 		return a.container(id, at)
 	}
@@ -181,13 +216,17 @@ func (a *author) node(id string, at *site) object {
 	case draw < 24:
 		return object{"id": id, "gate": object{"timeout": pick(a.dice, "2m", "1h")}}
 	case a.name == mainWorkflow && a.chance(a.calls):
-		return object{"id": id, "call": object{"workflow": calledWorkflow, "input": object{"order": "${{ input.order }}", "flag": "${{ input.flag }}", "items": "${{ take(input.items, 3) }}"}}}
+		input := object{"order": "${{ input.order }}", "flag": "${{ input.flag }}", "items": "${{ take(input.items, 3) }}", "for": at.subject()}
+		return object{"id": id, "call": object{"workflow": calledWorkflow, "input": input}}
 	}
 	return a.action(id, at)
 }
 
 // reading is a value that depends on an earlier step, if there is one.
 func (a *author) reading(at site) string {
+	if len(at.reads) > 0 && a.chance(0.7) {
+		return "${{ steps." + pick(a.dice, at.reads...) + ".output }}"
+	}
 	if len(at.earlier) == 0 {
 		return "nothing"
 	}
@@ -195,7 +234,7 @@ func (a *author) reading(at site) string {
 }
 
 func (a *author) container(id string, at *site) object {
-	kind := pick(a.dice, workflow.Switch, workflow.Parallel, workflow.ForEach)
+	kind := pick(a.dice, workflow.Switch, workflow.Parallel, workflow.ForEach, workflow.ForEach)
 	if kind == workflow.ForEach {
 		return object{"id": id, "foreach": a.foreach(at.inside())}
 	}
@@ -212,14 +251,17 @@ func (a *author) container(id string, at *site) object {
 	return object{"id": id, string(kind): branches}
 }
 
-// foreach gives each item a value that no other item of the step has, in whatever item it lies.
+// foreach gives each item a name that no other item of the step has, in whatever item it lies. The
+// field `updated` may change from one execution to the next.
 func (a *author) foreach(body site) object {
-	each := object{"items": "${{ input.items ?? ['a'] }}", "policy": pick(a.dice, "fail_fast", "continue"), "concurrency": pick(a.dice, 1, 2, 10)}
+	each := object{"items": "${{ input.items ?? [{name: 'a'}] }}", "policy": pick(a.dice, "fail_fast", "continue"), "concurrency": pick(a.dice, 1, 2, 10)}
 	if body.inItem {
-		each["items"] = []any{"${{ item }}1", "${{ item }}2"}
+		each["items"] = []any{object{"name": "${{ item.name }}1", "updated": a.reading(body)}, object{"name": "${{ item.name }}2"}}
+	} else if !a.long && len(body.reads) > 0 && a.chance(0.7) {
+		each["items"] = []any{object{"name": "a"}, object{"name": "b", "updated": a.reading(body)}}
 	}
-	if a.chance(0.2) {
-		each["key"] = "${{ item }}"
+	if a.chance(0.3) {
+		each["key"] = "${{ item.name }}"
 	}
 	body.inItem = true
 	each["steps"] = a.list(&body, 1+a.IntN(2))

@@ -23,6 +23,8 @@ const (
 	PreviewHolds       Invariant = "preview-holds"
 	NothingLeftOpen    Invariant = "nothing-left-open"
 	NoFailureLost      Invariant = "no-failure-lost"
+	SameKeySameRequest Invariant = "same-key-same-request"
+	DismissalHolds     Invariant = "dismissal-holds"
 	NoPanic            Invariant = "no-panic"
 )
 
@@ -41,8 +43,8 @@ func (r Report) Broke(invariant Invariant) bool {
 
 func (w *world) violate(invariant Invariant, format string, args ...any) {
 	violation := Violation{invariant, fmt.Sprintf(format, args...)}
-	if w.tracef("VIOLATION %s", violation); !w.Broke(invariant) {
-		w.Violations = append(w.Violations, violation)
+	if w.tracef("VIOLATION %s", violation); !slices.Contains(w.complaints, format) {
+		w.Violations, w.complaints = append(w.Violations, violation), append(w.complaints, format)
 	}
 }
 
@@ -71,7 +73,9 @@ func (w *world) sawRequest(p *process, request action.Request) {
 	if p.claimedLate {
 		w.violate(NothingAfterCancel, "%s was claimed and sent after its execution or its container had stopped", name)
 	}
+	step.sent, step.sentUnder = w.writes, request.Key
 	w.checkPromisedRequest(step)
+	w.checkNotDismissed(step)
 }
 
 // checkStep judges a write to a step's record.

@@ -3,71 +3,121 @@ package simulation
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/reprise/reprise/shared/ledger"
 )
 
-// checkEnd judges an execution as it ends.
-func (w *world) checkEnd(run *seenRun) {
-	if run.Status() != ledger.Succeeded {
+// dismisser is the name under which people dismiss letters.
+const dismisser = "someone"
+
+type seenLetter struct {
+	*ledger.Letter
+	// about is the step that its path led to when it was filed. A later list may lead elsewhere.
+	about *seenStep
+	// closed is the write that closed it, and executions how many its run had by then.
+	closed, executions int
+}
+
+func (l *seenLetter) isOpen() bool { return l != nil && l.ClosedBy == "" }
+
+func (l *seenLetter) isDismissed() bool { return l != nil && l.ClosedBy == dismisser }
+
+func (w *world) sawLetter(p *process, record *ledger.Letter) {
+	w.tracef("p%d writes a letter of %s: %s %s, closed by %q", p.number, short(record.Run), record.Source, record.Step, record.ClosedBy)
+	letter := w.letters[record.ID()]
+	if letter == nil {
+		letter = &seenLetter{}
+		w.letters[record.ID()], w.letterList = letter, append(w.letterList, letter)
+	} else if record.Source == ledger.FromItem && record.ClosedBy != dismisser && w.keepsOut(letter, record.Round) {
+		w.violate(DismissalHolds, "the letter of %s in %s was dismissed, and a replay from the failure filed it again", record.Step, short(record.Run))
+	}
+	if letter.Letter = record; !letter.isOpen() {
+		letter.closed, letter.executions = w.writes, len(w.runs[record.Run].Executions)
+		if root := w.root(record.Run); letter.isDismissed() {
+			root.changed, root.promise = w.writes, nil // No preview could know of this.
+		}
 		return
 	}
-	w.checkPromisedEnd(run)
+	w.count("dead letter filed: " + string(record.Source))
+	if record.Source == ledger.FromDoubt {
+		letter.about = w.find(record.Run, record.Step)
+	}
+	w.reactToLetter(letter)
+}
+
+// keepsOut reports whether the letter was dismissed before the execution, and only replays from the
+// failure have come since.
+func (w *world) keepsOut(letter *seenLetter, execution int) bool {
+	return letter.isDismissed() && execution > letter.executions && !slices.ContainsFunc(
+		w.runs[letter.Run].Executions[letter.executions:execution], func(e ledger.Execution) bool { return e.Terms.From != ledger.FromFailure })
+}
+
+// checkNotDismissed judges a request by the items around its step.
+func (w *world) checkNotDismissed(step *seenStep) {
+	for _, around := range w.itemsAround(step) {
+		execution := step.Execution
+		if around.run != step.Run {
+			if execution = w.callerOf(step.Run).Execution; !w.followsCaller(w.runs[step.Run]) {
+				continue
+			}
+		}
+		if w.keepsOut(w.itemLetter(around), execution) {
+			w.violate(DismissalHolds, "%s of %s was sent by a replay from the failure, though its item was dismissed", step.Path, short(step.Run))
+		}
+	}
+}
+
+// followsCaller reports whether the run's last execution is its caller's doing, and not a person's.
+func (w *world) followsCaller(run *seenRun) bool {
+	return run.Trigger.Kind == ledger.ByCall && run.Last().By == "run "+run.Trigger.Run
+}
+
+// checkDoubtsFiled judges a run that has ended and owes nothing more. Unless it failed, nothing but a
+// dead letter tells anyone of a write in doubt, in the run or in one that it called.
+func (w *world) checkDoubtsFiled(run *seenRun) {
+	if run.Status() == ledger.Failed {
+		return
+	}
 	for _, step := range w.stepList {
-		if step.Run == run.ID && w.absorbedNow(step) && w.leavesDoubt(step) && !w.hasLetter(step) {
-			w.violate(NoFailureLost, "%s succeeded with %s in doubt, and no dead letter says so", short(run.ID), step.Path)
+		own := w.runs[step.Run]
+		if (own == run || w.root(step.Run) == run && w.followsCaller(own)) && w.leavesDoubt(step) {
+			if w.count("write in doubt that a run left behind"); !w.hasLetter(step) {
+				w.violate(NoFailureLost, "%s has "+string(run.Status())+" with %s of %s in doubt, and no dead letter says so", short(run.ID), step.Path, short(step.Run))
+			}
 		}
 	}
 }
 
-// absorbedNow reports whether the run's last execution went on without the step: it either began
-// the step, or went back into a container that holds it, and absorbed that container's failure.
-func (w *world) absorbedNow(record *seenStep) bool {
-	last := w.runs[record.Run].Last()
-	if record.Execution == last.Number {
-		return true
+// isUnsettled reports whether the step is a write that has not succeeded, and that was neither undone nor resolved.
+func (w *world) isUnsettled(step *seenStep) bool {
+	resolved := step.Changes[""].Resolve != nil
+	if call := w.callerOf(step.Run); call != nil {
+		resolved = resolved || call.Changes[w.view(step.Run).PathOf(step.Address)].Resolve != nil
 	}
-	step := record.In(w.plans[last.Version])
-	if step == nil || last.Terms.From != ledger.FromFailure || !w.onTheWay(record) {
-		return false
-	}
-	for ; step.Parent() != nil; step = step.Parent() {
-		if around := w.step(record.Run, record.Scope.Of(step.Parent())); step.Branch() != nil && around.Execution == last.Number {
-			return around.Handling.Absorbed && around.Entered && (around.Loop == nil || around.Loop.Listing <= record.Execution)
-		}
-	}
-	return false
+	return step.IsWrite() && step.Status != ledger.Succeeded && step.Undone == nil && !resolved
 }
 
-// leavesDoubt reports whether the step is a write that did not succeed though the upstream applied
-// it, or a call that did not succeed and holds such a write.
+// leavesDoubt reports whether the step sent a request whose outcome nobody knows, or failed although
+// the upstream applied one.
 func (w *world) leavesDoubt(step *seenStep) bool {
-	if step.Status == ledger.Succeeded || step.Status == ledger.Skipped || step.Undone != nil {
+	if step.sentUnder == "" || step.sentUnder != step.Effect.Key {
 		return false
 	}
-	if step.Call == nil || !step.Entered {
-		return step.IsWrite() && slices.ContainsFunc(step.requests, func(a ledger.Attempt) bool { return a.Execution == step.Execution }) &&
-			(step.InDoubt() || w.applied[step.Effect.Key] && step.Effect.BusinessKey == "")
-	}
-	return slices.ContainsFunc(w.stepList, func(inner *seenStep) bool {
-		return inner.Run == step.Call.Run && inner.Execution == step.Call.Execution && w.leavesDoubt(inner) && !w.hasLetter(inner)
-	})
+	unheardOf := step.appliedUnder == step.Effect.Key && (!step.Effect.Applied || step.Handling.Absorbed)
+	return (step.Effect.Doubt || unheardOf) && w.isUnsettled(step)
 }
 
-// hasLetter reports whether an open letter is about the step, or about a failed item that holds it.
+// hasLetter reports whether a letter is about the step, its call or an item that holds it. One that
+// someone dismissed counts if the step has sent nothing since.
 func (w *world) hasLetter(step *seenStep) bool {
-	for depth := range step.Scope {
-		if letter := w.itemLetter(step.Run, step.Scope[:depth+1]); letter != nil && letter.ClosedBy == "" {
-			return true
-		}
+	tells := func(letter *seenLetter) bool {
+		return letter.isOpen() || letter.isDismissed() && letter.closed > step.sent
 	}
-	for _, letter := range w.letters {
-		if path, _, _ := strings.Cut(letter.Step, "/"); letter.Run == step.Run && letter.Source == ledger.FromDoubt && path == step.Path {
-			return true
-		}
-	}
-	return false
+	call := w.callerOf(step.Run)
+	return slices.ContainsFunc(w.itemsAround(step), func(around item) bool { return tells(w.itemLetter(around)) }) ||
+		slices.ContainsFunc(w.letterList, func(letter *seenLetter) bool {
+			return letter.about != nil && (letter.about == step || letter.about == call) && tells(letter)
+		})
 }
 
 // checkItemLetters holds the letters of a foreach under `continue` against how its items ended.
@@ -81,18 +131,18 @@ func (w *world) checkItemLetters(each *seenStep) {
 		return
 	}
 	for index, slot := range view.Slots(each.Step, ledger.Indexes{{0, each.Loop.Total}}.All()) {
-		letter := w.itemLetter(each.Run, each.Item(slot))
-		switch failed, open := pages[0].Mark(index) == ledger.ItemFailed, letter != nil && letter.ClosedBy == ""; {
-		case failed && !open:
+		letter := w.itemLetter(item{each.Run, each.Item(slot)})
+		switch failed := pages[0].Mark(index) == ledger.ItemFailed; {
+		case failed && !letter.isOpen() && !letter.isDismissed():
 			w.violate(NoFailureLost, "item %d of %s in %s failed, and has no open dead letter", index, each.Path, short(each.Run))
-		case open && !failed:
+		case letter.isOpen() && !failed:
 			w.violate(NothingLeftOpen, "item %d of %s in %s succeeded, and its dead letter is open", index, each.Path, short(each.Run))
 		}
 	}
 }
 
-func (w *world) itemLetter(run string, item ledger.Scope) *ledger.Letter {
-	return w.letters[ledger.LetterOf(run, "item", ledger.Address{Scope: item}.String()).ID()]
+func (w *world) itemLetter(of item) *seenLetter {
+	return w.letters[ledger.LetterOf(of.run, "item", ledger.Address{Scope: of.scope}.String()).ID()]
 }
 
 func (w *world) checkHandlerLetter(run *seenRun) {

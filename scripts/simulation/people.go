@@ -12,16 +12,18 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 )
 
-// people start, cancel, approve and replay. They are careless about timing, but never lie.
+// people start, cancel, approve, dismiss and replay. They are careless about timing, but never lie.
 type people struct {
 	// planned counts what has been put off until later.
 	planned int
 	// patience is how many more times someone will replay a run while the faults last.
 	patience int
+	// restless is set if they often replay what succeeded, from the start or with another input.
+	restless bool
 }
 
 func (w *world) schedulePeople() {
-	w.patience = 2 + w.IntN(7)
+	w.patience, w.restless = 2+w.IntN(7), w.chance(0.3)
 	for i := range pick(w.dice, 1, 1, 2, 3) {
 		request := runs.Request{Workflow: mainWorkflow, Input: w.input(), Trigger: ledger.Trigger{Kind: ledger.ByAPI}, Key: strconv.Itoa(i)}
 		w.later(w.between(time.Millisecond, 10*time.Minute), func() { w.submit(request) })
@@ -31,15 +33,20 @@ func (w *world) schedulePeople() {
 	}
 }
 
-// input makes most runs share an order, and so their business keys.
+// input makes most runs share an order, and so their business keys. An item is the same thing
+// for as long as it has the same name.
 func (w *world) input() json.RawMessage {
-	items := []string{"a", "b", "c", "d"}
-	w.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-	items = items[:pick(w.dice, 0, 2, 2, 3, 3)]
+	names := []string{"a", "b", "c", "d"}
+	w.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+	names = names[:pick(w.dice, 0, 2, 2, 3, 3)]
 	for i := 0; w.project.long && i < 70; i++ {
-		items = append(items, strconv.Itoa(i)+"-")
+		names = append(names, strconv.Itoa(i)+"-")
 	}
-	text, err := json.Marshal(object{"order": pick(w.dice, "A", "A", "A", "B"), "flag": w.chance(0.5), "items": items})
+	items := make([]object, len(names))
+	for i, name := range names {
+		items[i] = object{"name": name, "updated": pick(w.dice, 1, 1, 2)}
+	}
+	text, err := json.Marshal(object{"order": pick(w.dice, "A", "A", "A", "B"), "flag": w.chance(0.5), "items": items, "for": "all"})
 	w.fail(err)
 	return text
 }
@@ -86,7 +93,7 @@ func (w *world) meddle(id string) {
 
 func (w *world) reactToEnd(run *seenRun) {
 	odds := 0.9
-	if run.Status() == ledger.Succeeded || run.Trigger.Kind != ledger.ByAPI {
+	if run.Status() == ledger.Succeeded && !w.restless || run.Trigger.Kind != ledger.ByAPI {
 		odds = 0.2
 	}
 	if w.calm || !w.chance(odds) {
@@ -112,6 +119,20 @@ func (w *world) tryAgain(run *seenRun) {
 		execution = &run.Executions[w.IntN(len(run.Executions))]
 	}
 	w.tracef("Redrive %s %d: %v", short(run.ID), execution.Number, w.engine.Redrive(run.Ref(execution)))
+}
+
+// reactToLetter dismisses some letters, sooner or later.
+func (w *world) reactToLetter(letter *seenLetter) {
+	if !w.calm && w.chance(0.25) {
+		w.later(w.between(time.Second, time.Hour), func() { w.dismiss(letter) })
+	}
+}
+
+func (w *world) dismiss(letter *seenLetter) {
+	w.count("dead letter dismissed")
+	w.background("dismiss", func(ctx context.Context, core *system.System) error {
+		return core.Ledger.Dismiss(ctx, letter.ID(), dismisser)
+	})
 }
 
 // reactToGate answers most gates, and all of them at once after the faults have stopped.

@@ -42,6 +42,7 @@ func (w *world) boot() {
 	config := system.Config{
 		Schemas: &inputschema.Checker{}, Store: faultyStore{w.store}, Engine: faultyEngine{w.engine}, Clock: w.clock, Nodes: w.nodes(),
 		Catalog: func(context.Context) (*workflow.Release, error) { return w.release, nil },
+		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	}
 	if !w.onAWS {
 		config.Epoch = "boot " + strconv.Itoa(w.boots)

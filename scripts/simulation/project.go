@@ -98,7 +98,9 @@ func (w *world) deploy(version int) {
 	w.release = &workflow.Release{Workflows: map[string]workflow.Deployed{}}
 	for _, plan := range result.Plans {
 		w.release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
-		w.plans[plan.Version()] = plan
+		file := w.project.workflows[plan.Name]
+		w.drafts[plan.Name] = []written{writtenIn(file, 0), writtenIn(file, 1)}
+		w.plans[plan.Version()], w.sources[plan.Version()] = plan, w.drafts[plan.Name][version]
 		w.tracef("deploy %s %s", plan.Version(), files[plan.Name+".yaml"].Data)
 	}
 }

@@ -117,7 +117,7 @@ func (w *world) checkPromisedStart(before, after *ledger.Step) {
 // failed, and none was skipped.
 func (w *world) checkPromisedEnd(run *seenRun) {
 	p := run.promise
-	if p == nil || !p.sameChoices {
+	if p == nil || !p.sameChoices || run.Status() != ledger.Succeeded {
 		return
 	}
 	began := func(step *seenStep) bool { return w.root(step.Run) == run && step.Execution > p.executions[step.Run] }
@@ -137,15 +137,6 @@ func (w *world) checkPromisedEnd(run *seenRun) {
 	}
 }
 
-// onTheWay reports whether no switch has turned the run away from the step.
-func (w *world) onTheWay(step *seenStep) bool {
-	if trigger := w.runs[step.Run].Trigger; trigger.Kind == ledger.ByCall && !w.onTheWay(w.step(trigger.Run, *trigger.Call)) {
-		return false
-	}
-	view := w.view(step.Run)
-	return view.At(step.In(view.Plan), step.Scope).OnTheWay()
-}
-
 // inNewCase reports whether a switch around the step has chosen anew, which no preview can foresee.
 func (w *world) inNewCase(record *seenStep, p *promise) bool {
 	for step := record.In(w.planOf(record.Step)); step.Parent() != nil; step = step.Parent() {
@@ -153,6 +144,6 @@ func (w *world) inNewCase(record *seenStep, p *promise) bool {
 			return true
 		}
 	}
-	trigger := w.runs[record.Run].Trigger
-	return trigger.Kind == ledger.ByCall && w.inNewCase(w.step(trigger.Run, *trigger.Call), p)
+	call := w.callerOf(record.Run)
+	return call != nil && w.inNewCase(call, p)
 }

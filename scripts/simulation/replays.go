@@ -18,10 +18,13 @@ func (w *world) someReplay(run *seenRun) replay.Request {
 	request := replay.Request{Resolve: map[string]replay.Resolve{}, Edit: map[string]json.RawMessage{}}
 	step := pick(w.dice, w.plans[run.Last().Version].Steps...).ID
 	request.From = pick(w.dice, ledger.FromFailure, ledger.FromFailure, ledger.FromFailure, ledger.FromStart, step)
+	if w.restless && w.chance(0.5) {
+		request.From = ledger.FromStart
+	}
 	if w.chance(0.3) {
 		request.Definition = replay.Latest
 	}
-	if run.Trigger.Kind == ledger.ByAPI && w.chance(0.15) {
+	if run.Trigger.Kind == ledger.ByAPI && (w.chance(0.15) || w.restless && w.chance(0.4)) {
 		request.Input = w.input()
 	}
 	for _, step := range w.stepList {
@@ -29,6 +32,8 @@ func (w *world) someReplay(run *seenRun) replay.Request {
 		case step.Run != run.ID:
 		case step.InDoubt() && w.chance(0.3):
 			request.Resolve[w.view(run.ID).PathOf(step.Address)] = w.truthOf(step)
+		case step.HasFailed() && step.Kind == workflow.HTTP && step.IsWrite() && w.chance(0.15):
+			request.Edit[w.view(run.ID).PathOf(step.Address)] = json.RawMessage(`{"body":{"amount":25}}`)
 		case step.HasFailed() && step.Kind == workflow.HTTP && w.chance(0.08):
 			request.Edit[w.view(run.ID).PathOf(step.Address)] = json.RawMessage(`{"headers":{"x-edited":"yes"}}`)
 		}

@@ -36,7 +36,7 @@ type Options struct {
 
 // Report is what one seed came to.
 type Report struct {
-	// Violations holds the first violation of each invariant that was broken.
+	// Violations holds the first violation of each kind.
 	Violations []Violation
 	// Counts says how often each fault struck and each feature was used.
 	Counts map[string]int
@@ -52,10 +52,15 @@ type world struct {
 	clock *clock.Virtual
 	// broken is a failure of the simulation itself.
 	broken error
+	// complaints holds the formats of the violations so far.
+	complaints []string
 
 	project project
 	release *workflow.Release
 	plans   map[string]*workflow.Plan
+	// sources holds the file of each plan, and drafts every version of each workflow, deployed or not.
+	sources map[string]written
+	drafts  map[string][]written
 	store   *inmemory.Store
 
 	weather
@@ -87,6 +92,7 @@ func newWorld(seed uint64, files project, options Options) *world {
 	return &world{
 		Options: options, Report: Report{Counts: map[string]int{}}, dice: newDice(seed, worldStream), clock: clock.NewVirtual(start),
 		project: files, plans: map[string]*workflow.Plan{}, store: inmemory.New(), witness: newWitness(), books: newBooks(),
+		sources: map[string]written{}, drafts: map[string][]written{},
 	}
 }
 

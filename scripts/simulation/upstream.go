@@ -57,6 +57,7 @@ var mishaps = []mishap{
 	{name: "429", answer: httpaction.Canned{Status: http.StatusTooManyRequests, Headers: map[string]string{"Retry-After": "20"}}},
 	{name: "503", answer: httpaction.Canned{Status: http.StatusServiceUnavailable, Headers: map[string]string{"Retry-After": "600"}}},
 	{name: "timeout", err: os.ErrDeadlineExceeded},
+	{name: "503 after the work", applied: true, answer: httpaction.Canned{Status: http.StatusServiceUnavailable}},
 	{name: "500 after the work", applied: true, answer: httpaction.Canned{Status: http.StatusInternalServerError}},
 	{name: "timeout after the work", applied: true, err: os.ErrDeadlineExceeded},
 	{name: "hang-up after the work", applied: true, err: io.ErrUnexpectedEOF},
@@ -69,6 +70,9 @@ func (e exchange) RoundTrip(sent *http.Request) (*http.Response, error) {
 	}
 	if !e.request.Check {
 		e.sawRequest(e.process, e.request)
+	}
+	if e.claim != nil && sent.Header.Get(e.request.KeyHeader) != "" {
+		e.checkSameRequest(e.step(e.request.Run, e.claim.Address), e.request)
 	}
 	// Once it has left, a request arrives whatever becomes of its sender.
 	e.underWay[e.request.Key]++
@@ -109,26 +113,35 @@ func (e exchange) serve(sent *http.Request) httpaction.Canned {
 	case request.Check:
 		e.count("check: not applied")
 		return httpaction.Canned{Status: http.StatusNotFound}
-	case request.Mode != workflow.ModeSafe:
-		key := sent.Header.Get(request.KeyHeader)
-		if e.Without == KeyDelivery {
-			key = ""
+	case request.Mode == workflow.ModeSafe:
+		return httpaction.Canned{Body: e.read()}
+	case e.claim != nil:
+		write := application{
+			request: request, step: e.step(request.Run, e.claim.Address), attempt: e.claim.Attempts[len(e.claim.Attempts)-1], at: e.clock.Now(),
+		}
+		if e.Without != KeyDelivery {
+			write.key = sent.Header.Get(request.KeyHeader)
 		}
 		subject := fmt.Sprint(jsonvalue.At(request.Settings, subjectAt[request.Step.Kind]...))
-		return httpaction.Canned{Status: e.write(request, key, e.effectOf(request, subject))}
+		return httpaction.Canned{Status: e.write(write, e.effectOf(request, subject))}
 	}
 	return httpaction.Canned{}
 }
 
-// effectOf names what a write does in the world. The name does not follow from the key.
+// effectOf names what a write does in the world. The name follows neither from the key nor
+// from anything that a replay may change: an item's other fields, or the rest of the request.
 func (e exchange) effectOf(request action.Request, subject string) string {
 	switch settings := request.Step.Action; {
 	case settings.Idempotency.Key != nil:
 		return fmt.Sprintf("%s of %s for %s", request.Step.ID, request.Workflow, subject)
-	case settings.Undoes != "" && e.claim != nil:
+	case settings.Undoes != "":
 		// Each time that a step runs, there is something new to undo.
 		target := e.step(request.Run, e.claim.Scope.Of(e.planOf(e.claim).Step(settings.Undoes)))
 		subject += fmt.Sprintf(", undoing execution %d of %s", target.ran, settings.Undoes)
 	}
-	return fmt.Sprintf("%s of run %s for %s", request.Step.ID, short(request.Run), subject)
+	path := request.Step.ID
+	if call := e.callerOf(request.Run); call != nil {
+		path = call.ID + "/" + path
+	}
+	return fmt.Sprintf("%s of run %s for %s", path, short(e.root(request.Run).ID), subject)
 }

@@ -3,6 +3,7 @@ package simulation
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/reprise/reprise/shared/ledger"
@@ -16,10 +17,11 @@ type witness struct {
 	writes  int
 	runs    map[string]*seenRun
 	steps   map[stepName]*seenStep
-	letters map[string]*ledger.Letter
+	letters map[string]*seenLetter
 	// The lists are in order of creation, since a map's order would differ from run to run.
-	runList  []*seenRun
-	stepList []*seenStep
+	runList    []*seenRun
+	stepList   []*seenStep
+	letterList []*seenLetter
 	// unsettled counts the runs that are open or owe something.
 	unsettled int
 }
@@ -47,13 +49,23 @@ type seenStep struct {
 	waivers int
 	// requests holds the attempts that the upstream saw.
 	requests []ledger.Attempt
+	// sent orders the last of them among the ledger's writes, and sentUnder is its step key.
+	sent      int
+	sentUnder string
+	// appliedUnder is the step key of the last request that the upstream applied.
+	appliedUnder string
+	// lastRequest is the last that carried a key.
+	lastRequest struct {
+		key     string
+		content object
+	}
 	// opener is the process that last began it, and late is set if all around it had stopped by then.
 	opener *process
 	late   bool
 }
 
 func newWitness() witness {
-	return witness{runs: map[string]*seenRun{}, steps: map[stepName]*seenStep{}, letters: map[string]*ledger.Letter{}}
+	return witness{runs: map[string]*seenRun{}, steps: map[stepName]*seenStep{}, letters: map[string]*seenLetter{}}
 }
 
 func isRun(row table.Row) bool { return row.Key.Sort == "run" }
@@ -70,14 +82,6 @@ func (w *witness) step(run string, at ledger.Address) *seenStep {
 
 func (w *world) planOf(step *ledger.Step) *workflow.Plan {
 	return w.plans[w.runs[step.Run].Executions[step.Execution-1].Version]
-}
-
-// root is the run that called this one, or else this one.
-func (w *witness) root(run string) *seenRun {
-	if trigger := w.runs[run].Trigger; trigger.Kind == ledger.ByCall {
-		return w.runs[trigger.Run]
-	}
-	return w.runs[run]
 }
 
 func decode[T any](w *world, row table.Row) *T {
@@ -100,10 +104,7 @@ func (w *world) sawWrite(p *process, writes []table.Write) {
 		case strings.HasPrefix(row.Key.Sort, "step/"):
 			w.sawStep(p, decode[ledger.Step](w, row))
 		case strings.HasPrefix(row.Key.Sort, "letter/"):
-			letter := decode[ledger.Letter](w, row)
-			w.letters[letter.ID()] = letter
-			w.count("dead letter written: " + string(letter.Source))
-			w.tracef("p%d writes a letter of %s: %s %s, closed by %q", p.number, short(letter.Run), letter.Source, letter.Step, letter.ClosedBy)
+			w.sawLetter(p, decode[ledger.Letter](w, row))
 		case row.Key.Sort == "claim":
 			claim := decode[ledger.BusinessKey](w, row)
 			w.tracef("p%d writes the business key %s: held %v, sending %v, doubt %v, applied %v", p.number, short(claim.Key()), claim.Lease != nil, claim.Sending, claim.Doubt, !claim.AppliedUntil.IsZero())
@@ -136,11 +137,14 @@ func (w *world) sawRun(p *process, record *ledger.Run) {
 	if !last.Status.Open() && run.ended[last.Number] == 0 {
 		run.ended[last.Number] = w.writes
 		w.count("execution: " + string(last.Status))
-		w.checkEnd(run)
+		w.checkPromisedEnd(run)
 		w.reactToEnd(run)
 	}
 	if !unsettled(record) {
 		w.checkSettled(run)
+	}
+	if unsettled(before) && !unsettled(record) {
+		w.checkDoubtsFiled(run)
 	}
 }
 
@@ -159,6 +163,9 @@ func (w *world) sawStep(p *process, record *ledger.Step) {
 	}
 	if record.Case != nil && (before.Case == nil || before.Case.Number != record.Case.Number) {
 		step.turned = record.Execution
+	}
+	if promise := w.root(run.ID).promise; promise != nil && record.Loop != nil && before.Loop != nil && !reflect.DeepEqual(record.Loop.List, before.Loop.List) {
+		promise.sameChoices = false
 	}
 	if record.Lease != nil && len(record.Attempts) > len(before.Attempts) {
 		p.claim, p.claimedLate = record, w.stoppedAround(record)

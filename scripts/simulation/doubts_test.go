@@ -1,0 +1,110 @@
+package simulation
+
+import (
+	"encoding/json"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/reprise/reprise/functions/actions/httpaction"
+	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/shared/ledger"
+)
+
+func TestServiceThatIgnoresKeysIsPaidAgainOnlyAfterAnExemptDoubt(t *testing.T) {
+	late503 := &mishap{name: "503 after the work", applied: true, answer: httpaction.Canned{Status: http.StatusServiceUnavailable}}
+	for name, c := range map[string]struct {
+		retry   string
+		answer  *mishap
+		status  ledger.Status
+		applied int
+	}{
+		"a retry in defaults":      {"", lostAnswer, ledger.Failed, 1},
+		"a retry for other causes": {", retry: {attempts: 2, when: [429]}", lostAnswer, ledger.Failed, 1},
+		"its own retry":            {", retry: {attempts: 2}", lostAnswer, ledger.Succeeded, 2},
+		"a 503":                    {"", late503, ledger.Succeeded, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, " [{id: pay, http: *post"+c.retry+"}]")
+			s.project.workflows[mainWorkflow]["defaults"] = object{"retry": object{"attempts": 2}}
+			s.deploy(1)
+			s.answers["pay"] = []*mishap{c.answer}
+			s.expect(s.run(), c.status, c.applied)
+		})
+	}
+}
+
+func TestFallbackIsNotTakenWhileACancelledSiblingIsInDoubt(t *testing.T) {
+	for name, when := range map[string]string{"no when": "", "refused": "when: [refused], "} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, `
+  - id: both
+    parallel:
+      - steps: [{id: pay, http: *post, idempotency: key, retry: {attempts: 2, delay: 10m}}]
+      - steps: [{id: pause, wait: 1m}, {id: ship, http: *post}]
+    on_failure: {`+when+`steps: [{id: pay_elsewhere, http: *post}]}`)
+			s.answers["pay"], s.answers["ship"] = []*mishap{lostAnswer}, []*mishap{refused}
+			s.expect(s.run(), ledger.Failed, 1)
+		})
+	}
+}
+
+func TestItemWhoseFieldChangedIsNotPaidAgain(t *testing.T) {
+	s := newStage(t, `
+  - {id: list, http: {url: "https://upstream.test/"}}
+  - id: each
+    foreach:
+      items: [{name: a, updated: "${{ steps.list.output.body.edition }}"}]
+      steps: [{id: pay, http: *post, idempotency: key}]`)
+	run := s.run()
+	s.edition++
+	s.again(run, ledger.FromStart)
+	s.expect(run, ledger.Failed, 1)
+}
+
+func TestRequestThatARereadChangedIsHeld(t *testing.T) {
+	s := newStage(t, `
+  - {id: price, http: {url: "https://upstream.test/"}}
+  - {id: pay, http: {method: PUT, url: "https://upstream.test/", body: "${{ steps.price.output.body }}"}}`)
+	run := s.run()
+	s.edition++
+	s.again(run, ledger.FromStart)
+	s.expect(run, ledger.Failed, 1)
+}
+
+func TestEditOfARequestInDoubtNeedsAllowRepeats(t *testing.T) {
+	s := newStage(t, ` [{id: pay, http: *post, idempotency: key}]`)
+	s.answers["pay"] = []*mishap{lostAnswer}
+	run := s.run()
+	edit := replay.Request{Edit: map[string]json.RawMessage{"pay": json.RawMessage(`{"body":{"amount":25}}`)}}
+	if err := s.replay(run, edit, false); err == nil {
+		t.Fatal("the replay was not refused")
+	}
+	if err := s.replay(run, edit, true); err != nil {
+		t.Fatal(err)
+	}
+	s.settle()
+	s.expect(run, ledger.Succeeded, 2)
+}
+
+func TestCancelFilesAWriteInDoubt(t *testing.T) {
+	s := newStage(t, ` [{id: pay, http: *post, idempotency: key, retry: {attempts: 2, delay: 10m}}]`)
+	s.answers["pay"] = []*mishap{lostAnswer}
+	run := s.begin()
+	s.sleep(time.Minute)
+	s.cancel(run)
+	s.settle()
+	s.expect(run, ledger.Cancelled, 1)
+	if len(s.letterList) != 1 {
+		t.Errorf("there are %d dead letters, want 1", len(s.letterList))
+	}
+}
+
+func TestDismissedItemIsLeftOut(t *testing.T) {
+	s := newStage(t, ` [{id: each, foreach: {items: [a, b], policy: continue, concurrency: 1, steps: [{id: pay, http: *post}]}}]`)
+	s.answers["each[0].pay"], s.answers["each[1].pay"] = []*mishap{refused}, []*mishap{refused}
+	run := s.run()
+	s.dismiss(s.letterList[0])
+	s.again(run, ledger.FromFailure)
+	s.expect(run, ledger.Succeeded, 1)
+}
