@@ -101,7 +101,13 @@ func TestCancelFilesAWriteInDoubt(t *testing.T) {
 }
 
 func TestDismissedItemIsLeftOut(t *testing.T) {
-	s := newStage(t, ` [{id: each, foreach: {items: [a, b], policy: continue, concurrency: 1, steps: [{id: pay, http: *post}]}}]`)
+	s := newStage(t, `
+  - id: each
+    foreach:
+      items: [a, b]
+      policy: continue
+      concurrency: 1
+      steps: [{id: pay, http: {method: POST, url: "https://upstream.test/", query: {about: "${{ item }}"}}}]`)
 	s.answers["each[0].pay"], s.answers["each[1].pay"] = []*mishap{refused}, []*mishap{refused}
 	run := s.run()
 	s.dismiss(s.letterList[0])
