@@ -121,8 +121,10 @@ func (a *author) chooseMode(kind workflow.Kind, settings object) {
 			settings["check"] = object{"url": service + "${{ step.key }}"}
 		}
 	case a.chance(a.changes):
-		settings["mode"] = byVersion{"key", "none"}
-	case a.chance(0.45):
+		settings["mode"] = pick(a.dice, byVersion{"key", "none"}, byVersion{"careful", "key"}, byVersion{"key", "careful"}, byVersion{"none", "careful"})
+	case a.chance(0.1):
+		settings["mode"], settings["check"] = "careful", object{"url": service + "${{ step.key }}"}
+	case a.chance(0.4):
 	case a.chance(0.4):
 		settings["mode"], settings["window"] = "key", "5m"
 	default:

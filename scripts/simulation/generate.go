@@ -82,8 +82,12 @@ func (a *author) workflow(steps int) object {
 	if a.name != handlerWorkflow && a.chance(0.7) {
 		file["on_error"] = handlerWorkflow
 	}
-	if a.chance(0.5) {
-		file["defaults"] = object{"retry": a.retry()}
+	defaults := object{"idempotency": "careful"}
+	if a.chance(a.changes) {
+		defaults["idempotency"] = byVersion{"careful", "key"}
+	}
+	if file["defaults"] = defaults; a.chance(0.5) {
+		defaults["retry"] = a.retry()
 	}
 	if a.chance(0.2) {
 		file["output"] = "${{ run.id }}"

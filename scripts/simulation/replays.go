@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/core/replay"
-	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -27,6 +28,7 @@ func (w *world) someReplay(run *seenRun) replay.Request {
 	if run.Trigger.Kind == ledger.ByAPI && (w.chance(0.15) || w.restless && w.chance(0.4)) {
 		request.Input = w.input()
 	}
+	request.AllowRepeats = w.chance(0.08)
 	for _, step := range w.stepList {
 		switch {
 		case step.Run != run.ID:
@@ -70,11 +72,19 @@ func (w *world) replay(run *seenRun, request replay.Request, acceptRepeats bool)
 			if w.stillInFlight(run, request) {
 				return errChanged
 			}
-			request.AllowRepeats = acceptRepeats && len(preview.Repeats) > 0
+			request.AllowRepeats = request.AllowRepeats || acceptRepeats && (len(preview.Repeats) > 0 || w.heldAList(run))
 			p.promise = w.promiseOf(run.ID, made, request, preview)
 			_, err = core.Replay.Start(ctx, run.ID, request)
 			return err
 		}
+	})
+}
+
+// heldAList reports whether a foreach of the run, or of one that it called, would not go on with a changed list.
+func (w *world) heldAList(run *seenRun) bool {
+	return slices.ContainsFunc(w.stepList, func(step *seenStep) bool {
+		return (step.Run == run.ID || w.root(step.Run) == run) && step.Kind == workflow.ForEach && step.HasFailed() && !step.Entered &&
+			step.Error.Category == failure.UnknownOutcome
 	})
 }
 
