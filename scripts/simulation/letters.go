@@ -73,9 +73,10 @@ func (w *world) followsCaller(run *seenRun) bool {
 }
 
 // checkDoubtsFiled judges a run that has ended and owes nothing more. Unless it failed, nothing but a
-// dead letter tells anyone of a write in doubt, in the run or in one that it called.
+// dead letter tells anyone of a write in doubt, in the run or in one that it called. A caller
+// answers for a run that it has cancelled.
 func (w *world) checkDoubtsFiled(run *seenRun) {
-	if run.Status() == ledger.Failed {
+	if run.Status() == ledger.Failed || run.Last().CancelledBy == "run "+run.Trigger.Run {
 		return
 	}
 	for _, step := range w.stepList {
@@ -147,7 +148,7 @@ func (w *world) itemLetter(of item) *seenLetter {
 
 func (w *world) checkHandlerLetter(run *seenRun) {
 	failed := slices.ContainsFunc(run.Executions, func(e ledger.Execution) bool { return e.Status == ledger.Failed })
-	if run.Trigger.Kind == ledger.ByError && failed && w.letters[ledger.LetterOf(run.Trigger.Run, "handler", run.ID).ID()] == nil {
+	if run.Trigger.Kind == ledger.ByError && failed && w.letters[ledger.LetterOf(run.Trigger.Run, "handler").ID()] == nil {
 		w.violate(NoFailureLost, "the handler %s failed, and left no dead letter", short(run.ID))
 	}
 }

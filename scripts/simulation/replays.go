@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/core/replay"
-	"github.com/reprise/reprise/functions/system"
+	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"

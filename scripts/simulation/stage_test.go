@@ -35,10 +35,11 @@ var (
 	lostWhole  = &mishap{name: "hang-up", err: io.ErrUnexpectedEOF}
 )
 
-// newStage deploys a workflow. Its file may use the alias *post for the settings of a write.
+// newStage deploys a workflow. Its file may use the alias *post for the settings of a write, to a
+// service that honours keys.
 func newStage(t *testing.T, steps string) *stage {
 	t.Helper()
-	const head = "anchors: &post {method: POST, url: 'https://upstream.test/', query: {about: it}}\ndefaults: {retry: {attempts: 1}}\nsteps:"
+	const head = "anchors: &post {method: POST, url: 'https://upstream.test/', query: {about: it}}\ndefaults: {retry: {attempts: 1}, idempotency: key}\nsteps:"
 	document := yamldoc.NewDocument("main.yaml", []byte(head+steps))
 	file, isObject := document.Root.Value().(object)
 	if !isObject {
