@@ -33,6 +33,8 @@ type records struct {
 	// whole holds the scopes of which every record has been read.
 	whole map[string]bool
 	err   error
+	// required is a record that must still be as it was read when the next write lands.
+	required ledger.Record
 }
 
 // New returns the view of an execution, which need not be on record yet.
@@ -71,20 +73,26 @@ func (r *records) Check(err error) {
 }
 
 // Save is ledger.Save, unless a read has failed.
-func (r *records) Save(records ...ledger.Record) error {
-	if r.err != nil {
-		return r.err
-	}
-	return r.Ledger.Save(r.ctx, records...)
-}
+func (r *records) Save(records ...ledger.Record) error { return r.save(r.Ledger.Save, records) }
 
 // SaveUnsynced is ledger.SaveUnsynced, unless a read has failed.
 func (r *records) SaveUnsynced(records ...ledger.Record) error {
+	return r.save(r.Ledger.SaveUnsynced, records)
+}
+
+func (r *records) save(write func(context.Context, ...ledger.Record) error, records []ledger.Record) error {
 	if r.err != nil {
 		return r.err
 	}
-	return r.Ledger.SaveUnsynced(r.ctx, records...)
+	if r.required != nil && !slices.Contains(records, r.required) && !slices.Contains(records, ledger.Unchanged(r.required)) {
+		records = append(slices.Clip(records), ledger.Unchanged(r.required))
+	}
+	r.required = nil
+	return write(r.ctx, records...)
 }
+
+// RequireUnchanged has the next write fail with a conflict if the record has changed since it was read.
+func (r *records) RequireUnchanged(record ledger.Record) { r.required = record }
 
 // Read fetches the records that it lacks, and any others given, in one round trip.
 func (r *records) Read(addresses []ledger.Address, others ...ledger.Record) {

@@ -34,6 +34,10 @@ func (s stepRun) begin(goesOn bool) error {
 // log of earlier executions stay.
 func (s stepRun) beginRecord(goesOn bool) {
 	record := s.Record()
+	if record.Status == ledger.Succeeded || record.Status == ledger.Skipped || record.Handling.Absorbed {
+		// A later replay may reuse the record without writing it, so only the run can tell that this Task is too late.
+		s.RequireUnchanged(s.Run)
+	}
 	if record.Lease != nil {
 		_ = record.Crash(s.Step, s.now()) // The error is recorded on the attempt.
 	}
