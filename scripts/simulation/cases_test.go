@@ -99,6 +99,7 @@ func TestReusedWriteThatIsThenUndoneStaysUndone(t *testing.T) {
   - id: ship
     http: *post
     on_failure:
+      when: [in_doubt, refused]
       steps:
         - {id: hold, http: *post}
         - {id: release, if: "${{ error.status == null }}", http: *post, undoes: hold}
@@ -116,9 +117,9 @@ func TestPreviewDoesNotSupposeThatAFailurePathIsTaken(t *testing.T) {
     on_failure: {steps: [{id: hold, http: *post}]}
   - {id: release, http: *post, undoes: hold}
   - {id: last, http: *post}`)
-	s.answers["ship"], s.answers["last"] = []*mishap{refused}, []*mishap{refused}
+	s.answers["ship"], s.answers["last"] = []*mishap{refused, refused}, []*mishap{refused}
 	run := s.run()
-	s.once(func(step *ledger.Step) bool { return step.ID == "ship" }, func(*process) { s.cancel(run) })
+	s.once(func(step *ledger.Step) bool { return step.ID == "ship" && step.HasFailed() }, func(*process) { s.cancel(run) })
 	s.again(run, ledger.FromStart)
 	preview, err := s.preview(run)
 	if err != nil || !slices.Contains(preview.Reuse, "release") {

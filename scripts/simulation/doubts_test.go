@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/shared/ledger"
 )
 
@@ -111,6 +112,21 @@ func TestDismissedItemIsLeftOut(t *testing.T) {
 	s.answers["each[0].pay"], s.answers["each[1].pay"] = []*mishap{refused}, []*mishap{refused}
 	run := s.run()
 	s.dismiss(s.letterList[0])
+	s.again(run, ledger.FromFailure)
+	s.expect(run, ledger.Succeeded, 1)
+}
+
+func TestHeldStepWithANewInputTakesThatInputsBusinessKey(t *testing.T) {
+	s := newStage(t, `
+  - {id: order, set: "${{ input.order ?? 'A' }}"}
+  - id: pay
+    http: {method: POST, url: "https://upstream.test/", query: {about: "${{ steps.order.output }}"}}
+    idempotency: {key: "${{ steps.order.output }}"}`)
+	s.answers["pay"] = []*mishap{lostWhole}
+	run := s.run()
+	s.submit(runs.Request{Workflow: mainWorkflow, Input: []byte(`{"order":"B"}`), Trigger: ledger.Trigger{Kind: ledger.ByAPI}, Key: "B"})
+	s.settle()
+	s.replayAs(run, replay.Request{From: ledger.FromStart, Input: []byte(`{"order":"B"}`)})
 	s.again(run, ledger.FromFailure)
 	s.expect(run, ledger.Succeeded, 1)
 }

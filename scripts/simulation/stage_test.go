@@ -114,6 +114,14 @@ func (s *stage) again(run *seenRun, from string) {
 	s.settle()
 }
 
+func (s *stage) replayAs(run *seenRun, request replay.Request) {
+	s.t.Helper()
+	if err := s.replay(run, request, false); err != nil {
+		s.t.Fatal(err)
+	}
+	s.settle()
+}
+
 func (s *stage) preview(run *seenRun) (preview *replay.Preview, err error) {
 	err = s.spawn(nil, func(ctx context.Context, core *system.System) error {
 		preview, err = core.Replay.Preview(ctx, run.ID, replay.Request{})

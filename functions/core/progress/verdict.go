@@ -139,6 +139,13 @@ func (p Place) KeepsInput() bool {
 	return !brought(*p.Execution) && !slices.ContainsFunc(p.Run.Executions, brought) && !p.Stale(record.Execution)
 }
 
+// KeepsBusinessKey reports whether a step that begins again goes on under the business key on record.
+// One that ended before its first attempt may have an input that came after that key.
+func (p Place) KeepsBusinessKey() bool {
+	record := p.Record()
+	return record.Effect.BusinessKey != "" && record.AttemptsIn(record.Execution) > 0 && p.KeepsInput()
+}
+
 // targetRanAgain reports whether the step that this one undoes has run since this one did.
 func (p Place) targetRanAgain() bool {
 	if !p.isUndo() {

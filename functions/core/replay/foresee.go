@@ -83,7 +83,7 @@ func (p *planner) intent(place progress.Place) progress.Intent {
 	if f.known {
 		next.Request = place.RequestDigest(step.Kind, f.input, f.deferred)
 	}
-	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsInput() && !p.restsOnWhatIsToCome(place, key.Refs()) {
+	if key := step.Action.Idempotency.Key; key != nil && !place.KeepsBusinessKey() && !p.restsOnWhatIsToCome(place, key.Refs()) {
 		if businessKey, err := p.service.Settle.Variables.BusinessKey(p.ctx, place); err == nil {
 			next.BusinessKey = businessKey
 		}

@@ -59,7 +59,7 @@ func (s stepRun) act(verdict progress.Verdict) error {
 func (a *actionRun) start() (ended bool, err error) {
 	// These rest on the record as the earlier execution left it.
 	now, change, keeps, earlier := a.now(), a.Changes()[""], a.KeepsInput(), a.record.Effect
-	past, resolution := a.Past(now), change.Resolve
+	past, resolution, keepsBusinessKey := a.Past(now), change.Resolve, a.KeepsBusinessKey()
 	if past.Settled != nil {
 		return true, a.settle(past)
 	}
@@ -81,7 +81,7 @@ func (a *actionRun) start() (ended bool, err error) {
 	if past.Effect.Stands() {
 		next.Request = a.RequestDigest(a.Step.Kind, a.input, a.record.Deferred)
 	}
-	if !keeps || earlier.BusinessKey == "" {
+	if !keepsBusinessKey {
 		if next.BusinessKey, err = a.h.Variables.BusinessKey(a.ctx, a.Place); err != nil {
 			return true, err
 		}
