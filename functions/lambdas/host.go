@@ -95,5 +95,6 @@ func (h Host) Core() system.Config {
 	return system.Config{
 		Store:   dynamo.New(dynamo.Config{AWS: h.AWS, Table: s.Table, Bucket: s.Bucket, Shards: s.ShardCount()}),
 		Catalog: s.Catalog(), Clock: h.Clock, BaseURL: s.URL, Retention: s.Retention(), Log: h.Log, Metrics: h.Count,
+		ServiceCache: time.Second,
 	}
 }

@@ -46,7 +46,8 @@ type Request struct {
 	// rather than sent, secrets stay sealed, as *value.Secret.
 	Settings any
 	Timeout  time.Duration
-
+	// Service is set for an http step that names one.
+	Service *FromService
 	// Key is always set, and is sent only if Mode.SendsKey.
 	Mode      workflow.Mode
 	Key       string

@@ -17,6 +17,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/setting"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // ErrNotFound is wrapped by the error for a run, plan, approval or dead letter that is not on record.
@@ -28,8 +29,11 @@ type Ledger struct {
 	Sealer secret.Sealer
 	// Settings says how the input of each action is evaluated, recorded and compared.
 	Settings setting.ByKind
-	store    table.Store
-	clock    clock.Clock
+	// Catalog, if set, gives the services whose current settings each plan that is read takes.
+	Catalog workflow.Catalog
+
+	store table.Store
+	clock clock.Clock
 	// epoch names the process on a laptop, where a start voids all leases. It is empty on AWS.
 	epoch string
 

@@ -17,11 +17,24 @@ var planVersion = regexp.MustCompile(`^[0-9a-f]{16}$`)
 func (l *Ledger) Plan(ctx context.Context, version string) (*workflow.Plan, error) {
 	if planVersion.MatchString(version) {
 		plan, err := decodeValue(ctx, l, "plan", Value{Blob: "plans/" + version}, workflow.Decode)
-		if !errors.Is(err, table.ErrNoBlob) {
-			return plan, err
+		if err == nil {
+			return l.withServices(ctx, plan)
+		} else if !errors.Is(err, table.ErrNoBlob) {
+			return nil, err
 		}
 	}
 	return nil, fmt.Errorf("version %q of a workflow: %w", version, ErrNotFound)
+}
+
+func (l *Ledger) withServices(ctx context.Context, plan *workflow.Plan) (*workflow.Plan, error) {
+	if l.Catalog == nil || !plan.UsesServices() {
+		return plan, nil
+	}
+	release, err := l.Catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return release.WithServices(plan)
 }
 
 // machineUse holds the span of time in which the runs that name a machine started. Until is set an hour

@@ -41,6 +41,7 @@ const (
 	BySchedule TriggerKind = "schedule"
 	ByCall     TriggerKind = "call"
 	ByError    TriggerKind = "error"
+	ByOutage   TriggerKind = "outage"
 )
 
 // Trigger is what started a run.
@@ -67,7 +68,8 @@ type Run struct {
 	Input       Value       `json:"input,omitzero"`
 	Output      Value       `json:"output,omitzero"`
 	Executions  []Execution `json:"executions"`
-	OpenGates   int         `json:"open_gates,omitempty"`
+	// OpenGates counts the steps that are Waiting.
+	OpenGates int `json:"open_gates,omitempty"`
 	// Wakes holds the tokens of decided gates until the engine has taken them.
 	Wakes []string `json:"wakes,omitempty"`
 

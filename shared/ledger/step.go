@@ -84,7 +84,7 @@ func (s *Step) key() table.Key {
 }
 
 func (s *Step) index(row *table.Row) {
-	if s.Status == Waiting {
+	if s.Status == Waiting && s.Gate != nil {
 		row.Entries[byStatus] = table.Key{Partition: approvalsPartition, Sort: s.ApprovalCursor()}
 	}
 }

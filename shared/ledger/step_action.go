@@ -32,6 +32,8 @@ type Attempt struct {
 	StartedAt time.Time      `json:"started_at"`
 	EndedAt   time.Time      `json:"ended_at,omitzero"`
 	Error     *failure.Error `json:"error,omitempty"`
+	// Probe is set if the attempt tried a service that was down. It is outside the retry budget.
+	Probe bool `json:"probe,omitempty"`
 	// RetryAt is when the next attempt was due, if one was.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 }
@@ -77,10 +79,10 @@ func (s *Step) StandsAsResolved() bool {
 	return s.Status == Succeeded && s.Effect.Resolved && s.Undone == nil
 }
 
-// AttemptsIn counts the attempts of one execution.
+// AttemptsIn counts the attempts that one execution has spent of its retry budget.
 func (s *Step) AttemptsIn(execution int) (count int) {
 	for _, attempt := range s.Attempts {
-		if attempt.Execution == execution {
+		if attempt.Execution == execution && !attempt.Probe {
 			count++
 		}
 	}

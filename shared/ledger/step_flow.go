@@ -64,6 +64,10 @@ type WaitState struct {
 	// NotBefore is the time of the next attempt, or the end of a wait.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Gate      *Gate     `json:"gate,omitempty"`
+	// WaitingFor is set while the step is Waiting for anything but a gate's answer.
+	WaitingFor *WaitingFor `json:"waiting_for,omitempty"`
+	// Admission is the next attempt's leave to go to its service.
+	Admission *Admission `json:"admission,omitempty"`
 	// Token wakes the machine at a gate or a call.
 	Token string `json:"token,omitempty"`
 }

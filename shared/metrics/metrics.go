@@ -11,6 +11,8 @@ const (
 	RunsFailed    Name = "RunsFailed"
 	Retries       Name = "Retries"
 	DeadLetters   Name = "DeadLetters"
+	// Outages is counted by a service's name, in place of a workflow's.
+	Outages Name = "Outages"
 )
 
 // Recorder counts one event of a workflow. A nil Recorder counts nothing.

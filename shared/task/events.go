@@ -43,6 +43,8 @@ const BatchEvents = containerEvents
 func ownEvents(step *workflow.Step) int {
 	traits := step.Kind.Traits()
 	switch {
+	case step.Service() != "": // Its retries are waited out in loops, and it may be parked or paced before each.
+		return step.Action.Retry.Attempts * (3*taskEvents + 2*waitLoopEvents)
 	case step.Action != nil:
 		return taskEvents + (step.Action.Retry.Attempts-1)*(retryEvents+waitLoopEvents) + waitLoopEvents
 	case traits.Inline:

@@ -38,7 +38,24 @@ type Input struct {
 	// Items is empty, and Caught null: a machine can only read fields that are there.
 	Items  []int   `json:"items"`
 	Caught *Caught `json:"caught"`
+	// Keeper is set, in place of all the rest, for the machine that looks after a service.
+	Keeper *Keeper `json:"keeper,omitempty"`
 }
+
+// Keeper names one machine execution that looks after a service. Only the one with the latest Number acts.
+type Keeper struct {
+	Service string `json:"service"`
+	Number  int    `json:"number"`
+}
+
+// KeeperMachine is how the embedded engine knows the keepers' machine.
+const KeeperMachine = "keeper"
+
+// The values of Reply.Enter for OpTend. With 0, the keeper's work is done.
+const (
+	KeeperProbes = iota + 1
+	KeeperGoesOn
+)
 
 // EntrySettle is the Entry of a walk that has no step left to take.
 const EntrySettle = "(settle)"
@@ -60,10 +77,13 @@ const (
 	OpClose Op = "close"
 	// OpEdge ends a failure path.
 	OpEdge Op = "edge"
-	// OpAwait leaves a task token with a gate or a call.
+	// OpAwait leaves a task token with a step that waits.
 	OpAwait Op = "await"
 	// OpSettle ends the execution.
 	OpSettle Op = "settle"
+	// OpTend has a keeper alert, wake steps or wait, and OpProbe has it try the service once.
+	OpTend  Op = "tend"
+	OpProbe Op = "probe"
 )
 
 // Request is a Task's payload.
@@ -76,6 +96,8 @@ type Request struct {
 	Edge  int    `json:"edge,omitempty"`
 	Token string `json:"token,omitempty"`
 
+	// Keeper comes with OpTend and OpProbe, in place of Run.
+	Keeper *Keeper `json:"keeper,omitempty"`
 	// Caught and Context come with OpSettle.
 	Caught  *Caught  `json:"caught,omitempty"`
 	Context *Context `json:"context,omitempty"`
@@ -112,6 +134,8 @@ const (
 	Retry = "Reprise.Retry"
 	// Wait asks to be called again at the time in the message.
 	Wait = "Reprise.Wait"
+	// Park sends an action's machine through the flow function, which may wait for a token.
+	Park = "Reprise.Park"
 	// Wake ends a wait for a token that has nothing left to wait for.
 	Wake = "Reprise.Wake"
 	// Failed passes a failure outward.

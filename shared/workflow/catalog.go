@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 )
 
 // Deployed is the current version of a workflow, ready to start.
@@ -18,6 +19,12 @@ type Release struct {
 	Workflows map[string]Deployed
 	// Vars are the platform's, with REPRISE_VAR_ overrides applied.
 	Vars map[string]any
+	// Services go by name. Keeper tells the engine what to start to look after one of them.
+	Services map[string]*Service
+	Keeper   string
+
+	// filled holds what WithServices has made, by version.
+	filled sync.Map
 }
 
 // Names lists the workflows in alphabetical order.

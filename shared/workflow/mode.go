@@ -45,7 +45,11 @@ func (s *Step) ModeFor(input any) Mode {
 		return settings.Mode
 	}
 	// A plan of format 1 has no Writes, and its runs keep the mode that they ran with.
-	return ModeOfMethod(methodOf(input), cmp.Or(settings.Writes, ModeKey))
+	mode := ModeOfMethod(methodOf(input), cmp.Or(settings.Writes, ModeKey))
+	if mode == ModeSafe {
+		return mode
+	}
+	return cmp.Or(settings.OfService, mode)
 }
 
 func methodOf(input any) string {

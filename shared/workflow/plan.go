@@ -36,6 +36,8 @@ type Plan struct {
 	all     []*Step
 	byID    map[string]*Step
 	secrets []string
+	// usesServices is set if any step names a service.
+	usesServices bool
 }
 
 // Origin says where a setting in force was written.
@@ -44,6 +46,7 @@ type Origin string
 // The origins, from the strongest.
 const (
 	FromStep     Origin = "step"
+	FromService  Origin = "service"
 	FromWorkflow Origin = "workflow"
 	FromPlatform Origin = "platform"
 	FromDefault  Origin = "default"
@@ -120,7 +123,10 @@ type Foreach struct {
 // Action holds what only actions have.
 type Action struct {
 	// Uses names the Go node of a `uses` step.
-	Uses    string        `json:"uses,omitempty"`
+	Uses string `json:"uses,omitempty"`
+	// Service names the service of an http step. The settings here are those of the step and its
+	// defaults, until Release.WithServices adds the service's.
+	Service string        `json:"service,omitempty"`
 	Retry   retry.Policy  `json:"retry"`
 	Timeout time.Duration `json:"timeout"`
 	// Origins tells, for "attempts", "delay", "multiplier", "max_delay", "jitter", "when" and
@@ -150,9 +156,13 @@ type Idempotency struct {
 	// Writes is set on an http step whose mode follows its method: one that names no mode, or that
 	// is a read and names `safe`. It is the mode of the methods that have no default of their own,
 	// such as POST: ModeCareful, or ModeKey where someone has said that keys work.
-	Writes Mode          `json:"writes,omitempty"`
-	Header string        `json:"header"`
-	Window time.Duration `json:"window"`
+	Writes Mode `json:"writes,omitempty"`
+	// Own names those of "mode", "header" and "window" that a step with a service settles itself,
+	// and OfService is the mode that its service gives to every write otherwise.
+	Own       []string      `json:"own,omitempty"`
+	OfService Mode          `json:"-"`
+	Header    string        `json:"header"`
+	Window    time.Duration `json:"window"`
 	// Key is the business key, which holds across runs for TTL.
 	Key *expression.Value `json:"key,omitempty"`
 	TTL time.Duration     `json:"ttl"`

@@ -42,6 +42,7 @@ func (p *Plan) index(encoded []byte) {
 	var refs expression.Refs
 	for _, step := range p.all {
 		refs = refs.With(expression.Refs{Secrets: step.Refs().Secrets})
+		p.usesServices = p.usesServices || step.Service() != ""
 	}
 	p.secrets = slices.Sorted(slices.Values(refs.Secrets))
 }

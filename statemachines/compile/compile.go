@@ -109,5 +109,9 @@ func (b block) sleep(step *workflow.Step, edges []string, next string) {
 func (b block) attempt(step *workflow.Step, edges []string, next string) {
 	state := b.task(step.ID, step, task.OpStep, edges, next)
 	b.letWait(step.ID, state)
-	retryByPolicy(step.ID, state, step.Action.Retry)
+	if step.Service() != "" {
+		b.letPark(step, state) // The service's policy may change, so the handler names the time of each retry.
+	} else {
+		retryByPolicy(step.ID, state, step.Action.Retry)
+	}
 }

@@ -82,13 +82,18 @@ func (b block) closeOnError(step *workflow.Step, edges []string, next string) []
 // decides from the ledger what it means.
 func (b block) await(step *workflow.Step, edges []string, next string) {
 	name := step.ID + ".await"
+	state := awaitToken(step)
+	state.TimeoutSecondsPath, b.states[name] = "$.last.reply.seconds", state
+	b.letWait(step.ID, b.open(step, edges, next, name))
+}
+
+// awaitToken is the state that waits for a token, and then leads back to the step's Task.
+func awaitToken(step *workflow.Step) *asl.State {
 	payload := request(task.OpAwait, step)
 	payload["token.$"] = "$$.Task.Token"
 	state := invoke(task.FlowFunction, payload)
-	state.Resource, state.Next = asl.LambdaInvokeAndAwait, step.ID
-	state.TimeoutSeconds, state.TimeoutSecondsPath = 0, "$.last.reply.seconds"
+	state.Resource, state.Next, state.TimeoutSeconds = asl.LambdaInvokeAndAwait, step.ID, 0
 	state.Retry = crashRetriers([]string{task.Wake, task.Stop, asl.ErrorTimeout})
 	state.Catch = []asl.Catcher{catch(asl.ErrorAll, asl.Null, step.ID)}
-	b.states[name] = state
-	b.letWait(step.ID, b.open(step, edges, next, name))
+	return state
 }

@@ -75,7 +75,7 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	}
 	var input value.Encoded
 	// A handler's input holds the failed run's outputs, and the handler must run whatever they are.
-	if request.Trigger.Kind == ledger.ByError {
+	if request.Trigger.Kind == ledger.ByError || request.Trigger.Kind == ledger.ByOutage {
 		input = *request.Made
 	} else if input, err = s.CheckInput(ctx, deployed.Plan, request.Input, request.Made); err != nil {
 		return nil, false, err
@@ -123,7 +123,8 @@ func (s *Service) Deployed(ctx context.Context, name string) (workflow.Deployed,
 	if !found {
 		return deployed, refusal.New(refusal.NotFound, "there is no workflow named %q", name)
 	}
-	return deployed, nil
+	deployed.Plan, err = release.WithServices(deployed.Plan)
+	return deployed, err
 }
 
 // Begin adds an execution to the run's record, which the caller saves.

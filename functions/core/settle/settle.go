@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/services"
 	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
@@ -41,6 +42,8 @@ type Service struct {
 	Deleters int
 	// Redrive replays the run from its failure, if the execution is still its last.
 	Redrive func(ctx context.Context, run string, execution int) error
+	// Services is swept along with the runs.
+	Services *services.Manager
 	// Pace, if set, is called before a run whose machine is missing is launched, and may wait.
 	Pace func(ctx context.Context) error
 }

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/reprise/reprise/functions/core/progress"
@@ -25,6 +26,9 @@ type actionRun struct {
 	redactor secret.Redactor
 	// sealer has fetched its key before the attempt, so that a success can always be stored.
 	sealer secret.Sealer
+	// service is the step's, if it names one, and place the one that it holds of its `concurrency`.
+	service *workflow.Service
+	place   *ledger.ServicePlace
 }
 
 // act makes at most one attempt of the action. The machine calls again for the next.
@@ -42,11 +46,22 @@ func (s stepRun) act(verdict progress.Verdict) error {
 	case record.Lease != nil:
 		a.rejoinBusinessKey()
 		return a.afterFailure(record.Crash(s.Step, s.now()), &action.Failure{})
+	case s.probing && s.now().Before(record.NotBefore):
+		return nil
+	case s.probing:
+	case record.Status == ledger.Waiting:
+		return cmp.Or(a.stayOrLeave(), errAgain)
 	case s.now().Before(record.NotBefore):
 		return s.pause(record.NotBefore)
 	}
 	if ended, err := a.takeBusinessKey(verdict != progress.Resume); ended || err != nil {
 		return err
+	}
+	if s.Step.Service() != "" {
+		defer func() { s.h.Services.GiveBack(s.ctx, a.place) }()
+		if err := a.admit(); err != nil || !record.Status.Open() {
+			return err
+		}
 	}
 	if ended, err := a.holdIfInDoubt(); ended || err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/functions/core/services"
 	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
@@ -53,8 +54,8 @@ func (a *actionRun) attempt() error {
 		record.Effect.Since = now
 	}
 	lease := a.Ledger.Lease(now.Add(request.Timeout + leaseMargin))
-	record.Lease, record.NotBefore, record.Effect.Request = lease, time.Time{}, ""
-	record.Attempts = append(record.Attempts, ledger.Attempt{Number: request.Attempt, Execution: a.Execution.Number, StartedAt: now})
+	record.Lease, record.NotBefore, record.Admission, record.Effect.Request = lease, time.Time{}, nil, ""
+	record.Attempts = append(record.Attempts, ledger.Attempt{Number: request.Attempt, Execution: a.Execution.Number, StartedAt: now, Probe: a.probing})
 	if err = a.Save(append(a.holdBusinessKey(lease.Until), record)...); errors.Is(err, table.ErrConflict) {
 		return err
 	}
@@ -72,11 +73,17 @@ func (a *actionRun) attempt() error {
 		return err
 	}
 	var output value.Encoded
+	wentDown := false
 	if refusal == nil {
 		output, refusal = a.send(a.Step.Kind, request)
+		wentDown = a.report(now, refusal)
 	}
 	a.logAttempt(request, refusal)
-	return a.underLease(lease, false, func(b *actionRun) error { return b.conclude(output, refusal) })
+	err = a.underLease(lease, false, func(b *actionRun) error { return b.conclude(output, refusal) })
+	if _, isSignal := errors.AsType[*task.Signal](err); wentDown && (isSignal || errors.Is(err, errAgain)) {
+		return parked(a.Step.Service()) // Only the flow function can start a keeper. The record then leads on from here.
+	}
+	return err
 }
 
 // underLease calls write to end an attempt. After a conflict or a store error it reads the record again
@@ -179,6 +186,8 @@ func (a *actionRun) afterFailure(cause *failure.Error, failed *action.Failure) e
 	record, policy, now := a.record, a.Step.Action.Retry, a.now()
 	toCheck := record.Effect.IsHeld()
 	switch {
+	case record.Attempts[len(record.Attempts)-1].Probe && !toCheck && (cause.Category == failure.Crash || services.IsOutage(failed)):
+		return cmp.Or(a.Save(append(a.holdBusinessKey(time.Time{}), record)...), parked(a.Step.Service()))
 	case toCheck && (a.Step.Action.Idempotency.Check == nil || failed.Applied):
 		held := progress.Hold(record, "it is not known whether the request was applied ("+string(cause.Category)+"): "+cause.Message)
 		held.Status = cause.Status
@@ -186,11 +195,11 @@ func (a *actionRun) afterFailure(cause *failure.Error, failed *action.Failure) e
 	case !toCheck && (failed.Applied || !a.mayRetry(cause)):
 		return a.fail(cause)
 	}
-	made, asked := record.AttemptsIn(a.Execution.Number), min(failed.RetryAfter, limits.RetryAfter)
+	made, asked := max(record.AttemptsIn(a.Execution.Number), 1), min(failed.RetryAfter, limits.RetryAfter)
 	due := now.Add(max(policy.Jittered(made, a.draw()), asked))
 	var signal error = &task.Signal{Name: task.Retry, Message: summary(cause)}
 	record.NotBefore = due
-	if full := policy.Jitter == retry.JitterFull; toCheck || asked > policy.Backoff(made) || full && asked > 0 {
+	if full := policy.Jitter == retry.JitterFull; toCheck || a.Step.Service() != "" || asked > policy.Backoff(made) || full && asked > 0 {
 		signal = errAgain // The machine's Retry would wait the wrong time; act starts over and pauses until NotBefore.
 	} else if full {
 		record.NotBefore, due = time.Time{}, now.Add(policy.Backoff(made)) // The machine's Retry picks the random wait.

@@ -129,7 +129,7 @@ func (s stepRun) keepInput(value any) (err error) {
 // the run, syncs it.
 func (s stepRun) succeed(output ledger.Value, with ...ledger.Record) error {
 	record := s.Record()
-	record.Output = output
+	record.Output, with = output, append(with, s.stopWaiting()...)
 	record.End(ledger.Succeeded, s.now())
 	return s.SaveUnsynced(append(with, record)...)
 }

@@ -95,6 +95,9 @@ func (a *actionRun) takeBusinessKey(justBegun bool) (ended bool, err error) {
 		return true, a.succeed(output)
 	}
 	if !mine && a.Ledger.Holds(shared.Lease) {
+		if a.probing {
+			return true, nil
+		}
 		if justBegun {
 			a.record.Note(now, "info", "waiting for another run with the same business key")
 			if err := a.saveOpen(); err != nil {

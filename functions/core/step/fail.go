@@ -38,6 +38,7 @@ func (s stepRun) failOnFault(err error) error {
 // fail records the step's failure, with any other records given, and routes it.
 func (s stepRun) fail(cause *failure.Error, with ...ledger.Record) error {
 	record := s.Record()
+	with = append(with, s.stopWaiting()...)
 	record.Fail(s.Step, cause, s.now())
 	if err := s.Save(append(with, record)...); err != nil {
 		return err

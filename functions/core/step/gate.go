@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/functions/core/waiting"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
@@ -25,9 +26,8 @@ func (g gateRun) advance(verdict progress.Verdict) (task.Reply, error) {
 	if g.now().Before(record.Gate.ExpiresAt) {
 		return g.awaitUntil(record.Gate.ExpiresAt), nil
 	}
-	g.Run.OpenGates--
 	message := "nobody decided within " + workflow.FormatDuration(g.Step.GateTimeout)
-	return task.Reply{}, g.fail(&failure.Error{Step: record.Path, Category: failure.Timeout, Message: message}, g.Run)
+	return task.Reply{}, g.fail(&failure.Error{Step: record.Path, Category: failure.Timeout, Message: message})
 }
 
 func (g gateRun) openGate() error {
@@ -53,10 +53,9 @@ func (g gateRun) openGate() error {
 		}
 	}
 	record := g.Record()
-	record.Gate, record.Status = gate, ledger.Waiting
+	record.Gate = gate
 	record.Note(g.now(), "info", "waiting for approval: "+gate.Prompt)
-	g.Run.OpenGates++
-	return g.Save(g.whileGuarded(g.Run, record)...)
+	return g.Save(g.whileGuarded(append(waiting.Begin(g.Place), record)...)...)
 }
 
 // names refuses an expression that gives an empty list, which would let anyone decide.

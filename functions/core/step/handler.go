@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/services"
 	"github.com/reprise/reprise/functions/core/settle"
 	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/action"
@@ -38,7 +39,8 @@ type Handler struct {
 	// Actions use these two.
 	Nodes   action.Nodes
 	Secrets secret.Source
-
+	// Services is for actions and keepers alike.
+	Services *services.Manager
 	// Calls, and containers that close them, use these three, and through them the engine.
 	Runs   *runs.Service
 	Replay *replay.Service
@@ -50,6 +52,12 @@ var errAgain = fmt.Errorf("look again: %w", table.ErrConflict)
 
 // Handle does one Task. An error that is not a *task.Signal makes the machine call it again.
 func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.Reply, err error) {
+	switch request.Op {
+	case task.OpTend:
+		return h.Services.Tend(ctx, *request.Keeper)
+	case task.OpProbe:
+		return reply, h.probe(ctx, *request.Keeper)
+	}
 	plan, err := h.Ledger.Plan(ctx, request.Run.Plan)
 	if err != nil {
 		return reply, err
@@ -83,6 +91,8 @@ type stepRun struct {
 	h    *Handler
 	ctx  context.Context
 	walk task.Run
+	// probing is set if a service's keeper makes the step's attempt, while the step's own machine sleeps.
+	probing bool
 }
 
 // open reads, in one round trip, all that the Task's steps are sure to need.
@@ -108,7 +118,9 @@ func (h *Handler) open(ctx context.Context, plan *workflow.Plan, step *workflow.
 
 // reopen is the same stepRun on records that are read anew.
 func (s stepRun) reopen() (stepRun, error) {
-	return s.h.open(s.ctx, s.Plan, s.Step, task.Request{Run: s.walk, Items: s.Scope.Slots()})
+	fresh, err := s.h.open(s.ctx, s.Plan, s.Step, task.Request{Run: s.walk, Items: s.Scope.Slots()})
+	fresh.probing = s.probing
+	return fresh, err
 }
 
 func (s stepRun) to(step *workflow.Step) stepRun {

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"maps"
@@ -126,7 +127,10 @@ func (a *actionRun) prepare(refs expression.Refs, rules []workflow.Rule) (action
 	if a.sealer, err = a.Ledger.Sealer.Pin(a.ctx); err != nil {
 		return request, nil, nil, err
 	}
-	secrets, unsendable := a.secrets(refs.Secrets)
+	if a.service != nil {
+		refs = refs.With(a.service.Refs())
+	}
+	secrets, unsendable := a.h.secrets(a.ctx, a.Plan.Secrets(), refs.Secrets, &a.redactor)
 	if unsendable != nil {
 		return request, nil, unsendable, nil
 	}
@@ -136,22 +140,23 @@ func (a *actionRun) prepare(refs expression.Refs, rules []workflow.Rule) (action
 		return request, nil, nil, err
 	}
 	env["secrets"] = secrets
-	if len(rules) > 0 {
-		request.Classify = func(response map[string]any) string { return a.classify(rules, env, response) }
+	request.Classify = classifier(rules, env, expression.Options{Reveal: variables.Revealing(a.ctx, a.sealer, &a.redactor)})
+	if a.service != nil {
+		request.Service, err = a.h.serviceOf(a.service, env, &a.redactor)
 	}
-	return request, env, nil, nil
+	return request, env, nil, err
 }
 
 // secrets fetches the secrets that are needed. It masks the workflow's others too, since a
 // service may echo in one step what it was sent in another.
-func (a *actionRun) secrets(needed []string) (map[string]any, *action.Failure) {
+func (h *Handler) secrets(ctx context.Context, all, needed []string, redactor *secret.Redactor) (map[string]any, *action.Failure) {
 	values := map[string]any{}
-	for _, name := range a.Plan.Secrets() {
-		value, err := a.h.Secrets.Get(a.ctx, name)
+	for _, name := range all {
+		value, err := h.Secrets.Get(ctx, name)
 		switch {
 		case err == nil:
 			values[name] = value
-			a.redactor.Add(value)
+			redactor.Add(value)
 		case !slices.Contains(needed, name):
 		case errors.Is(err, secret.ErrMissing):
 			return nil, &action.Failure{Category: failure.Auth, Message: err.Error(), Refused: true}
@@ -162,13 +167,19 @@ func (a *actionRun) secrets(needed []string) (map[string]any, *action.Failure) {
 	return values, nil
 }
 
-func (a *actionRun) classify(rules []workflow.Rule, env expression.Env, response map[string]any) string {
-	env = maps.Clone(env)
-	env["response"] = response
-	for _, rule := range rules {
-		if holds, err := rule.If.Eval(env, expression.Options{Reveal: variables.Revealing(a.ctx, a.sealer, &a.redactor)}); err == nil && holds == true {
-			return rule.As
-		}
+// classifier gives what the first rule that holds makes of a response. It is nil if there are no rules.
+func classifier(rules []workflow.Rule, env expression.Env, options expression.Options) func(response map[string]any) string {
+	if len(rules) == 0 {
+		return nil
 	}
-	return ""
+	return func(response map[string]any) string {
+		env := maps.Clone(env)
+		env["response"] = response
+		for _, rule := range rules {
+			if holds, err := rule.If.Eval(env, options); err == nil && holds == true {
+				return rule.As
+			}
+		}
+		return ""
+	}
 }

@@ -35,11 +35,15 @@ func (a *actionRun) evalSecretly(field *expression.Field, kind workflow.Kind, en
 	}
 	result, err := field.Template.Eval(env, options)
 	if fault := variables.Fault(err, ""); fault != nil && variables.NamesSecret(a.Plan, field.Template.Refs()) {
-		// The cause could quote any part of a secret, so only the place is told.
-		fault.Message = fmt.Sprintf("%s gives no value that can be sent; the cause is left out, since it may hold a secret", field.Template.Source())
+		fault.Message = untold(field)
 		return nil, fault
 	}
 	return result, err
+}
+
+// untold names only the place of a failure, since the cause could quote any part of a secret.
+func untold(field *expression.Field) string {
+	return fmt.Sprintf("%s gives no value that can be sent; the cause is left out, since it may hold a secret", field.Template.Source())
 }
 
 // unsealed gives settings as a node takes them: with real values, and with files in memory, so
@@ -94,7 +98,7 @@ func (a *actionRun) keepResolved(resolution *ledger.Resolution) (ledger.Value, e
 		return ledger.Value{}, err
 	}
 	a.sealer = a.Ledger.Sealer
-	_, _ = a.secrets(nil) // None is needed, so none can be missing.
+	_, _ = a.h.secrets(a.ctx, a.Plan.Secrets(), nil, &a.redactor) // None is needed, so none can be missing.
 	output, err := a.sealOutput(tree)
 	if err != nil {
 		return ledger.Value{}, err

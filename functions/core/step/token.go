@@ -4,6 +4,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/reprise/reprise/functions/core/waiting"
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -20,6 +22,9 @@ func (s stepRun) awaitUntil(until time.Time) task.Reply {
 // would answer the token, so await returns the Wake signal itself.
 func (s stepRun) await(token string) error {
 	record, wake := s.Record(), &task.Signal{Name: task.Wake, Message: "there is nothing left to wait for"}
+	if s.Step.Service() != "" || record.WaitingFor != nil {
+		return s.awaitInLine(token, wake)
+	}
 	if !record.Status.Open() {
 		return wake
 	}
@@ -32,4 +37,35 @@ func (s stepRun) await(token string) error {
 		return wake
 	}
 	return err
+}
+
+// awaitInLine leaves the token with the step's entry in its line. That write fails if the entry
+// has been woken in the meantime, so no wake falls between the look and the sleep.
+func (s stepRun) awaitInLine(token string, wake error) error {
+	var waiter *ledger.Waiter
+	if s.Record().WaitingFor != nil {
+		if entry := waiting.Entry(s.Place); entry.Exists() && entry.WokenAt.IsZero() && !entry.Over {
+			waiter, entry.Token = entry, token
+			if err := s.SaveUnsynced(entry); err != nil {
+				return err
+			}
+		}
+	}
+	if s.Step.Service() != "" {
+		if err := s.summonKeeper(waiter); err != nil {
+			return err
+		}
+	}
+	if waiter == nil {
+		return wake
+	}
+	return nil
+}
+
+// stopWaiting gives what to write with a step that ends, if it was waiting.
+func (s stepRun) stopWaiting() []ledger.Record {
+	if s.probing {
+		return waiting.EndAsleep(s.Place)
+	}
+	return waiting.End(s.Place)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/services"
 	"github.com/reprise/reprise/functions/core/settle"
 	"github.com/reprise/reprise/functions/core/step"
 	"github.com/reprise/reprise/functions/core/variables"
@@ -50,6 +51,8 @@ type Config struct {
 	// Epoch differs for each start of a laptop's process, and is empty on AWS.
 	Epoch     string
 	Retention time.Duration
+	// ServiceCache is how old the state of a service may be that a step goes by. It is 0 where reads are cheap.
+	ServiceCache time.Duration
 	// Deleters is how many expired runs the sweep deletes at once. Leave it 0 on a virtual clock.
 	Deleters int
 	// Log drops everything if nil.
@@ -59,11 +62,12 @@ type Config struct {
 
 // System is the wired core.
 type System struct {
-	Ledger *ledger.Ledger
-	Step   *step.Handler
-	Settle *settle.Service
-	Runs   *runs.Service
-	Replay *replay.Service
+	Ledger   *ledger.Ledger
+	Step     *step.Handler
+	Settle   *settle.Service
+	Runs     *runs.Service
+	Replay   *replay.Service
+	Services *services.Manager
 }
 
 // New wires a system. It reads and writes nothing.
@@ -71,21 +75,26 @@ func New(config Config) *System {
 	now := cmp.Or[clock.Clock](config.Clock, clock.Real{})
 	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	records := ledger.New(config.Store, now, config.Epoch)
-	records.Sealer, records.Settings = config.SealKey, actions.All.Settings()
+	records.Sealer, records.Settings, records.Catalog = config.SealKey, actions.All.Settings(), config.Catalog
 	source := variables.Source{Clock: now, Catalog: config.Catalog, BaseURL: config.BaseURL}
 	nodes := actions.All.Nodes(action.Env{Clock: now, Ledger: records, Metrics: config.Metrics}, action.Ledger)
 	maps.Copy(nodes, config.Nodes)
 
 	s := &System{Ledger: records}
 	s.Runs = &runs.Service{Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Clock: now, Log: log, Metrics: config.Metrics}
+	s.Services = &services.Manager{
+		Ledger: records, Catalog: config.Catalog, Clock: now, Log: log, Metrics: config.Metrics, Engine: config.Engine, Runs: s.Runs,
+		CacheFor: config.ServiceCache,
+	}
 	s.Settle = &settle.Service{
-		Ledger: records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
+		Services: s.Services,
+		Ledger:   records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
 		Retention: cmp.Or(config.Retention, DefaultRetention), Deleters: config.Deleters, Redrive: s.redrive,
 	}
 	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
 	s.Step = &step.Handler{
 		Ledger: records, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
-		Nodes: nodes, Secrets: config.Secrets, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
+		Nodes: nodes, Secrets: config.Secrets, Services: s.Services, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
 	}
 	return s
 }

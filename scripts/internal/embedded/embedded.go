@@ -17,6 +17,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/asl"
 	"github.com/reprise/reprise/statemachines/compile"
 	"github.com/reprise/reprise/statemachines/interpreter"
 )
@@ -157,17 +158,28 @@ func (e *Engine) machine(ctx context.Context, version string) (*interpreter.Mach
 	if machine != nil {
 		return machine, nil
 	}
-	plan, err := e.config.Plan(ctx, version)
+	definition, err := e.compile(ctx, version)
 	if err != nil {
 		return nil, err
 	}
-	if machine, err = interpreter.Load(compile.Machine(plan)); err != nil {
-		return nil, fmt.Errorf("load the machine of %s: %w", plan.Name, err)
+	if machine, err = interpreter.Load(definition); err != nil {
+		return nil, fmt.Errorf("load the machine %s: %w", version, err)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.machines[version] = machine
 	return machine, nil
+}
+
+func (e *Engine) compile(ctx context.Context, version string) (*asl.Machine, error) {
+	if version == task.KeeperMachine {
+		return compile.Keeper(), nil
+	}
+	plan, err := e.config.Plan(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	return compile.Machine(plan), nil
 }
 
 func (e *Engine) add(id string, execution *interpreter.Execution) (bool, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/progress/tally"
+	"github.com/reprise/reprise/functions/core/waiting"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
@@ -72,9 +73,6 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 		return nil
 	case record.Lease != nil:
 		_ = record.Crash(place.Step, now) // The attempt holds it.
-	case record.Status == ledger.Waiting && place.Run.OpenGates > 0:
-		place.Run.OpenGates--
-		writes = append(writes, place.Run)
 	case record.Kind == workflow.Call && record.Entered:
 		child, err := h.CancelCall(ctx, *record.Call)
 		if report.busy(child.BusySince); err != nil || child.Busy() {
@@ -92,6 +90,7 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 			return err
 		}
 	}
+	writes = append(writes, waiting.End(place)...)
 	if record.Effect.BusinessKey != "" {
 		businessKey := &ledger.BusinessKey{ID: record.Effect.BusinessKey}
 		if place.Read(nil, businessKey); businessKey.Holder == record.HolderName() && businessKey.Lease != nil {
