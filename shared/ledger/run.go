@@ -13,8 +13,9 @@ import (
 // Status is how a run, an execution or a step stands.
 type Status string
 
-// The statuses. The last three are for steps only.
+// The statuses. Queued is for runs only, and the last two are for steps only.
 const (
+	Queued    Status = "queued"
 	Running   Status = "running"
 	Waiting   Status = "waiting"
 	Succeeded Status = "succeeded"
@@ -26,10 +27,12 @@ const (
 )
 
 // RunStatuses lists the statuses that a run can have.
-func RunStatuses() []Status { return []Status{Running, Waiting, Succeeded, Failed, Cancelled} }
+func RunStatuses() []Status {
+	return []Status{Queued, Running, Waiting, Succeeded, Failed, Cancelled, Skipped}
+}
 
 // Open reports whether the status is not an end.
-func (s Status) Open() bool { return s == Running || s == Waiting }
+func (s Status) Open() bool { return s == Running || s == Waiting || s == Queued }
 
 // TriggerKind says what started a run.
 type TriggerKind string
@@ -42,6 +45,8 @@ const (
 	ByCall     TriggerKind = "call"
 	ByError    TriggerKind = "error"
 	ByOutage   TriggerKind = "outage"
+	ByQueue    TriggerKind = "queue"
+	ByEvent    TriggerKind = "event"
 )
 
 // Trigger is what started a run.
@@ -98,6 +103,11 @@ type Execution struct {
 	EndedAt     time.Time      `json:"ended_at,omitzero"`
 	Deadline    time.Time      `json:"deadline,omitzero"`
 	CancelledBy string         `json:"cancelled_by,omitempty"`
+	// Line names the Turns in which the execution holds a place or is queued, with the number of its Ticket.
+	Line   string `json:"line,omitempty"`
+	Ticket int    `json:"ticket,omitempty"`
+	// Unfit, if set, is what the execution fails with before its first step.
+	Unfit *failure.Error `json:"unfit,omitempty"`
 	// Aborted is set if the execution was ended from outside its machine, which must be stopped.
 	Aborted bool `json:"aborted,omitempty"`
 	// InDoubt is set if the execution ended with a write in doubt that no edge had absorbed.
@@ -197,4 +207,9 @@ func (r *Run) UniqueID() string { return r.ID + r.Life }
 // HadDoubt reports whether any execution has ended with a write in doubt.
 func (r *Run) HadDoubt() bool {
 	return slices.ContainsFunc(r.Executions, func(execution Execution) bool { return execution.InDoubt })
+}
+
+// MayBeSkipped reports whether `overflow: skip` applies to such a start. Someone depends on the others being run.
+func (k TriggerKind) MayBeSkipped() bool {
+	return !slices.Contains([]TriggerKind{ByCall, ByError, ByOutage, ByQueue}, k)
 }

@@ -25,6 +25,8 @@ type Plan struct {
 	Input    json.RawMessage `json:"input,omitempty"`
 	Triggers []Trigger       `json:"triggers,omitempty"`
 	Timeout  time.Duration   `json:"timeout,omitempty"`
+	// Concurrency, if set, has runs take turns.
+	Concurrency *Concurrency `json:"concurrency,omitempty"`
 	// OnError names the global error handler, and OnErrorFrom says who named it.
 	OnError     string            `json:"on_error,omitempty"`
 	OnErrorFrom Origin            `json:"on_error_from,omitempty"`
@@ -38,6 +40,15 @@ type Plan struct {
 	secrets []string
 	// usesServices is set if any step names a service.
 	usesServices bool
+}
+
+// Concurrency bounds the runs of a workflow that are under way with one key.
+type Concurrency struct {
+	// Key is nil if all runs share one.
+	Key   *expression.Value `json:"key,omitempty"`
+	Limit int               `json:"limit"`
+	// Skip is the overflow `skip`; otherwise it is `queue`.
+	Skip bool `json:"skip,omitempty"`
 }
 
 // Origin says where a setting in force was written.

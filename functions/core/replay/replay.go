@@ -65,7 +65,6 @@ func (s *Service) Start(ctx context.Context, id string, request Request, with ..
 		}
 		err = s.begin(ctx, run, draft, request, with)
 		if err == nil {
-			s.Runs.LaunchOrLeave(ctx, run)
 			return run, nil
 		}
 		if !errors.Is(err, table.ErrConflict) || len(with) > 0 {
@@ -96,6 +95,5 @@ func (s *Service) begin(ctx context.Context, run *ledger.Run, draft *draft, requ
 			return err
 		}
 	}
-	runs.Begin(run, draft.deployed, draft.terms, request.By, s.Clock.Now())
-	return s.Ledger.Save(ctx, append(with, run)...)
+	return s.Runs.Accept(ctx, run, draft.deployed, ledger.Execution{By: request.By, Terms: draft.terms}, with...)
 }

@@ -14,7 +14,9 @@ import (
 func (s *Service) Launch(ctx context.Context, run *ledger.Run) error {
 	execution := run.Last()
 	input := task.Input{Run: run.Walk(execution), Items: []int{}}
-	if execution.Number > 1 || execution.Segment > 0 {
+	if execution.Unfit != nil {
+		input.Entry = task.EntrySettle
+	} else if execution.Number > 1 || execution.Segment > 0 {
 		err := ledger.Retry(ctx, func() (err error) {
 			input.Entry, err = s.prepare(ctx, run)
 			return err

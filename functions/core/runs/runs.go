@@ -12,6 +12,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/failure/refusal"
@@ -34,6 +35,8 @@ type Service struct {
 	Log     *slog.Logger
 	Metrics metrics.Recorder
 	Schemas Schemas
+	// Variables evaluates what a workflow says of a run as it starts.
+	Variables variables.Source
 }
 
 // Request asks for a run.
@@ -86,8 +89,7 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	if err := s.Ledger.Register(ctx, deployed, now); err != nil {
 		return nil, false, err
 	}
-	Begin(run, deployed, ledger.Terms{From: ledger.FromStart}, request.By, now)
-	err = s.Ledger.Save(ctx, append(with, run)...)
+	err = s.Accept(ctx, run, deployed, ledger.Execution{By: request.By, Terms: ledger.Terms{From: ledger.FromStart}}, with...)
 	if errors.Is(err, table.ErrConflict) && len(with) == 0 {
 		if run, err = s.Ledger.Run(ctx, run.ID); err != nil {
 			return nil, false, err
@@ -98,7 +100,6 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 		return nil, false, err
 	}
 	s.Metrics.Count(metrics.RunsStarted, run.Workflow)
-	s.LaunchOrLeave(ctx, run)
 	return run, true, nil
 }
 
@@ -125,17 +126,4 @@ func (s *Service) Deployed(ctx context.Context, name string) (workflow.Deployed,
 	}
 	deployed.Plan, err = release.WithServices(deployed.Plan)
 	return deployed, err
-}
-
-// Begin adds an execution to the run's record, which the caller saves.
-func Begin(run *ledger.Run, deployed workflow.Deployed, terms ledger.Terms, by string, now time.Time) {
-	execution := ledger.Execution{
-		Number: len(run.Executions) + 1, By: by, Version: deployed.Plan.Version(), Machine: deployed.Machine,
-		Terms: terms, Status: ledger.Running, StartedAt: now,
-	}
-	if timeout := deployed.Plan.Timeout; timeout > 0 {
-		execution.Deadline = now.Add(timeout)
-	}
-	run.Executions, run.Output = append(run.Executions, execution), ledger.Value{}
-	run.LookAgain(now.Add(Grace))
 }

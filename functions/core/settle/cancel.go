@@ -15,7 +15,7 @@ func (s *Service) Cancel(ctx context.Context, id, by string) (run *ledger.Run, e
 		if run, err = s.Ledger.Run(ctx, id); err != nil {
 			return err
 		}
-		if status := run.Status(); status == ledger.Succeeded || status == ledger.Failed {
+		if status := run.Status(); !status.Open() && status != ledger.Cancelled {
 			return refusal.Coded(refusal.Conflict, refusal.AlreadyEnded, "run %s has %s, so there is nothing to cancel", id, status)
 		}
 		return s.markCancelled(ctx, run, by)
@@ -35,7 +35,7 @@ func (s *Service) markCancelled(ctx context.Context, run *ledger.Run, by string)
 	if !execution.Status.Open() {
 		return nil
 	}
-	execution.Aborted, execution.CancelledBy = true, by
+	execution.Aborted, execution.CancelledBy = execution.Status != ledger.Queued, by
 	return s.close(ctx, progress.New(ctx, s.Ledger, nil, run, execution), ledger.Cancelled, nil)
 }
 

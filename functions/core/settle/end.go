@@ -31,7 +31,7 @@ func (s *Service) close(ctx context.Context, view *progress.View, status ledger.
 	if status == ledger.Failed && view.Plan.OnError != "" && run.Trigger.Kind != ledger.ByCall && run.Trigger.Kind != ledger.ByError {
 		execution.Handler = handlerRequest(view).ID()
 	}
-	if run.Owed = status != ledger.Succeeded || execution.Number > 1 || run.Trigger.Kind == ledger.ByCall; run.Owed {
+	if run.Owed = status != ledger.Succeeded || execution.Number > 1 || run.Trigger.Kind == ledger.ByCall || execution.Line != ""; run.Owed {
 		run.Due = now.Add(runs.Grace)
 	}
 	if err := view.Save(run); err != nil {
@@ -64,6 +64,9 @@ func (s *Service) Finish(ctx context.Context, run *ledger.Run) (report halt.Repo
 	}
 	view, err := progress.Open(ctx, s.Ledger, run)
 	if err != nil {
+		return report, err
+	}
+	if err := s.Runs.Release(ctx, run); err != nil {
 		return report, err
 	}
 	execution := view.Execution

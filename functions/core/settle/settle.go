@@ -104,6 +104,8 @@ func (s *Service) conclude(ctx context.Context, run *ledger.Run, caught *task.Ca
 	}
 	execution := view.Execution
 	switch outcome := view.Outcome(); {
+	case execution.Unfit != nil:
+		return s.end(ctx, view, ledger.Failed, execution.Unfit)
 	case outcome.Status == ledger.Succeeded:
 		return s.succeed(ctx, view, outcome)
 	case outcome.Status == ledger.Failed:

@@ -32,13 +32,13 @@ func (s *Service) Reconcile(ctx context.Context, name string) error {
 
 // Resume looks at every open run, due or not. A laptop calls it at its start, when its engine is empty.
 func (s *Service) Resume(ctx context.Context) error {
-	return errors.Join(s.examineDue(ctx, time.Time{}), s.Services.Sweep(ctx))
+	return errors.Join(s.examineDue(ctx, time.Time{}), s.Services.Sweep(ctx), s.Runs.SweepLines(ctx, ""))
 }
 
 // Sweep looks at the runs that are due, and deletes those past their retention. It stops when
 // the context ends, and the next sweep goes on.
 func (s *Service) Sweep(ctx context.Context) error {
-	return errors.Join(s.Services.Sweep(ctx), s.examineDue(ctx, s.Clock.Now()), s.expire(ctx), s.Ledger.Tidy(ctx, sweepPage))
+	return errors.Join(s.Services.Sweep(ctx), s.examineDue(ctx, s.Clock.Now()), s.Runs.SweepLines(ctx, ""), s.expire(ctx), s.Ledger.Tidy(ctx, sweepPage))
 }
 
 func (s *Service) examineDue(ctx context.Context, by time.Time) error {
@@ -80,6 +80,9 @@ func (s *Service) examine(ctx context.Context, run *ledger.Run) error {
 	if !execution.Status.Open() {
 		_, err := s.Finish(ctx, run)
 		return err
+	}
+	if execution.Status == ledger.Queued {
+		return nil // It has no machine yet.
 	}
 	if s.overdue(execution) {
 		view, err := progress.Open(ctx, s.Ledger, run)

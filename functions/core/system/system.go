@@ -81,7 +81,10 @@ func New(config Config) *System {
 	maps.Copy(nodes, config.Nodes)
 
 	s := &System{Ledger: records}
-	s.Runs = &runs.Service{Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Clock: now, Log: log, Metrics: config.Metrics}
+	s.Runs = &runs.Service{
+		Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Variables: source,
+		Clock: now, Log: log, Metrics: config.Metrics,
+	}
 	s.Services = &services.Manager{
 		Ledger: records, Catalog: config.Catalog, Clock: now, Log: log, Metrics: config.Metrics, Engine: config.Engine, Runs: s.Runs,
 		CacheFor: config.ServiceCache,

@@ -1,0 +1,121 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/functions/core/variables"
+	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// Accept adds an execution to the run and saves it, with any other records given. It starts the
+// execution unless that must queue or is skipped. table.ErrConflict is about the run or those records.
+func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow.Deployed, execution ledger.Execution, with ...ledger.Record) error {
+	execution.Number, execution.Version, execution.Machine = len(run.Executions)+1, deployed.Plan.Version(), deployed.Machine
+	execution.StartedAt = s.Clock.Now()
+	run.Executions, run.Output = append(run.Executions, execution), ledger.Value{}
+	line, err := s.lineOf(ctx, run, deployed.Plan)
+	if fault := variables.Fault(err, ""); fault != nil {
+		run.Last().Unfit = cmp.Or(execution.Unfit, fault)
+	} else if err != nil {
+		return err
+	}
+	own := append(slices.Clip(with), run)
+	for {
+		shared, overdue, err := s.takeTurn(ctx, run, deployed.Plan, line)
+		if err == nil {
+			err = s.Ledger.Save(ctx, slices.Concat(own, shared)...)
+		}
+		if errors.Is(err, table.ErrConflict) && len(shared) > 0 && ctx.Err() == nil {
+			if current, unread := s.Ledger.Current(ctx, own...); unread != nil {
+				return unread
+			} else if current {
+				continue
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if run.Status() == ledger.Running {
+			s.LaunchOrLeave(ctx, run)
+		} else if overdue {
+			s.advanceOrLeave(ctx, line, 1)
+		}
+		return nil
+	}
+}
+
+// lineOf evaluates the workflow's `concurrency` key, and names the line of the runs that share it.
+func (s *Service) lineOf(ctx context.Context, run *ledger.Run, plan *workflow.Plan) (string, error) {
+	if plan.Concurrency == nil || plan.Concurrency.Key == nil {
+		return ledger.Derive(plan.Name), nil
+	}
+	key, site := plan.Concurrency.Key, variables.Site{View: progress.New(ctx, s.Ledger, plan, run, run.Last())}
+	result, err := s.Variables.Eval(ctx, site, key, expression.Plain)
+	if fault := variables.Fault(err, ""); fault != nil {
+		return "", failure.New(failure.Expression, "the `concurrency` key: %s", fault.Message)
+	} else if err != nil {
+		return "", err
+	}
+	if result == nil {
+		return "", failure.New(failure.Expression, "the `concurrency` key, %v, is null", key.Source())
+	}
+	text, err := variables.KeyText("the `concurrency` key", result)
+	return ledger.Derive(plan.Name, text), err
+}
+
+// takeTurn gives the run's new execution its status, and returns what to write with it. overdue
+// is set if it is queued behind others although a place is free.
+func (s *Service) takeTurn(ctx context.Context, run *ledger.Run, plan *workflow.Plan, line string) (writes []ledger.Record, overdue bool, err error) {
+	execution, now := run.Last(), s.Clock.Now()
+	execution.Line, execution.Ticket = "", 0
+	if execution.Unfit != nil {
+		begin(run, plan, now)
+		return nil, false, nil
+	}
+	turns, pause := &ledger.Turns{Line: line, Workflow: plan.Name}, &ledger.Pause{Workflow: plan.Name}
+	if err := s.Ledger.Load(ctx, turns, pause); err != nil {
+		return nil, false, err
+	}
+	rule := *cmp.Or(plan.Concurrency, &workflow.Concurrency{})
+	free, err := s.hasPlace(ctx, turns, rule.Limit)
+	holder := ledger.Holder{Run: run.ID, Execution: execution.Number}
+	switch {
+	case err != nil:
+		return nil, false, err
+	case !pause.Exists() && free && turns.Queued == 0:
+		if begin(run, plan, now); rule.Limit == 0 {
+			return nil, false, nil
+		}
+		execution.Line, turns.Holders = line, append(turns.Holders, holder)
+		return []ledger.Record{turns}, false, nil
+	case !pause.Exists() && rule.Skip && execution.Number == 1 && run.Trigger.Kind.MayBeSkipped():
+		execution.Status, execution.EndedAt, execution.Deadline, run.Due = ledger.Skipped, now, time.Time{}, now
+		return nil, false, nil
+	}
+	turns.Queued, turns.Issued = turns.Queued+1, turns.Issued+1
+	execution.Status, execution.Deadline, execution.Line, execution.Ticket = ledger.Queued, time.Time{}, line, turns.Issued
+	run.Due = now.Add(queuedLook)
+	ticket := &ledger.Ticket{Line: line, Number: turns.Issued, Holder: holder, Limit: rule.Limit}
+	if writes = []ledger.Record{turns, ticket}; pause.Exists() {
+		writes = append(writes, ledger.Unchanged(pause)) // Or a resume could miss the ticket.
+	}
+	return writes, free && !pause.Exists(), nil
+}
+
+// begin sets the run's last execution going. Its timeout counts from now.
+func begin(run *ledger.Run, plan *workflow.Plan, now time.Time) {
+	execution := run.Last()
+	if execution.Status = ledger.Running; plan.Timeout > 0 {
+		execution.Deadline = now.Add(plan.Timeout)
+	}
+	run.LookAgain(now.Add(Grace))
+}
