@@ -75,6 +75,9 @@ func (p *program) eval(env Env, options Options, form form) (any, error) {
 	if err != nil {
 		return nil, p.failure(err)
 	}
+	if options.Ingredient != nil {
+		p.showIngredients(env, options.Ingredient)
+	}
 	if options.Observe != nil {
 		options.Observe(p.refs, value, revealed)
 	}

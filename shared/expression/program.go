@@ -32,6 +32,8 @@ type program struct {
 	// offset is where its code starts in the template.
 	offset int
 	isPath bool
+	// ingredients are the paths whose values go into the result.
+	ingredients [][]string
 }
 
 // reworded puts the parser's commonest complaints in the terms of a workflow's author.
@@ -59,7 +61,7 @@ func compile(code string, offset int) (*program, error) {
 	if rewriter.fault != nil {
 		return nil, rewriter.fault
 	}
-	p := &program{code: strings.TrimSpace(code), offset: offset, isPath: isPath(tree.Node), refs: Refs{Volatile: rewriter.volatile}}
+	p := &program{code: strings.TrimSpace(code), offset: offset, isPath: isPath(tree.Node), ingredients: ingredientsOf(tree.Node), refs: Refs{Volatile: rewriter.volatile}}
 	for _, u := range usesOf(tree.Node, rewriter.variables) {
 		if err := p.record(u, source.offset(u.root.Location().From), rewriter.defaulted[u.root]); err != nil {
 			return nil, err

@@ -84,6 +84,8 @@ type Options struct {
 	// secrets can be masked where a service echoes them.
 	// revealed is set if it ran on what Reveal gave.
 	Observe func(refs Refs, result any, revealed bool)
+	// Ingredient, if set, is told the values of the variables that an expression makes its result of.
+	Ingredient func(value any)
 	// Reveal, if set, gives the Env with its secrets opened. An expression runs again on that if it
 	// computes with a secret, or if one would be written into text in the style Plain or URL.
 	Reveal func(Env) (Env, error)

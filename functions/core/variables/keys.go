@@ -26,8 +26,9 @@ func (s Source) BusinessKey(ctx context.Context, place progress.Place) (string, 
 	// A part that is missing would give different orders the same key.
 	hole, sealer, seen := false, place.Ledger.Sealer, &secret.Redactor{}
 	result, err := key.Eval(env, expression.Options{
-		Reveal:  Revealing(ctx, sealer, seen),
-		Observe: func(_ expression.Refs, part any, _ bool) { hole = hole || hasHole(part) },
+		Reveal:     Revealing(ctx, sealer, seen),
+		Observe:    func(_ expression.Refs, part any, _ bool) { hole = hole || hasHole(part) },
+		Ingredient: func(part any) { hole = hole || IsBlank(part) },
 	})
 	if err == nil {
 		result, err = sealer.Reveal(ctx, result, seen)
