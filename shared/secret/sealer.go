@@ -169,6 +169,20 @@ func (s Sealer) SealWithin(ctx context.Context, tree any, known *Redactor) (any,
 	return s.SealWithin(ctx, tree, known)
 }
 
+// SealMarked seals each part of the tree that is marked as private as a sensitive value, so that
+// its echoes are masked once it is sent.
+func (s Sealer) SealMarked(ctx context.Context, tree any) (any, error) {
+	sealed, _, err := value.Replace(tree, func(leaf any) (any, bool, error) {
+		private, isPrivate := leaf.(value.Private)
+		if !isPrivate {
+			return nil, false, nil
+		}
+		whole, err := s.SealWhole(ctx, private.Value, nil)
+		return whole, true, err
+	})
+	return sealed, err
+}
+
 func (s Sealer) sealObject(ctx context.Context, object map[string]any, known *Redactor) (_ any, err error) {
 	shown, secretKey := make(map[string]any, len(object)), false
 	// In key order, so that the same one is shown where two keys are masked alike.

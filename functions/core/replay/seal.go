@@ -111,7 +111,7 @@ func (p *planner) sealEdit(path string, text []byte, record *ledger.Step, sensit
 		}
 	}
 	sealer := p.view.Ledger.Sealer
-	if patch, err = sealer.SealWithin(p.ctx, fields, nil); err == nil {
+	if patch, err = sealer.SealMarked(p.ctx, fields); err == nil {
 		patch, err = variables.SealCredentials(p.ctx, sealer, record.Kind, patch)
 	}
 	return encode(text, patch, err)

@@ -38,6 +38,9 @@ func (a *actionRun) evalSecretly(field *expression.Field, kind workflow.Kind, en
 		fault.Message = untold(field)
 		return nil, fault
 	}
+	if text, isText := result.(string); isText && !opens {
+		return a.redactor.Text(text), err // People read this field, even if it names the secret itself.
+	}
 	return result, err
 }
 
