@@ -56,7 +56,7 @@ func (s *Service) handlerInput(ctx context.Context, view *progress.View) (value.
 		room -= stored.Size()
 		part, err := s.Ledger.Part(ctx, stored)
 		view.Check(err)
-		return value.Masked(part) // A handler tells people of the failure, and has no use for the run's secrets.
+		return value.Shown(part, "/v1") // A handler tells people of the failure, so it gets values as the API shows them.
 	}
 	input, cause := text(view.Run.Input), view.Execution.Error.Value().(map[string]any)
 	cause["input"], cause["attempts"] = nil, 0
