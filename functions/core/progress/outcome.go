@@ -25,7 +25,7 @@ type Outcome struct {
 // Outcome follows the whole workflow.
 func (v *View) Outcome() Outcome {
 	for _, step := range v.Plan.Steps[:v.From()] {
-		if login := v.Follow([]*workflow.Step{step}, nil); v.renews(step) && login.Status != ledger.Succeeded {
+		if login := v.Follow([]*workflow.Step{step}, nil); v.holdsRenewal(step) && login.Status != ledger.Succeeded {
 			return login
 		}
 	}

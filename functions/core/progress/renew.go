@@ -21,6 +21,13 @@ func (v *View) renews(step *workflow.Step) bool {
 	return slices.Contains(v.Execution.Terms.Renew, step.ID) && step.Action != nil
 }
 
+// holdsRenewal reports whether the step is, or holds outside any loop, a login that is renewed.
+func (v *View) holdsRenewal(step *workflow.Step) bool {
+	return len(v.Execution.Terms.Renew) > 0 && slices.ContainsFunc(workflow.Beside([]*workflow.Step{step}), func(inner *workflow.Step) bool {
+		return v.renews(inner) && len(inner.Loops()) == 0
+	})
+}
+
 // OnlyRenews reports whether the step begins again for no other reason than that a login, which
 // it is or holds, is renewed. That gives the steps after it no cause to be evaluated anew.
 func (p Place) OnlyRenews() bool {

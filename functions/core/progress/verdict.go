@@ -27,13 +27,16 @@ const (
 
 // Verdict says what this execution does with the step.
 func (p Place) Verdict() Verdict {
-	if top := p.Step.Top(); top.Position() < p.From() && !p.renews(top) {
+	beforeFrom := p.Step.Top().Position() < p.From()
+	if beforeFrom && !p.holdsRenewal(p.Step) {
 		return Done
 	}
 	record := p.Record()
 	switch {
 	case !record.Exists():
 		return Start
+	case record.Execution < p.Execution.Number && beforeFrom && p.Step.Action == nil:
+		return Reenter
 	case record.Execution < p.Execution.Number:
 		return p.replayed(record)
 	case record.HasFailed():

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -54,13 +55,24 @@ func (p *planner) renewFor(reader progress.Place) {
 }
 
 func (p *planner) renew(login progress.Place) {
-	// Before `from`, a step cannot run again without all that is in the same container.
-	outOfReach := login.Step.Parent() != nil && login.Step.Top().Position() < p.view.From()
-	if !login.IsLogin() || login.Record().Execution == p.view.Execution.Number || !login.OnTheWay() || outOfReach || slices.Contains(p.logins.found, login.Step.ID) {
+	if !login.IsLogin() || login.Record().Execution == p.view.Execution.Number || !login.OnTheWay() || slices.Contains(p.logins.found, login.Step.ID) {
 		return
 	}
-	path := p.prefix + login.Path()
+	again := []progress.Place{login}
+	for step := login.Step; step.Parent() != nil; step = step.Parent() {
+		around := login.To(step.Parent())
+		if record := around.Record(); step.Top().Position() < p.view.From() && (record.Status != ledger.Succeeded || record.Ends) {
+			return // A replay from a step does not go back into a failure before it.
+		}
+		if around.Record().Status == ledger.Succeeded {
+			again = append(again, around)
+		}
+	}
 	p.logins.found = append(p.logins.found, login.Step.ID)
-	p.preview.Reuse = slices.DeleteFunc(slices.Clone(p.preview.Reuse), func(reused string) bool { return reused == path })
-	add(&p.preview.Run, path)
+	p.renewFor(login)
+	for _, place := range slices.Backward(again) {
+		path := p.prefix + place.Path()
+		p.preview.Reuse = slices.DeleteFunc(slices.Clone(p.preview.Reuse), func(reused string) bool { return reused == path })
+		add(&p.preview.Run, path)
+	}
 }
