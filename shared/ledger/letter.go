@@ -58,6 +58,9 @@ func LetterOf(run string, subject ...string) *Letter {
 	return &Letter{Run: run, Name: Derive(subject...)}
 }
 
+// NodeLetter names the letter of the `dead_letter` step with the key.
+func NodeLetter(run, stepKey string) *Letter { return LetterOf(run, "node", stepKey) }
+
 // ID is the letter's id in the API.
 func (d *Letter) ID() string { return d.Run + "-" + d.Name }
 

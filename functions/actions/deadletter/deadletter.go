@@ -63,7 +63,7 @@ func (n Node) address(ctx context.Context, request action.Request) (*ledger.Lett
 	if err != nil {
 		return nil, err
 	}
-	letter := ledger.LetterOf(run.ID, "node", request.Key)
+	letter := ledger.NodeLetter(run.ID, request.Key)
 	letter.Round, letter.Workflow, letter.Source = run.Last().Number, run.Workflow, ledger.FromNode
 	letter.Step, letter.Error = request.Path, request.Cause
 	address := ledger.ScopeOf(request.Step, request.Slots).Of(request.Step)

@@ -24,7 +24,14 @@ func (s stepRun) choose(verdict progress.Verdict) (task.Reply, error) {
 		}
 		record.Case = choice
 	}
-	_, number, _ := s.Case()
+	chosen, number, _ := s.Case()
+	for _, branch := range s.Step.Branches {
+		if branch != chosen && verdict == progress.Start {
+			if err := s.fileLeftOut(branch.Steps, s.Scope); err != nil {
+				return task.Reply{}, err
+			}
+		}
+	}
 	switch {
 	case number == 0:
 		return task.Reply{}, s.succeed(ledger.Value{})

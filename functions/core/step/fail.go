@@ -20,10 +20,9 @@ func (s stepRun) failOnFault(err error) error {
 	}
 	record := s.Record()
 	if errors.Is(err, errSkipped) {
-		if record.End(ledger.Skipped, s.now()); s.Execution.Number > 1 && s.Run.HadDoubt() {
-			if err := s.FileDoubts([]*workflow.Step{s.Step}, s.Scope, progress.LeftOut, nil, s.h.Metrics); err != nil {
-				return err
-			}
+		record.End(ledger.Skipped, s.now())
+		if err := s.fileLeftOut([]*workflow.Step{s.Step}, s.Scope); err != nil {
+			return err
 		}
 		return s.Save(record)
 	}
@@ -33,6 +32,14 @@ func (s stepRun) failOnFault(err error) error {
 	}
 	fault.InDoubt = fault.InDoubt || record.InDoubt()
 	return s.fail(fault)
+}
+
+// fileLeftOut makes dead letters of the writes in doubt among steps that a replay goes on without.
+func (s stepRun) fileLeftOut(steps []*workflow.Step, scope ledger.Scope) error {
+	if s.Execution.Number == 1 || !s.Run.HadDoubt() {
+		return nil
+	}
+	return s.FileDoubts(steps, scope, progress.LeftOut, nil, s.h.Metrics)
 }
 
 // fail records the step's failure, with any other records given, and routes it.

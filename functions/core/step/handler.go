@@ -71,6 +71,9 @@ func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.
 		if err == nil {
 			reply, err = s.serve(request)
 		}
+		if err == nil {
+			err = s.CloseMendedLetters()
+		}
 		// Whatever was decided after a failed read rests on nothing.
 		if s.Err() != nil {
 			return s.Err()

@@ -53,8 +53,41 @@ func (f forEachRun) list() error {
 	if loop.List, err = f.keep("the list", entries, limits.GatheredBytes); err != nil {
 		return err
 	}
+	if err := f.fileItemsLeftOut(entries, len(items)); err != nil {
+		return err
+	}
 	record.Loop, record.Entered = loop, true
 	f.List(record) // Decoded once here, rather than by every item of the first batch.
+	return nil
+}
+
+// fileItemsLeftOut files the writes in doubt of the items that have left the list. Under `continue`,
+// such an item has a dead letter already.
+func (f forEachRun) fileItemsLeftOut(entries []ledger.Entry, total int) error {
+	if f.Step.Foreach.Continue || !f.Run.HadDoubt() {
+		return nil
+	}
+	return f.eachThatLeft(entries, total, func(slot int) error { return f.fileLeftOut(f.Step.Branches[0].Steps, f.Record().Item(slot)) })
+}
+
+// eachThatLeft visits the items that have left the list, with their records read, until one gives an error.
+func (f forEachRun) eachThatLeft(entries []ledger.Entry, total int, visit func(slot int) error) error {
+	var left []int
+	for slot, entry := range entries {
+		if entry.Index >= total {
+			left = append(left, slot)
+		}
+	}
+	defer f.ForgetItems(f.Address())
+	for slots := range slices.Chunk(left, ledger.PageSize) {
+		f.ForgetItems(f.Address())
+		f.ReadItems(f.Address(), slots)
+		for _, slot := range slots {
+			if err := visit(slot); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
@@ -62,30 +95,20 @@ func (f forEachRun) list() error {
 // made a write has left the list while another has come. They may be one item, with a field changed.
 func (f forEachRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
 	each, came := f.Record(), false
-	var left []int
 	for slot, entry := range entries {
-		if entry.Index >= total {
-			left = append(left, slot)
-		} else if slot >= len(old) || old[slot].Index >= each.Loop.Total {
-			came = true
-		}
+		came = came || entry.Index < total && (slot >= len(old) || old[slot].Index >= each.Loop.Total)
 	}
 	if !came {
 		return nil
 	}
-	defer f.ForgetItems(each.Address)
-	for slots := range slices.Chunk(left, ledger.PageSize) {
-		f.ForgetItems(each.Address)
-		f.ReadItems(each.Address, slots)
-		for _, slot := range slots {
-			if f.AnyWrite(f.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
-				return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(
-					"item %d, which made a write, has left the list while another has come, and they may be the same. "+
-						"Give the foreach a `key` that names its items and replay on the latest definition, or replay with `allow_repeats`", old[slot].Index)}
-			}
+	return f.eachThatLeft(entries, total, func(slot int) error {
+		if !f.AnyWrite(f.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
+			return nil
 		}
-	}
-	return nil
+		return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(
+			"item %d, which made a write, has left the list while another has come, and they may be the same. "+
+				"Give the foreach a `key` that names its items and replay on the latest definition, or replay with `allow_repeats`", old[slot].Index)}
+	})
 }
 
 func (f forEachRun) keyedBy() string {
