@@ -3,8 +3,10 @@ package scenarios
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
@@ -24,9 +26,38 @@ func TestAKeyIsFreeOnlyOnceItsExpiredRunIsWhollyGone(t *testing.T) {
 	if err := start(); !errors.Is(err, table.ErrUnavailable) {
 		t.Fatalf("the start gave %v, want to be told to come back", err)
 	}
-	w.pass(0)
+	w.pass(time.Second)
 	w.must(start())
-	w.pass(2 * runs.Grace) // The engine still knows the execution's name, so the sweep starts one under the next.
 	w.reach(request.ID(), "succeeded")
 	w.same(w.counts("pay"), `[2]`)
+}
+
+func TestAStartKeyIsForOneInput(t *testing.T) {
+	w := open(t, barePost)
+	start := func(kind ledger.TriggerKind, input string) []any {
+		_, created, err := w.Runs.Start(t.Context(), runs.Request{Workflow: "main", Trigger: ledger.Trigger{Kind: kind}, Key: "k", Input: []byte(input)})
+		return list(created, refusal.KindOf(err))
+	}
+	w.script("pay", 400, 200)
+	w.same(start(ledger.ByAPI, `{"a": 1, "b": [2]}`), `[true, 0]`)
+	id := w.reach(w.runsOf("main")[0].ID, "failed").ID
+	w.replay(id, "succeeded", withInput(`{"a": 2}`))
+	w.same(list(start(ledger.ByAPI, `{"b":[ 2 ],"a":1}`), start(ledger.ByAPI, `{"a": 2}`), start(ledger.ByAPI, ``)), `[[false, 0], [false, 422], [false, 422]]`)
+	w.same(list(start(ledger.ByWebhook, `1`), start(ledger.ByWebhook, `2`)), `[[true, 0], [false, 0]]`)
+}
+
+func TestAKeyThatReturnsAfterRetentionStartsAWhollyNewRun(t *testing.T) {
+	w := open(t, `steps: [{id: pay, POST(pay)}, {id: sub, call: {workflow: child}}, {id: ask, gate: {prompt: ok?}}]`, "child", `steps: [{id: wire, POST(wire)}]`)
+	request := runs.Request{Workflow: "main", Trigger: ledger.Trigger{Kind: ledger.ByAPI}, Key: "order-1"}
+	names := map[string]bool{}
+	for range 2 {
+		_, _, err := w.Runs.Start(t.Context(), request)
+		w.must(err)
+		w.Clock.Advance(time.Second)
+		w.same(w.get(request.ID()).Status, "waiting")
+		names[w.ref(request.ID(), 1).Name] = true
+		w.cancel(request.ID())
+		w.pass(91 * 24 * time.Hour)
+	}
+	w.same(list(len(names), w.keys("pay"), w.keys("wire")), `[2, "ab", "ab"]`)
 }

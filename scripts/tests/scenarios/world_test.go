@@ -2,12 +2,14 @@ package scenarios
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"reflect"
 	"regexp"
 	"slices"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/actions/httpaction"
+	"github.com/reprise/reprise/functions/actions/slack"
 	"github.com/reprise/reprise/functions/api/history"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
@@ -47,6 +50,7 @@ type world struct {
 
 type request struct {
 	key, body string
+	url       *url.URL
 	header    http.Header
 	at        time.Time
 }
@@ -80,7 +84,8 @@ func openWith(t *testing.T, config sandbox.Config, main string, others ...string
 	}
 	config.Clock = clock.NewVirtual(sandbox.Dawn)
 	config.Plans, config.Secrets, config.Engine.KeepEnded = w.parse(), w.secrets, true
-	config.Nodes = action.Nodes{workflow.HTTP: httpaction.New(httpaction.Config{Clock: config.Clock, Transport: w})}
+	web := httpaction.New(httpaction.Config{Clock: config.Clock, Transport: w})
+	config.Nodes = action.Nodes{workflow.HTTP: web, workflow.Slack: slack.Node{HTTP: web}, workflow.Email: action.Func(w.mail)}
 	w.Sandbox = sandbox.New(config)
 	t.Cleanup(w.Close)
 	return w
@@ -121,7 +126,7 @@ func (w *world) script(route string, answers ...any) { w.scripts[route] = answer
 
 func (w *world) RoundTrip(r *http.Request) (*http.Response, error) {
 	route, _, _ := strings.Cut(r.URL.Path[1:], "/")
-	got := request{key: r.Header.Get("Idempotency-Key"), header: r.Header, at: w.Clock.Now()}
+	got := request{key: r.Header.Get("Idempotency-Key"), url: r.URL, header: r.Header, at: w.Clock.Now()}
 	if r.Body != nil {
 		text, _ := io.ReadAll(r.Body)
 		got.body = string(text)
@@ -149,6 +154,12 @@ func (w *world) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 	}
 	return nil, errors.New("connection reset")
+}
+
+// mail notes an email's settings as the body of a request to the route `mail`.
+func (w *world) mail(_ context.Context, r action.Request) (any, *action.Failure) {
+	w.seen["mail"] = append(w.seen["mail"], request{body: w.text(r.Settings)})
+	return nil, nil
 }
 
 func (w *world) counts(routes ...string) (counts []int) {
