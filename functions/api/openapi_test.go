@@ -18,7 +18,7 @@ func TestAnswersFitTheOpenAPIDocument(t *testing.T) {
 	compiler := jsonschema.NewCompiler()
 	r.must(compiler.AddResource("urn:api", decode[any](r, 200, r.send("GET /openapi.json", ""))))
 
-	fill := strings.NewReplacer("{id}", id, "{name}", "main", "{path}", "ship")
+	fill := strings.NewReplacer("{id}", id, "{name}", "main", "{path}", "ship", "{step}", "ship")
 	checked := 0
 	for _, route := range routes() {
 		method, path, _ := strings.Cut(route.pattern, " ")

@@ -25,7 +25,7 @@ func (s *server) tryRetry(c *call) error {
 	if err != nil {
 		return err
 	}
-	name, id := c.r.PathValue("name"), c.r.PathValue("id")
+	name, id := c.r.PathValue("name"), c.r.PathValue("step")
 	plan := release.Workflows[name].Plan
 	if plan == nil || plan.Step(id) == nil || plan.Step(id).Action == nil {
 		return problem(http.StatusNotFound, "there is no workflow named %q with an action %q", name, id)

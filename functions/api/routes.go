@@ -43,7 +43,7 @@ func routes() []route {
 			answers: ok(view.Page[view.WorkflowSummary]{}), serve: (*server).listWorkflows},
 		{pattern: "GET /v1/workflows/{name}", id: "getWorkflow", summary: "Show a workflow's definition", params: []string{"version"},
 			answers: ok(view.Workflow{}), refuses: []int{404}, serve: (*server).getWorkflow},
-		{pattern: "GET /v1/workflows/{name}/steps/{id}/retry", id: "tryRetryPolicy", summary: "Show an action's retry policy and waits, with other settings",
+		{pattern: "GET /v1/workflows/{name}/steps/{step}/retry", id: "tryRetryPolicy", summary: "Show an action's retry policy and waits, with other settings",
 			params: triedSettings, answers: ok(view.Retry{}), refuses: []int{404}, serve: (*server).tryRetry},
 		{pattern: "POST /v1/workflows/{name}/runs", id: "startRun", summary: "Start a run with the body as its input", params: []string{"wait"}, headers: []string{"Idempotency-Key"},
 			body: anyJSON, answers: started, refuses: []int{400, 404, 413}, serve: (*server).startRun},

@@ -111,7 +111,7 @@ type Action struct {
 
 // Retry is the retry policy in force.
 //
-//	GET /v1/workflows/{name}/steps/{id}/retry?attempts=&delay=…   the policy with these settings; nothing is saved
+//	GET /v1/workflows/{name}/steps/{step}/retry?attempts=&delay=…   the policy with these settings; nothing is saved
 type Retry struct {
 	Attempts        int      `json:"attempts"`
 	DelaySeconds    float64  `json:"delay_seconds"`

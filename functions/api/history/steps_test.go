@@ -171,3 +171,43 @@ func TestEveryPageGetsFurtherInNestedLoops(t *testing.T) {
 		t.Errorf("%d steps in %d pages", len(got), pages)
 	}
 }
+
+func TestAStepShowsItsEffect(t *testing.T) {
+	careful := func(e ledger.Effect) ledger.Effect { e.Mode, e.Key = workflow.ModeCareful, "k"; return e }
+	resolved := func(applied bool) map[string]ledger.Change {
+		return map[string]ledger.Change{"": {Resolve: &ledger.Resolution{Applied: applied}}}
+	}
+	doubt, held := careful(ledger.Effect{Doubt: true}), careful(ledger.Effect{Doubt: true, Held: true})
+	for name, c := range map[string]struct {
+		status  ledger.Status
+		effect  ledger.Effect
+		changes map[string]ledger.Change
+		lease   time.Duration
+		want    view.Effect
+	}{
+		"a read":              {status: ledger.Succeeded, effect: ledger.Effect{Mode: workflow.ModeSafe}, want: view.Effect{State: "none"}},
+		"refused":             {status: ledger.Failed, effect: careful(ledger.Effect{}), want: view.Effect{State: "not_applied"}},
+		"a 503":               {status: ledger.Failed, effect: doubt, want: view.Effect{State: "in_doubt", Resolvable: true}},
+		"held":                {status: ledger.Unknown, effect: held, want: view.Effect{State: "held", Resolvable: true}},
+		"held and cancelled":  {status: ledger.Cancelled, effect: held, want: view.Effect{State: "held", Resolvable: true}},
+		"resolved, cancelled": {status: ledger.Cancelled, effect: held, changes: resolved(true), want: view.Effect{State: "applied", Resolved: true, Resolvable: true}},
+		"resolved as unsent":  {status: ledger.Unknown, effect: held, changes: resolved(false), want: view.Effect{State: "not_applied", Resolved: true, Resolvable: true}},
+		"succeeded by word":   {status: ledger.Succeeded, effect: careful(ledger.Effect{Applied: true, Resolved: true}), want: view.Effect{State: "applied", Resolved: true, Resolvable: true}},
+		"succeeded":           {status: ledger.Succeeded, effect: careful(ledger.Effect{Applied: true}), want: view.Effect{State: "applied"}},
+		"skipped since":       {status: ledger.Skipped, effect: careful(ledger.Effect{Applied: true}), want: view.Effect{State: "applied", Resolvable: true}},
+		"being sent":          {status: ledger.Running, effect: careful(ledger.Effect{}), lease: time.Minute, want: view.Effect{State: "in_flight", Resolvable: true}},
+		"its process died":    {status: ledger.Running, effect: careful(ledger.Effect{}), lease: -time.Minute, want: view.Effect{State: "in_doubt", Resolvable: true}},
+	} {
+		r := newRig(t, set("pay"))
+		r.record("pay", func(s *ledger.Step) {
+			if s.Status, s.Effect, s.Changes = c.status, c.effect, c.changes; c.lease != 0 {
+				s.Lease = r.Ledger.Lease(epoch.Add(c.lease))
+			}
+		})
+		step, err := r.Step(t.Context(), r.run, "pay")
+		r.must(err)
+		if c.want.Mode = string(c.effect.Mode); *step.Effect != c.want || string(step.Key) != c.effect.Key {
+			t.Errorf("%s: got %+v under the key %q, want %+v", name, *step.Effect, step.Key, c.want)
+		}
+	}
+}

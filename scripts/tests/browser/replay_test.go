@@ -109,6 +109,7 @@ func TestResolveAnUnknownOutcome(t *testing.T) {
 	b.see("#outcome", "transfer has no known outcome", "Needs a decision")
 	b.click("Resolve and replay")
 	b.see("dialog [data-preview=unresolved]", "transfer")
+	b.count(".resolver input", 3) // With no key, it cannot be sent anyway.
 	b.count("dialog .primary:disabled", 1)
 
 	b.click("It happened")
@@ -134,7 +135,7 @@ func TestResolveInACalledRun(t *testing.T) {
 	b.see(".label.when.taken", "on retriable")
 	b.see(".label.case.taken", "otherwise")
 	b.see("#outcome", "In the called run: pay/transfer")
-	b.see("#writes", "In doubt pay/transfer")
+	b.see("#writes", "Held pay/transfer")
 	b.see("[data-preview=unreached]", "pay/book")
 	b.click("pay/transfer")
 	b.see("h1", "payout")

@@ -17,6 +17,10 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 	b.fill("Try attempts", "12")
 	b.see("#policy [role=alert]", "from 1 to 11")
 	b.fill("Try attempts", "4")
+	b.fill("Try delay", "2h")
+	b.see(".waits", "Before attempt 2 2h", "Before attempt 4 2h")
+	b.fill("Try delay", "400d")
+	b.see("#policy [role=alert]", "Delay must be")
 	b.fill("Try delay", "1m30s")
 	b.see(".waits", "Before attempt 2 1m 30s", "Before attempt 4 6m")
 	b.see("#policy pre", "retry: attempts: 4 delay: 1m30s")
@@ -28,6 +32,9 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 	}
 	s.change("checkout.yaml", "retry: {attempts: 3}", strings.ReplaceAll(strings.TrimSpace(yaml), "\n", "\n    "))
 	b.see("#policy", "attempts 4 this step", "delay 1m30s this step")
+
+	b.fill("Try when", "[]")
+	b.see("#policy", "One attempt, so no waits")
 
 	b.see("#handler", "A failed run starts page-oncall")
 	b.choose("Try another", "notify")
