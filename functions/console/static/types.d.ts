@@ -53,6 +53,7 @@ interface StepNode {
   branches: { if: unknown; steps: StepNode[] }[]; on_failure: Edge[];
   foreach: { policy: string; concurrency: number } | null; gate_timeout_seconds: number | null; calls: string | null;
 }
+interface Kind { kind: string; description: string; children: string | null }
 interface Edge { when: string[]; not_in_doubt: boolean; steps: StepNode[]; then: string; target: string | null }
 interface Action {
   uses: string | null; retry: Retry; timeout_seconds: number; origins: Record<string, string>; undoes: string | null;

@@ -1,5 +1,6 @@
 // Lays a workflow out from top to bottom. Workflows nest and never cross, so each list of steps is
 // a rectangle with a spine: branches stand side by side, and failure paths to the right of their step.
+import { chooses } from "../lib/kinds.js";
 import { bare, takes } from "../lib/plan.js";
 
 /**
@@ -54,7 +55,7 @@ function body(node, records) {
   if (node.branches.length === 0) return { ...blank(CARD.width, CARD.height, CARD.width / 2), cards: [{ x: 0, y: 0, ...CARD, node }] };
   const step = records(node);
   const branches = node.branches.map((branch) => sequence(branch.steps, records));
-  const isSwitch = node.kind === "switch";
+  const isSwitch = chooses(node);
   const fork = CARD.height + 16;
   const top = fork + (isSwitch ? LABEL_HEIGHT + 30 : 20);
   const join = top + Math.max(...branches.map((branch) => branch.height)) + 16;

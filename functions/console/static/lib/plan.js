@@ -1,6 +1,7 @@
 // Finding one's way in a workflow's definition, and in the paths of its steps.
 import { get, route } from "./api.js";
 import { fieldOf } from "./json.js";
+import { isLoop, loadKinds } from "./kinds.js";
 
 /** @typedef {{node: StepNode, loops: string[]}} Placed a step, and the foreach steps around it from the outside in */
 
@@ -8,7 +9,7 @@ import { fieldOf } from "./json.js";
 export function indexSteps(steps, loops = [], found = new Map()) {
   for (const node of steps) {
     found.set(node.id, { node, loops });
-    for (const branch of node.branches) indexSteps(branch.steps, node.foreach ? [...loops, node.id] : loops, found);
+    for (const branch of node.branches) indexSteps(branch.steps, isLoop(node) ? [...loops, node.id] : loops, found);
     for (const edge of node.on_failure) indexSteps(edge.steps, loops, found);
   }
   return found;
@@ -43,7 +44,7 @@ export function summary(node) {
     const method = String(fieldOf(node.settings, "method") ?? "GET");
     return `${method.includes("${{") ? "HTTP" : method.toUpperCase()} ${path}`;
   }
-  const detail = node.calls ?? node.action?.uses ?? (node.kind === "memory" ? fieldOf(node.settings, "op") : "");
+  const detail = node.calls ?? node.action?.uses ?? (node.action ? fieldOf(node.settings, "op") : "");
   return `${node.kind} ${detail ?? ""}`.trim();
 }
 
@@ -52,6 +53,7 @@ const versions = new Map();
 
 /** The definition that a run's latest execution follows. @param {Run} run @returns {Promise<Workflow>} */
 export async function definitionOf(run) {
+  await loadKinds();
   const key = `${run.workflow}@${run.version}`;
   /** @type {Workflow} */
   const workflow = versions.get(key) ?? (await get(route`/workflows/${run.workflow}`, { version: run.version }));

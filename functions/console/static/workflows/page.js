@@ -3,6 +3,7 @@ import { Graph } from "../graph/graph.js";
 import { ApiError, get, route, withQuery } from "../lib/api.js";
 import { duration, plural, shortVersion } from "../lib/format.js";
 import { useResource, useTitle } from "../lib/hooks.js";
+import { chooses, kindOf, loadKinds } from "../lib/kinds.js";
 import { bare, indexSteps, summary } from "../lib/plan.js";
 import { param, setParams, workflowPage } from "../lib/router.js";
 import { Icon } from "../parts/icon.js";
@@ -30,6 +31,7 @@ function Definition({ workflow, node }) {
     ${node.description && html`<p class="text">${node.description}</p>`}
     ${action && html`<${RetryPolicy} workflow=${workflow} id=${node.id} action=${action} />`}
     <dl class="pairs">
+      <dt>Kind</dt><dd><code>${node.kind}</code>: ${kindOf(node)?.description}</dd>
       ${node.if !== null && html`<dt>Runs if</dt><dd><code>${bare(node.if)}</code></dd>`}
       ${action && html`<dt>Idempotency</dt><dd>${protection(action.idempotency)}</dd>`}
       ${action?.idempotency.key != null && html`<dt>Once for each</dt><dd><code>${bare(action.idempotency.key)}</code></dd>`}
@@ -37,7 +39,7 @@ function Definition({ workflow, node }) {
       ${foreach && html`<dt>Items</dt><dd>${foreach.concurrency} at a time; policy <code>${foreach.policy}</code></dd>`}
       ${node.gate_timeout_seconds && html`<dt>Open for</dt><dd>${duration(node.gate_timeout_seconds * 1000)}</dd>`}
       ${node.calls && html`<dt>Calls</dt><dd><a href=${workflowPage(node.calls)}>${node.calls}</a></dd>`}
-      ${node.kind === "switch" && node.branches.map((branch, at) => html`<dt>Case ${at + 1}</dt><dd><code>${branch.if === null ? "otherwise" : bare(branch.if)}</code></dd>`)}
+      ${chooses(node) && node.branches.map((branch, at) => html`<dt>Case ${at + 1}</dt><dd><code>${branch.if === null ? "otherwise" : bare(branch.if)}</code></dd>`)}
     </dl>
     ${node.settings !== null && html`<${Json} label="Settings" value=${node.settings} />`}`;
 }
@@ -76,7 +78,7 @@ function Shown({ workflow }) {
 export function WorkflowPage({ name }) {
   useTitle(name);
   /** @type {import("../lib/hooks.js").Resource<Workflow>} */
-  const workflow = useResource(() => get(route`/workflows/${name}`), name, () => 3000);
+  const workflow = useResource(() => loadKinds().then(() => get(route`/workflows/${name}`)), name, () => 3000);
   if (workflow.error instanceof ApiError && workflow.error.code === "not_found") {
     return html`<${Missing} title="No such workflow">The project has no workflow <code>${name}</code> now.<//>`;
   }
