@@ -21,8 +21,8 @@ type Preview struct {
 	Warnings            []string
 	// These four are as in view.Preview.
 	Ahead, Failing, SameKey, Resendable []string
-	run                     string
-	allowRepeats            bool
+	run                                 string
+	allowRepeats                        bool
 	// work is set if the replay has anything to do, on record or not.
 	work bool
 	// inFlight is set if an attempt of an earlier execution has not ended.
