@@ -46,8 +46,9 @@ var profiles = map[role]struct {
 
 func (r role) kicksReplays() bool { return r == apiRole || r == settleRole || r == replayRole }
 
-// seals is true of the functions that seal values or open them.
-func (r role) seals() bool { return r == stepRole || r == flowRole || r == apiRole }
+// seals is true of the functions that seal values or open them. A replay compares requests that
+// hold secrets, and settle checks a handler's input by their real values. A tick's input has none.
+func (r role) seals() bool { return r != scheduleRole }
 
 // functionName is fixed, because machines that outlive many deploys call functions by name.
 func (d *deployment) functionName(function role) string { return d.name + "-" + string(function) }

@@ -62,7 +62,7 @@ var callers = map[string][]string{
 	"states:ListStateMachines":         {"settle"},
 	"states:ListStateMachineVersions":  {"settle"},
 	"states:DeleteStateMachineVersion": {"settle"},
-	"secretsmanager:GetSecretValue":    {"step", "flow", "api"},
+	"secretsmanager:GetSecretValue":    {"step", "flow", "settle", "replay", "api"},
 	"lambda:InvokeFunction":            {"step", "settle", "replay", "api"},
 }
 
@@ -96,6 +96,8 @@ func TestGrantsGoAsFarAsTheProject(t *testing.T) {
 		{s, "step", read, []string{sealKey, secret("PAY")}},
 		{s, "api", read, []string{sealKey, secret("SHOP_HOOK")}},
 		{s, "flow", read, []string{sealKey}},
+		{s, "settle", read, []string{sealKey}},
+		{s, "replay", read, []string{sealKey}},
 		{s, "schedule", read, nil},
 		{s, "step", invoke, []string{"arn:aws:lambda:eu-west-1:210987654321:function:audit", stacktest.ARN("lambda", "function:resize-image:live")}},
 		{s, "api", invoke, []string{s.Arn(s.Function("replay").ID)}},

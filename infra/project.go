@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/expression"
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
 )
@@ -102,13 +103,21 @@ func (s plannedStep) Warn(words string) {
 	s.project.warnings = append(s.project.warnings, fmt.Sprintf("step %s of %s %s", s.step.ID, s.plan.Name, words))
 }
 
-func (s plannedStep) Text(name string) (text string, known bool) {
-	settings, _ := s.step.Settings.Source().(map[string]any)
-	setting, err := expression.NewValue(settings[name])
+func (s plannedStep) Has(name string) bool {
+	return jsonvalue.At(s.step.Settings.Source(), name) != nil
+}
+
+func (s plannedStep) Value(path ...string) (value any, known bool) {
+	setting, err := expression.NewValue(jsonvalue.At(s.step.Settings.Source(), path...))
 	if err != nil || slices.ContainsFunc(setting.Refs().Roots, func(root string) bool { return root != "vars" }) {
-		return "", false
+		return nil, false
 	}
-	value, err := setting.Eval(expression.Env{"vars": s.project.vars}, expression.Options{})
-	text, isText := value.(string)
-	return text, err == nil && isText
+	value, err = setting.Eval(expression.Env{"vars": s.project.vars}, expression.Options{})
+	return value, err == nil && value != nil
+}
+
+func (s plannedStep) Text(name string) (text string, known bool) {
+	value, _ := s.Value(name)
+	text, known = value.(string)
+	return text, known
 }

@@ -64,6 +64,8 @@ func ActionsOf(sdkPackage, operation string) []string {
 		return []string{"dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}
 	case "s3:ListObjectsV2":
 		return []string{"s3:ListBucket"}
+	case "s3:HeadObject":
+		return []string{"s3:GetObject"}
 	case "s3:DeleteObjects":
 		return []string{"s3:DeleteObject"}
 	case "lambda:Invoke":

@@ -22,14 +22,14 @@ func (b *bench) limits(ctx context.Context) (err error) {
 		return err
 	}
 	defer shop.close()
-	try := func(cases []excess, refuse func(context.Context, *server, excess) (verdict, error)) {
+	try := func(cases []excess, refuse func(context.Context, *server, excess) (rebuff, error)) {
 		for _, c := range cases {
 			if !b.wants(c.name) {
 				continue
 			}
 			ctx, cancel := context.WithTimeout(ctx, time.Minute)
 			s, failed := b.project(shop.url, map[string]string{"main": c.workflow})
-			var got verdict
+			var got rebuff
 			if failed == nil {
 				got, failed = refuse(ctx, s, c)
 			}
@@ -49,21 +49,21 @@ func (b *bench) limits(ctx context.Context) (err error) {
 	return err
 }
 
-type verdict struct {
+type rebuff struct {
 	message string
 	took    time.Duration
 	peakMiB float64
 }
 
-func refuseFile(ctx context.Context, s *server, _ excess) (verdict, error) {
+func refuseFile(ctx context.Context, s *server, _ excess) (rebuff, error) {
 	began := time.Now()
 	check, err := launch(s.dir, nil, s.binary, "check", "main.yaml")
 	if err != nil {
-		return verdict{}, err
+		return rebuff{}, err
 	}
 	defer check.kill()
 	// The peak that Linux reports at an exit counts the parent's memory too, so it is read while the child lives.
-	var got verdict
+	var got rebuff
 	for {
 		got.peakMiB = max(got.peakMiB, check.usage().peakMiB)
 		select {
@@ -80,14 +80,14 @@ func refuseFile(ctx context.Context, s *server, _ excess) (verdict, error) {
 	}
 }
 
-func refuseRun(ctx context.Context, s *server, c excess) (verdict, error) {
+func refuseRun(ctx context.Context, s *server, c excess) (rebuff, error) {
 	if err := s.boot(ctx); err != nil {
-		return verdict{}, err
+		return rebuff{}, err
 	}
 	defer s.kill()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/v1/workflows/main/runs?wait=20s", bytes.NewReader(c.input))
 	if err != nil {
-		return verdict{}, err
+		return rebuff{}, err
 	}
 	request.Header.Set("Expect", "100-continue")
 	if c.gzipped {
@@ -98,7 +98,7 @@ func refuseRun(ctx context.Context, s *server, c excess) (verdict, error) {
 	if err = send(request, &r); err == nil {
 		err = s.follow(ctx, &r, "failed")
 	}
-	got := verdict{r.Error.Category + ": " + r.Error.Message, time.Since(began), s.usage().peakMiB}
+	got := rebuff{r.Error.Category + ": " + r.Error.Message, time.Since(began), s.usage().peakMiB}
 	if answer, ok := errors.AsType[*refusal](err); ok && answer.status/100 == 4 {
 		got.message, err = fmt.Sprintf("%d: %s", answer.status, answer.detail()), nil
 	}

@@ -2,7 +2,7 @@
 
 // Bench builds the reprise binary and measures it from outside.
 //
-//	go run -C scripts/bench . [flags] [race|foreach|waiting|values|limits|disk]...
+//	go run -C scripts/bench . [flags] [race|foreach|waiting|values|files|limits|disk]...
 //
 // With no argument it runs race: Reprise beside Restate and plain Go.
 package main
@@ -35,7 +35,7 @@ type bench struct {
 
 var measurements = map[string]func(*bench, context.Context) error{
 	"race": (*bench).race, "foreach": (*bench).foreach, "waiting": (*bench).waiting,
-	"values": (*bench).values, "limits": (*bench).limits, "disk": (*bench).disk,
+	"values": (*bench).values, "files": (*bench).files, "limits": (*bench).limits, "disk": (*bench).disk,
 }
 
 func main() {
@@ -61,7 +61,7 @@ func (b *bench) run(ctx context.Context, names []string) (err error) {
 	}
 	for _, name := range names {
 		if measurements[name] == nil {
-			return fmt.Errorf("no measurement is called %q: choose from race, foreach, waiting, values, limits, disk", name)
+			return fmt.Errorf("no measurement is called %q: choose from race, foreach, waiting, values, files, limits, disk", name)
 		}
 	}
 	if b.work = os.Getenv(workVariable); b.work == "" {

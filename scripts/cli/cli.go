@@ -115,7 +115,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Write workflows:", a.demo(), a.initProject(), a.dev(), a.check(), a.test(), a.compile(), a.schedule(), a.schema())
-	group("Operate runs, locally or on AWS:", a.start(), a.runs(), a.show(), a.replay(), a.cancel(),
+	group("Operate runs, locally or on AWS:", a.start(), a.runs(), a.show(), a.download(), a.replay(), a.cancel(),
 		a.approvals(), a.decide(true), a.decide(false), a.deadLetters(), a.workflows())
 	return root
 }

@@ -36,7 +36,7 @@ func TestAFailedRunIsReportedEditedAndReplayed(t *testing.T) {
 		t.Errorf("the replay sent %q", sent)
 	}
 	s.cli(0, "show", id, "ship").says("ATTEMPT", "12345678901234567890")
-	s.cli(0, "replay", id, "--from", "start", "--definition", "latest", "--input", `{"zip": 3}`).says("execution 3, from start", "first begun")
+	s.cli(0, "replay", id, "--from", "start", "--definition", "latest", "--input", `{"zip": 3}`, "--allow-repeats").says("execution 3, from start", "first begun")
 	if sent := s.answerWith(http.StatusOK); !slices.Equal(sent, []string{`{"zip":3}`}) {
 		t.Errorf("the replay with new input sent %q", sent)
 	}
@@ -121,7 +121,7 @@ func TestJSONHoldsALargeOutputWhole(t *testing.T) {
 	if run := decoded[view.Run](s.cli(0, "run", "main", "--json", "--input", input, "--idempotency-key", "k")); string(run.Output) != input {
 		t.Errorf("the output is %.80s", run.Output)
 	}
-	s.cli(0, "run", "main", "--idempotency-key", "k").says("293 KiB of JSON")
+	s.cli(0, "run", "main", "--input", input, "--idempotency-key", "k").says("293 KiB of JSON")
 }
 
 func TestMistakesAreNamed(t *testing.T) {

@@ -25,7 +25,7 @@ func TestANewProjectChecksAndPassesItsTests(t *testing.T) {
 	if checked := offline(t, 0, nil, "check", dir); checked.stdout != "ok: 2 workflows\n" {
 		t.Errorf("check says %s", checked.stdout)
 	}
-	offline(t, 0, nil, "test", dir).says("3 tests passed")
+	offline(t, 0, nil, "test", dir).says("4 tests passed")
 	offline(t, exitFailed, nil, "init", dir).says("nothing was written")
 }
 

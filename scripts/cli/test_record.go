@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/scripts/internal/flowtest"
@@ -39,12 +39,15 @@ func (a *app) writeTest(ctx context.Context, server *remote, run, dir, out strin
 	if err != nil {
 		return err
 	}
-	screen := terminal.New(a.stdout)
+	screen, dir := terminal.New(a.stdout), filepath.Dir(file)
 	if out == "-" {
-		screen = terminal.New(a.stderr)
+		screen, dir = terminal.New(a.stderr), project.Dir
 		_, err = a.stdout.Write(text)
-	} else if err = createTest(file, text); err == nil {
+	} else if err = createFile(file, text); err == nil {
 		screen.Print(terminal.Plain.Linef("wrote %s", file))
+	}
+	if err == nil {
+		err = saveFiles(screen, dir, recording.Files())
 	}
 	if err != nil || result.Passed {
 		return cmp.Or(err, screen.Err())
@@ -53,13 +56,17 @@ func (a *app) writeTest(ctx context.Context, server *remote, run, dir, out strin
 	return errors.New("the test does not end as the run did: the workflow may have changed since")
 }
 
-func createTest(name string, text []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists already: remove it, or name another file with --out", name)
-	} else if err != nil {
-		return err
+// saveFiles writes the files that a recorded test reads. Their names follow from their content.
+func saveFiles(screen *terminal.Screen, dir string, files map[string][]byte) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, files[name], 0o666); err != nil {
+			return err
+		}
+		screen.Print(terminal.Plain.Linef("wrote %s", path))
 	}
-	_, err = file.Write(text)
-	return errors.Join(err, file.Close())
+	return nil
 }

@@ -2,7 +2,11 @@ package action
 
 // Planned is a step as a deploy sees it, before any run.
 type Planned interface {
-	// Text gives a setting that is written out, or made from vars alone.
+	// Has reports whether the step gives the setting.
+	Has(setting string) bool
+	// Value gives a setting, or a part of one, that is written out or made from vars alone.
+	Value(path ...string) (value any, known bool)
+	// Text is Value for a setting that is text.
 	Text(setting string) (text string, known bool)
 	// Warn tells whoever deploys. The words follow "step X of Y".
 	Warn(words string)

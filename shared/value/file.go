@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -77,6 +78,12 @@ func TypeOf(name string) (string, bool) {
 	}
 	mediaType, err := base64.RawURLEncoding.DecodeString(parts[1])
 	return string(mediaType), err == nil
+}
+
+// Named reports whether a file's Name is that of content with this SHA-256, in hex.
+func Named(name, sum string) bool {
+	digest, _, _ := strings.Cut(name, "-")
+	return strings.HasPrefix(strings.ToLower(sum), digest)
 }
 
 var fileName = regexp.MustCompile(`^[0-9a-f]{32}-([\w-]{1,600})$`)

@@ -30,6 +30,7 @@ tests:
     mock:
       pay: [{status: 500}, {status: 201}]
     expect:
+      status: failed
       steps: {pay: unknown}
     replay:
       resolve:

@@ -1,7 +1,6 @@
 package email
 
 import (
-	"net/mail"
 	"os"
 	"slices"
 
@@ -51,21 +50,31 @@ func grants(steps []action.Planned, own action.OwnARN) []action.Grant {
 		Actions: []string{"ses:SendEmail"}, Resources: []string{own("ses", "identity/*"), own("ses", "configuration-set/*")},
 		Wildcard: `.*:ses:.*`, Reason: "The verified identity behind a sender is not known here. Where the senders are known, a condition allows only them.",
 	}
+	if slices.ContainsFunc(steps, func(step action.Planned) bool { return step.Has("attachments") }) {
+		// SES asks for this where a message comes as MIME, and may take one with attachments for such.
+		grant.Actions = append(grant.Actions, "ses:SendRawEmail")
+	}
 	var senders []string
 	for _, step := range steps {
-		sender, isKnown := step.Text("from")
+		from, isKnown := step.Value("from")
+		if !isKnown {
+			// A name that comes from the run does not change who sends.
+			from, isKnown = step.Value("from", "address")
+		}
 		if !isKnown {
 			return []action.Grant{grant}
 		}
-		senders = append(senders, sender)
+		if sender, err := Sender(from); err == nil {
+			senders = append(senders, sender)
+		} else {
+			step.Warn("can send no mail, so nothing is granted for it: " + err.Error())
+		}
+	}
+	if len(senders) == 0 {
+		return nil
 	}
 	slices.Sort(senders)
 	senders = slices.Compact(senders)
-	for i, sender := range senders {
-		if parsed, err := mail.ParseAddress(sender); err == nil {
-			senders[i] = parsed.Address
-		}
-	}
 	grant.Conditions = map[string]map[string][]string{"StringEqualsIgnoreCase": {"ses:FromAddress": senders}}
 	return []action.Grant{grant}
 }

@@ -24,19 +24,19 @@ func (r *Reporter) Heading(run *view.Run) {
 	r.Screen.Print(heading)
 }
 
-// Verdict is one line on how a run's last execution stands.
-func (r *Reporter) Verdict(run *view.Run) {
-	verdict := append(line{looks[run.Status].mark(), bold.Text(run.Workflow + " ")}, looks[run.Status].style.Text(run.Status))
+// Standing is one line on how a run's last execution stands.
+func (r *Reporter) Standing(run *view.Run) {
+	standing := append(line{looks[run.Status].mark(), bold.Text(run.Workflow + " ")}, looks[run.Status].style.Text(run.Status))
 	if spent := took(lastExecution(run).StartedAt, run.EndedAt); spent != "" {
-		verdict = append(verdict, dim.Text(" after "+spent))
+		standing = append(standing, dim.Text(" after "+spent))
 	}
-	r.Screen.Print(verdict)
+	r.Screen.Print(standing)
 }
 
 // Outcome tells how a run ended: its output, or what failed and how to replay it.
 func (r *Reporter) Outcome(ctx context.Context, run *view.Run) {
 	r.Screen.Print(nil)
-	r.Verdict(run)
+	r.Standing(run)
 	if run.Status == view.Succeeded {
 		r.printValue("", run.Output)
 		r.noteLetters(ctx, run)
@@ -106,6 +106,7 @@ func (r *Reporter) Advise(ctx context.Context, run *view.Run) {
 	case run.Trigger.Kind == "call" && client.StatusOf(err) == http.StatusConflict:
 		r.Suggest("Replay the run that called it:", "replay", string(run.Trigger.Run))
 	case err == nil && r.AdviseOn(preview, "replay", run.ID):
+		r.offerResend(ctx, run, preview)
 	case run.Error == nil:
 		r.Suggest("Replay what is left of it:", "replay", run.ID)
 	case run.Error.Category.Permanent():
@@ -113,6 +114,16 @@ func (r *Reporter) Advise(ctx context.Context, run *view.Run) {
 		r.Screen.Print(dim.Linef("Add --definition latest for a changed workflow, or --edit or --input for changed data."))
 	default:
 		r.Suggest("Replay it from the failed step:", "replay", run.ID)
+	}
+}
+
+// offerResend is for steps held in mode careful, which alone may be sent again without a resolve.
+func (r *Reporter) offerResend(ctx context.Context, run *view.Run, held *view.Preview) {
+	if len(held.Unresolved) == 0 {
+		return
+	}
+	if allowed, err := r.API.Preview(ctx, run.ID, view.ReplayRequest{AllowRepeats: true}); err == nil && len(allowed.Unresolved) == 0 {
+		r.Suggest("Or send it again under the same key. It may happen twice, unless the service honours keys:", "replay", run.ID, "--allow-repeats")
 	}
 }
 
@@ -154,4 +165,12 @@ func (r *Reporter) printValue(label string, value json.RawMessage) {
 		lines = append(lines, plain.Linef("  %s", row))
 	}
 	r.Screen.Print(lines...)
+	if files := client.FilesIn(value); len(files) > 0 {
+		first, which := files[0], "the file"
+		if len(files) > 1 {
+			which = fmt.Sprintf("the first of these %d files", len(files))
+		}
+		r.Screen.Print(nil)
+		r.Suggest(fmt.Sprintf("Save %s (%s of %s):", which, humanize.IBytes(uint64(first.Bytes)), first.Type), "download", first.Route(), "--out", "FILE")
+	}
 }

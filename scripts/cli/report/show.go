@@ -12,7 +12,7 @@ import (
 
 // Run prints a run with the given steps, and what can be done about it.
 func (r *Reporter) Run(ctx context.Context, run *view.Run, steps []view.Step) error {
-	r.Verdict(run)
+	r.Standing(run)
 	var facts fields
 	facts.add("Run", run.ID)
 	facts.add("Started", r.moment(run.StartedAt))

@@ -172,7 +172,7 @@ func (c *Client) do(out *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-// redirect is an error for every request but that of a large value.
+// redirect is an error for every request but that of a large value or file.
 type redirect struct{ link *url.URL }
 
 func (r *redirect) Error() string {

@@ -91,7 +91,12 @@ func (c *Client) Value(ctx context.Context, value json.RawMessage) (json.RawMess
 		return value, nil
 	}
 	// Cleaning roots the route, so that it cannot change the host that gets the credentials.
-	body, err := c.send(ctx, request{method: http.MethodGet, route: path.Clean("/" + ref.Route)})
+	return c.fetch(ctx, path.Clean("/"+ref.Route))
+}
+
+// fetch follows a redirect to the store's own link, which gets no credentials.
+func (c *Client) fetch(ctx context.Context, route string) ([]byte, error) {
+	body, err := c.send(ctx, request{method: http.MethodGet, route: route})
 	moved, isMoved := errors.AsType[*redirect](err)
 	if !isMoved {
 		return body, err

@@ -74,7 +74,7 @@ func (p *play) watch(ctx context.Context, run *view.Run, expected string) error 
 	if err != nil {
 		return err
 	}
-	p.Verdict(ended)
+	p.Standing(ended)
 	if ended.Status != expected {
 		return fmt.Errorf("the demo went wrong: the run should have %s, and has %s", expected, ended.Status)
 	}

@@ -150,7 +150,7 @@ func (p *Project) try(ctx context.Context, in injection) (Trial, error) {
 	trial.Fate, trial.Replay = in.fate(hit), in.replayed(after)
 	doubtful := in.fault.inDoubt || in.fault.response.Status >= http.StatusInternalServerError
 	trial.DependsOnKey = doubtful && slices.ContainsFunc(after.sent, func(s sent) bool {
-		return s.name == in.at.name && s.request.Mode == workflow.ModeKey && s.request.EarlierDoubt
+		return s.name == in.at.name && s.request.Mode.SendsKey() && s.request.EarlierDoubt
 	})
 	return trial, nil
 }

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
@@ -110,7 +112,7 @@ func (d *draft) write(rehearsed []*outcome) ([]byte, *Test, error) {
 	text := fmt.Appendf(nil, "# Recorded from a run of %s. Read it before you commit it: it holds that run's data.\n%s",
 		d.Run.StartedAt.UTC().Format(time.DateOnly), body)
 	document := yamldoc.NewDocument(d.file, text)
-	tests := d.project.read(document)
+	tests := d.project.read(document, d.Files())
 	if problems := document.Problems(); len(problems) > 0 {
 		return nil, nil, fmt.Errorf("run %s does not make a test: %s", d.Run.ID, problems[0].Message)
 	}
@@ -148,6 +150,15 @@ func (d *draft) held(attempt view.Attempt) bool {
 	return err != nil && err.Category == failure.UnknownOutcome
 }
 
+// heldAtOnce reports whether the action holds this doubt, with no check that might settle it.
+func heldAtOnce(action *workflow.Action, doubt *view.Error) bool {
+	cause := &failure.Error{Category: doubt.Category, InDoubt: true}
+	if doubt.Status != nil {
+		cause.Status = *doubt.Status
+	}
+	return action.Idempotency.Check == nil && action.HoldsDoubt(cause)
+}
+
 // replay works out a replay's request from what it led to, since the request is not on record.
 func (d *draft) replay(execution int, rehearsed []*outcome) object {
 	var request, resolve object
@@ -159,13 +170,12 @@ func (d *draft) replay(execution int, rehearsed []*outcome) object {
 		if planned == nil || planned.Action == nil {
 			continue
 		}
-		unguarded := planned.Action.Idempotency.Mode == workflow.ModeNone && planned.Action.Idempotency.Check == nil
 		for i, attempt := range step.Attempts {
 			if attempt.Error == nil || !attempt.Error.InDoubt || d.executionAt(attempt.StartedAt) >= execution {
 				continue
 			}
 			if i+1 < len(step.Attempts) {
-				if d.executionAt(step.Attempts[i+1].StartedAt) == execution && (unguarded || d.held(attempt)) {
+				if d.executionAt(step.Attempts[i+1].StartedAt) == execution && (heldAtOnce(planned.Action, attempt.Error) || d.held(attempt)) {
 					resolve = resolve.with(step.name, object{}.with("applied", false))
 				}
 			} else if step.Status == view.Succeeded && d.executionAt(step.EndedAt) == execution {
@@ -198,7 +208,7 @@ func (d *draft) expect(position int, rehearsed *outcome) object {
 	if position < len(d.Run.Executions)-1 {
 		return expect
 	}
-	if output := d.value(d.Run.Output); execution.Status == view.Succeeded && lenient {
+	if output := d.expected(d.Run.Output); execution.Status == view.Succeeded && lenient {
 		expect = expect.with("output", loosened(output, treeOf(rehearsed.run.Output)))
 	} else if execution.Status == view.Succeeded {
 		expect = expect.with("output", output)
@@ -224,14 +234,18 @@ func attemptsByStep(steps []recorded) map[string]int {
 	return counts
 }
 
-// loosened is the recorded value, with $any for each scalar that differs from run to run.
+// loosened is the recorded value, with $any for each scalar or file that differs from run to run.
 func loosened(recorded, again any) any {
 	switch recorded := recorded.(type) {
 	case map[string]any:
+		sum, _ := recorded[sha256Key].(string)
+		if file, isFile := client.FileOf(again); isFile && sum != "" && !value.Named(file.Name, sum) {
+			return map[string]any{anyKey: true}
+		}
 		other, _ := again.(map[string]any)
 		fields := maps.Clone(recorded)
-		for key, value := range recorded {
-			fields[key] = loosened(value, other[key])
+		for key, inner := range recorded {
+			fields[key] = loosened(inner, other[key])
 		}
 		return fields
 	case []any:

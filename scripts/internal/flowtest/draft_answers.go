@@ -59,7 +59,7 @@ func (d *draft) timed(answer object, took, timeout time.Duration) object {
 }
 
 func (d *draft) success(step recorded, planned *workflow.Step) object {
-	output := d.value(step.Output)
+	output := d.mocked(step.Output)
 	fields, _ := output.(map[string]any)
 	headers, _ := fields["headers"].(map[string]any)
 	switch {
@@ -67,7 +67,7 @@ func (d *draft) success(step recorded, planned *workflow.Step) object {
 		return object{}
 	case planned.Action.Sensitive:
 		return object{}.with("output", d.standIn(step))
-	case planned.Kind != workflow.HTTP || headers == nil || d.headers && !readsBack(headers, fields["body"]):
+	case planned.Kind != workflow.HTTP || headers == nil || fields["cookies"] != nil || d.headers && !readsBack(headers, fields["body"]):
 		return object{}.with("output", output)
 	}
 	answer := object{}.with("status", fields["status"])

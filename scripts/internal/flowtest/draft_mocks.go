@@ -82,7 +82,7 @@ func (d *draft) checks(step recorded, planned *workflow.Step) (answers []any) {
 		case !retried && (last && step.Status == view.Unknown || d.held(attempt)):
 			answers = append(answers, object{}.with("status", http.StatusServiceUnavailable))
 		case last && (step.Status == view.Succeeded || step.Status == view.Undone):
-			answers = append(answers, object{}.with("output", d.value(step.Output)))
+			answers = append(answers, object{}.with("output", d.mocked(step.Output)))
 		default:
 			answers = append(answers, object{}.with("status", http.StatusNotFound))
 		}

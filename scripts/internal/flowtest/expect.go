@@ -23,13 +23,18 @@ type check func(*matcher, *outcome)
 var runStatuses = []string{view.Succeeded, view.Failed, view.Waiting, view.Cancelled}
 
 func (r *reader) expectation(stage *yamldoc.Node, isReplay bool) expectation {
-	n := stage.Get("expect")
+	n := r.withDigests(stage.Get("expect"))
 	known := []string{"status", "output", "error", "attempts", "steps", "requests", "dead_letters", "handler", "log", "took", "refused"}
 	if isReplay {
 		known = append(known, "preview")
 	}
-	if r.keys(n, `"expect"`, known...); n == nil || len(n.Entries) == 0 {
-		return expectation{checks: []check{r.expectStatus(&yamldoc.Node{Position: stage.Position, Kind: yamldoc.String, Text: view.Succeeded})}}
+	r.keys(n, `"expect"`, known...)
+	e := expectation{refused: n.Get("refused")}
+	if n.Get("status") == nil && e.refused == nil {
+		e.checks = []check{r.expectStatus(&yamldoc.Node{Position: stage.Position, Kind: yamldoc.String, Text: view.Succeeded})}
+	}
+	if n == nil {
+		return e
 	}
 	readers := map[string]func(*yamldoc.Node) check{
 		"status": r.expectStatus, "output": r.expectOutput, "error": r.expectError,
@@ -37,7 +42,6 @@ func (r *reader) expectation(stage *yamldoc.Node, isReplay bool) expectation {
 		"requests": r.byStep("requests", r.expectRequests), "dead_letters": r.expectLetters,
 		"handler": r.expectHandler, "log": r.expectLog, "took": r.expectTook, "preview": r.expectPreview,
 	}
-	e := expectation{refused: n.Get("refused")}
 	if e.refused != nil && e.refused.Kind != yamldoc.String {
 		r.Expected(e.refused, `"refused"`, "a part of the refusal's text")
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/reprise/reprise/shared/view"
-	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
@@ -83,8 +82,8 @@ func (r *reader) expectRequests(want *yamldoc.Node, t target, subject string) ch
 		settings, keys, keyless := []any{}, map[string]bool{}, false
 		for _, s := range o.sent {
 			if s.request.Check == t.check && t.matches(s.site) {
-				settings, keys[s.request.Key] = append(settings, treeOf(s.request.Settings)), true
-				keyless = keyless || s.request.Mode != workflow.ModeKey
+				settings, keys[s.request.Key] = append(settings, s.settings()), true
+				keyless = keyless || !s.request.Mode.SendsKey()
 			}
 		}
 		if m.match(count, subject, treeOf(len(settings)), exactly); len(settings) == 0 && count == nil {

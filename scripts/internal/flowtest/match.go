@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
@@ -60,6 +61,8 @@ func (m *matcher) match(want *yamldoc.Node, subject string, got any, strict stri
 	case len(want.Entries) == 1 && want.Get(anyKey).Value() == true:
 	case len(want.Entries) == 1 && want.Get(containsKey) != nil:
 		m.contains(want.Get(containsKey), subject, got)
+	case want.Get(sha256Key) != nil:
+		m.file(want, subject, got)
 	case want.Kind == yamldoc.Map && isMap:
 		m.matchMap(want, subject, fields, strict)
 	case want.Kind == yamldoc.List && isList && len(want.Items) == len(items):
@@ -80,7 +83,8 @@ func (m *matcher) matchMap(want *yamldoc.Node, subject string, fields map[string
 			m.add(entry.Key.Position, inner, string(jsonOf(entry.Value)), nothing)
 		}
 	}
-	if strict == partly {
+	// A test cannot know a file's route.
+	if _, isFile := client.FileOf(fields); strict == partly || isFile && len(want.Entries) > 0 {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {

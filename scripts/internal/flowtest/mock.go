@@ -1,6 +1,7 @@
 package flowtest
 
 import (
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
@@ -113,17 +115,36 @@ func (r *reader) answer(n *yamldoc.Node, t target) answer {
 		return a
 	case n.Get("output") != nil:
 		r.without(n, `cannot stand beside "output"`, "status", "body", "headers")
-		a.output, a.hasOutput = n.Get("output").Value(), true
+		a.output, a.hasOutput = r.withFiles(n.Get("output")), true
 	case !speaksHTTP(t.step.Kind) && !t.check:
 		r.without(n, "is for http and slack steps: answer this "+string(t.step.Kind)+" step with {output} or {fail}", "status", "body", "headers")
 	default:
-		a.response.Body, a.response.Headers = n.Get("body").Value(), map[string]string{}
-		for _, header := range r.entries(n.Get("headers"), `"headers"`) {
-			a.response.Headers[header.Key.Text] = r.text(header.Value, "a header")
-		}
+		a.response.Body, a.response.Repeated = r.body(n.Get("body")), r.headers(n.Get("headers"))
 	}
 	r.without(n, `needs "fail" beside it`, "message", "in_doubt", "retry_after")
 	return a
+}
+
+func (r *reader) body(n *yamldoc.Node) any {
+	body := r.withFiles(n)
+	if _, isFile := body.(*value.File); !isFile && value.Holds[*value.File](body) {
+		r.Errorf(n.Position, `a file must be the whole "body": JSON cannot hold one`)
+	}
+	return body
+}
+
+// headers takes a list for a header that comes more than once.
+func (r *reader) headers(n *yamldoc.Node) http.Header {
+	headers := http.Header{}
+	for _, header := range r.entries(n, `"headers"`) {
+		if absent(header.Value) {
+			headers.Add(header.Key.Text, "")
+		}
+		for _, item := range oneOrMany(header.Value) {
+			headers.Add(header.Key.Text, r.text(item, "a header"))
+		}
+	}
+	return headers
 }
 
 func (r *reader) without(n *yamldoc.Node, why string, keys ...string) {

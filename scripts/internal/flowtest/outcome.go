@@ -118,7 +118,7 @@ func isRef(value json.RawMessage) bool {
 }
 
 func (y *play) whole(ctx context.Context, value ledger.Value) json.RawMessage {
-	text, err := y.box.Ledger.Show(ctx, value, "/v1")
+	text, err := y.box.Ledger.Show(ctx, value, y.box.History.Prefix)
 	y.note(err)
 	return text
 }

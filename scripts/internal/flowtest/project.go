@@ -61,7 +61,7 @@ func Load(path string, nodes node.Registry) (*Project, error) {
 		return nil, err
 	}
 	for _, document := range documents {
-		p.Tests = append(p.Tests, p.read(document)...)
+		p.Tests = append(p.Tests, p.read(document, nil)...)
 		p.Problems = append(p.Problems, document.Problems()...)
 	}
 	if info.IsDir() || isTestFile {

@@ -50,6 +50,8 @@ type reader struct {
 	*yamldoc.Document
 	// plans are the tested workflow and those that it reaches; none if it is unknown or invalid.
 	plans []*workflow.Plan
+	// unsaved has the files of a draft, which are not on disk yet.
+	unsaved map[string][]byte
 }
 
 var (
@@ -58,8 +60,8 @@ var (
 	replayKeys  = []string{"after", "from", "definition", "input", "edit", "resolve", "allow_repeats", "mock", "cancel_after", "expect"}
 )
 
-func (p *Project) read(document *yamldoc.Document) []*Test {
-	r, root := &reader{Document: document}, document.Root
+func (p *Project) read(document *yamldoc.Document, unsaved map[string][]byte) []*Test {
+	r, root := &reader{Document: document, unsaved: unsaved}, document.Root
 	if root == nil {
 		return nil
 	}

@@ -23,6 +23,8 @@ type Recording struct {
 	// steps are the actions and the gates.
 	steps    []recorded
 	redactor secret.Redactor
+	// files has the content of the files in its values, by name.
+	files map[string][]byte
 }
 
 // Fetch reads a run that has ended, or waits at a gate.
@@ -34,7 +36,7 @@ func Fetch(ctx context.Context, api *client.Client, id string) (*Recording, erro
 	if run.Status == view.Running {
 		return nil, fmt.Errorf("run %s is still running: make a test of it once it has ended", id)
 	}
-	r := &Recording{Run: run, api: api}
+	r := &Recording{Run: run, api: api, files: map[string][]byte{}}
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, secret.EnvPrefix) {
 			r.redactor.Add(value)
@@ -82,10 +84,13 @@ func (r *Recording) fetchSteps(ctx context.Context, run string, from origin) err
 	return nil
 }
 
-// fetchValues puts large values in place, and masks the credentials in them.
+// fetchValues puts large values in place, fetches their files, and masks the credentials in them.
 func (r *Recording) fetchValues(ctx context.Context, values ...*json.RawMessage) error {
 	for _, value := range values {
 		whole, err := r.api.Value(ctx, *value)
+		if err == nil {
+			err = r.fetchFiles(ctx, whole)
+		}
 		if err != nil {
 			return err
 		}

@@ -116,7 +116,7 @@ func TestNothingReachesAServer(t *testing.T) {
   - {id: a, http: {url: "URL/http"}}
   - {id: b, slack: {webhook: "URL/slack", text: hi}}
   - {id: c, uses: fetch}`, "URL", server.URL),
-		"main_test.yaml": "tests: [{name: offline, expect: {error: {step: c, message: does not reach the network}}}]",
+		"main_test.yaml": "tests: [{name: offline, expect: {status: failed, error: {step: c, message: does not reach the network}}}]",
 	}), fetch)
 	must(t, project.Chaos(t.Context(), passing(t, project)))
 }

@@ -88,7 +88,7 @@ func New(config Config) *Sandbox {
 		Nodes:   config.Nodes, Secrets: config.Secrets,
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	})
-	s.History = history.Reader{Ledger: s.Ledger, Clock: s.Clock}
+	s.History = history.Reader{Ledger: s.Ledger, Clock: s.Clock, Prefix: "/v1"}
 	return s
 }
 

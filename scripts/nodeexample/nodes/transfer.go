@@ -25,7 +25,7 @@ type receipt struct {
 	Status string `json:"-" xml:"status"`
 }
 
-// transfer pays through a bank that speaks XML, and that gives its verdict in the body.
+// transfer pays through a bank that speaks XML, and that says in the body whether it paid.
 var transfer = node.Define("transfer", func(ctx context.Context, call node.Call, in order) (out receipt, err error) {
 	in.Reference = call.Key
 	body, err := xml.Marshal(in)

@@ -23,6 +23,18 @@ type client struct {
 // send takes headers as names and values in turn.
 func (c client) send(status int, method, path, body string, headers ...string) gjson.Result {
 	c.Helper()
+	_, answer := c.exchange(status, method, path, body, headers...)
+	return gjson.ParseBytes(answer)
+}
+
+// reply is what is left of a response once its body is read.
+type reply struct {
+	Header  http.Header
+	Request *http.Request
+}
+
+func (c client) exchange(status int, method, path, body string, headers ...string) (reply, []byte) {
+	c.Helper()
 	request, err := http.NewRequestWithContext(c.Context(), method, c.url+path, strings.NewReader(body))
 	if err != nil {
 		c.Fatal(err)
@@ -42,7 +54,7 @@ func (c client) send(status int, method, path, body string, headers ...string) g
 	if err != nil || response.StatusCode != status {
 		c.Fatalf("%s %s answered %d, want %d: %.500s (%v)", method, path, response.StatusCode, status, answer, err)
 	}
-	return gjson.ParseBytes(answer)
+	return reply{response.Header, response.Request}, answer
 }
 
 func (c client) get(path string) gjson.Result {

@@ -20,7 +20,8 @@ import (
 
 func TestOnAWS(t *testing.T) {
 	project, shop := writeProject(t), openShop(t)
-	d, laptop := deploy(t, project, shop.url), serveLocally(t, project, shop.url)
+	d := deploy(t, project, shop.url)
+	laptop, _ := serveLocally(t, project, shop.url, t.TempDir())
 	run := func(name string, test func(client)) {
 		t.Run(name, func(t *testing.T) {
 			shop.reset()
@@ -51,6 +52,16 @@ func TestOnAWS(t *testing.T) {
 	run("gate", onBoth(gate))
 	run("cancel", onBoth(cancel))
 	run("parallel, call, switch, wait and Retry-After", onBoth(branches))
+	run("files, through a restart", func(c client) {
+		relayFiles(c, shop, func() client {
+			for _, role := range []string{"flow", "settle", "api"} {
+				d.install(c.T, role, role)
+			}
+			d.install(c.T, "step", "step-on-loopback")
+			return c
+		})
+	})
+	run("secrets in a handler's input and in a bulk replay", func(c client) { secretsOutsideSteps(c, shop) })
 	run("a throttled and a crashed function", d.mishapsCostNoAttempt)
 	run("a doubled tick", d.doubledTick)
 	run("a webhook", d.webhook)
@@ -59,6 +70,27 @@ func TestOnAWS(t *testing.T) {
 	run("the smoke test", d.smokeTest)
 	run("logs and metrics", d.logsAndMetrics)
 	run("the sweep", d.sweep)
+}
+
+func TestFilesOnALaptop(t *testing.T) {
+	project, shop, data := writeProject(t), openShop(t), t.TempDir()
+	address, stop := serveLocally(t, project, shop.url, data)
+	relayFiles(client{T: t, url: address}, shop, func() client {
+		stop()
+		address, _ = serveLocally(t, project, shop.url, data)
+		return client{T: t, url: address}
+	})
+}
+
+// secretsOutsideSteps has the settle and the replay function use the seal key.
+func secretsOutsideSteps(c client, shop *shop) {
+	run := c.start("sign-in", `{"token": "t0ps3cret"}`)
+	c.await(run, "failed")
+	eventually(c.T, "the handler succeeds", func() bool { return c.get("/v1/runs?workflow=note-session").Get("items.0.status").Str == "succeeded" })
+	shop.mend()
+	c.send(http.StatusAccepted, "POST", "/v1/replays", `{"workflow": "sign-in"}`)
+	eventually(c.T, "the bulk replay reaches the run", func() bool { return c.get("/v1/runs/"+run).Get("executions.#").Int() == 2 })
+	c.await(run, "succeeded")
 }
 
 func (d *deployment) mishapsCostNoAttempt(c client) {

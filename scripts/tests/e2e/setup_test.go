@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -144,23 +145,24 @@ func mustCall(t *testing.T, moto, service, path string, body fields, headers ...
 	}
 }
 
-// serveLocally starts what `reprise dev` runs, and returns its address.
-func serveLocally(t *testing.T, project, shop string) string {
+// serveLocally starts what `reprise dev` runs, on the data in a folder.
+func serveLocally(t *testing.T, project, shop, data string) (address string, stop func()) {
 	server, err := local.Start(local.Config{
-		Dir: project, Data: t.TempDir(), Listen: "127.0.0.1:0", Secrets: secrets,
+		Dir: project, Data: data, Listen: "127.0.0.1:0", Secrets: secrets,
 		Getenv: func(name string) (string, bool) { return shop, name == "REPRISE_VAR_SHOP" },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, stop := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- server.Serve(ctx) }()
-	t.Cleanup(func() {
-		stop()
+	stop = sync.OnceFunc(func() {
+		cancel()
 		if err := <-served; err != nil {
 			t.Error(err)
 		}
 	})
-	return server.URL
+	t.Cleanup(stop)
+	return server.URL, stop
 }

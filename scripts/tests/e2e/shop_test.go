@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 
@@ -68,6 +69,8 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "shipping is down", http.StatusServiceUnavailable)
 	case path == "/notify" && broken && gjson.GetBytes(body, "customer").Str == "bad":
 		http.Error(w, "no such customer", http.StatusUnprocessableEntity)
+	case strings.HasPrefix(path, "/files/"):
+		serveFile(w, r, body)
 	case path == "/missing":
 		http.NotFound(w, r)
 	case path == "/busy" && first:

@@ -6,7 +6,8 @@ steps:
       - when: [not_found]
         steps: [{id: tell, slack: {webhook: "${{ secrets.HOOK }}", text: gone}}]
         then: fail
-  - {id: keyed, http: {method: POST, url: "https://shop.example"}}
+  - {id: keyed, http: {method: POST, url: "https://shop.example"}, idempotency: key}
+  - {id: careful, http: {method: POST, url: "https://shop.example"}}
   - {id: bare, http: {method: POST, url: "https://shop.example"}, idempotency: none}
   - id: checked
     http: {method: POST, url: "https://shop.example"}

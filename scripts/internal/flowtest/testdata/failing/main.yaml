@@ -1,4 +1,4 @@
 steps:
-  - {id: ship, http: {method: POST, url: "https://shop.example/ship", body: {order: 7}}}
+  - {id: ship, http: {method: POST, url: "https://shop.example/ship", body: {order: 7}}, idempotency: key}
   - {id: note, log: shipped}
 output: ${{ steps.ship.output.body }}

@@ -10,4 +10,4 @@ tests:
     expect: {output: [200, {$ref: own}, mocked, 0]}
   - name: an email is checked
     input: {to: nobody}
-    expect: {error: {step: mail, category: bad_request}}
+    expect: {status: failed, error: {step: mail, category: bad_request}}

@@ -25,6 +25,7 @@ tests:
       each[2].deliver/send: {status: 422, after: 5s}
       page: [500, 200]
     expect:
+      status: failed
       error: {step: "each[2].deliver", status: 422}
       handler: {workflow: alarm, status: succeeded}
       requests:
@@ -38,6 +39,7 @@ tests:
       deliver: {output: stood in}
       each[2].deliver: [{fail: unavailable, after: 1s}, {output: later}]
     expect:
+      status: failed
       error: {step: "each[2].deliver", category: unavailable, in_doubt: true}
       steps: {"each[0].deliver": {input: {to: a}}, send: not_reached}
     replay:

@@ -15,7 +15,7 @@ tests:
       output: {status: 201, headers: {location: /pay/1}, body: null}
   - name: a check cannot tell
     mock: {pay: {fail: crash}, pay.check: 500}
-    expect: {error: unknown_outcome}
+    expect: {status: failed, error: unknown_outcome}
   - name: a doubt can be ruled out
     mock:
       pay: [{fail: network, in_doubt: false, retry_after: 1h}, {}]
@@ -24,7 +24,7 @@ tests:
     mock:
       pay: {body: {ok: false}}
       pay.check: 404
-    expect: {error: {category: rejected, status: 200}}
+    expect: {status: failed, error: {category: rejected, status: 200}}
   - name: a request that cannot be built fails as in production
     vars: {API: nowhere}
-    expect: {error: {step: login, category: bad_request, message: url must start}, requests: {login: 0}}
+    expect: {status: failed, error: {step: login, category: bad_request, message: url must start}, requests: {login: 0}}

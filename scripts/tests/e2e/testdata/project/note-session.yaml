@@ -1,0 +1,3 @@
+input: {type: object, required: [run]}
+steps:
+  - {id: note, set: noted}

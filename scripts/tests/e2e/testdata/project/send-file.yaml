@@ -1,0 +1,3 @@
+steps:
+  - {id: put, http: {method: PUT, url: "${{ vars.SHOP }}/files/${{ input.name }}", body: "${{ input.file }}"}}
+output: ${{ input.file }}
