@@ -101,14 +101,18 @@ func (w *world) checkPromisedRequest(step *seenStep) {
 }
 
 // checkPromisedStart objects to a write that a replay comes to and may not send, since the preview
-// should have asked for a resolution or for allow_repeats. Only time, which lets a key lapse, and
-// another run with the same business key can excuse that.
+// should have asked for a resolution or for allow_repeats. Only time, which lets a key lapse, another
+// run with the same business key, and a request that rests on other steps can excuse that.
 func (w *world) checkPromisedStart(before, after *ledger.Step) {
 	p := w.root(after.Run).promise
 	if p == nil || after.Execution <= max(before.Execution, p.executions[after.Run]) || after.Status != ledger.Unknown || after.Effect.BusinessKey != "" {
 		return
 	}
-	if settings := after.In(w.planOf(after)).Action.Idempotency; before.Status == ledger.Unknown || settings.Mode == workflow.ModeNone {
+	step := after.In(w.planOf(after))
+	settings := step.Action.Idempotency
+	foreseeable := len(step.Settings.Refs().Steps) == 0 && len(after.Scope) == 0 && w.callerOf(after.Run) == nil &&
+		w.clock.Now().Before(before.Effect.Since.Add(settings.Window))
+	if foreseeable || settings.Mode == workflow.ModeNone || before.Status == ledger.Unknown {
 		w.violate(PreviewHolds, "%s of %s was held back, and the preview did not say so", after.Path, short(after.Run))
 	}
 }
