@@ -130,3 +130,15 @@ func TestHeldStepWithANewInputTakesThatInputsBusinessKey(t *testing.T) {
 	s.again(run, ledger.FromFailure)
 	s.expect(run, ledger.Succeeded, 1)
 }
+
+func TestChangedRequestDoesNotTakeAKeyThatAnotherRunLeftInDoubt(t *testing.T) {
+	s := newStage(t, ` [{id: pay, http: *post, idempotency: {key: "${{ run.workflow }}"}}]`)
+	s.answers["pay"] = []*mishap{lostWhole, lostAnswer}
+	first := s.run()
+	s.run()
+	edit := replay.Request{AllowRepeats: true, Edit: map[string]json.RawMessage{"pay": json.RawMessage(`{"body":{"amount":25}}`)}}
+	s.replayAs(first, edit)
+	s.expect(first, ledger.Failed, 1)
+	s.replayAs(first, edit)
+	s.expect(first, ledger.Succeeded, 2)
+}

@@ -108,6 +108,12 @@ func (a *actionRun) start() (ended bool, err error) {
 	case decision.Unresolved || decision.Repeats && !a.Execution.Terms.AllowRepeats:
 		return true, progress.Hold(a.record, "an earlier request may have been applied, and nothing would keep a new one from being applied too")
 	}
+	waives := next.BusinessKey != "" && next.BusinessKey == earlier.BusinessKey && (decision.Repeats || resolution != nil)
+	if waives && a.requestHasChanged() && a.othersSentSince(earlier) {
+		// The key stays in doubt, so the changed request cannot have it. The next replay knows of those attempts.
+		a.record.Effect.Sends, a.record.Changes = a.businessKey.Sends, nil
+		return true, a.holdChanged()
+	}
 	effect := decision.Effect
 	if next.BusinessKey != "" && next.BusinessKey != earlier.BusinessKey {
 		effect = ledger.Effect{Generation: effect.Generation}
@@ -121,10 +127,16 @@ func (a *actionRun) start() (ended bool, err error) {
 	if notApplied {
 		a.record.Note(now, "info", "resolved as not applied by "+a.Execution.By)
 	}
-	if next.BusinessKey != "" && next.BusinessKey == earlier.BusinessKey && (decision.Repeats || resolution != nil) {
+	if waives {
 		a.waiveBusinessKey(earlier, notApplied || decision.Changed)
 	}
 	return false, nil
+}
+
+// requestHasChanged compares the input of a step that has just begun with what it sent under its key.
+func (a *actionRun) requestHasChanged() bool {
+	sent := a.record.Effect.Request
+	return sent != "" && sent != a.RequestDigest(a.Step.Kind, a.input, a.record.Deferred)
 }
 
 func (a *actionRun) holdChanged() *failure.Error {

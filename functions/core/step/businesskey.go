@@ -68,12 +68,19 @@ func (a *actionRun) resolveBusinessKey(resolution *ledger.Resolution) error {
 // if another run has sent since this step did, because the replay's author did not know of that attempt.
 func (a *actionRun) waiveBusinessKey(meant ledger.Effect, newKey bool) {
 	a.loadBusinessKey()
-	if shared := a.businessKey; shared.Key() == meant.Key && shared.Sends == meant.Sends && shared.AppliedUntil.IsZero() && !a.Ledger.Holds(shared.Lease) {
+	if shared := a.businessKey; shared.Key() == meant.Key && shared.AppliedUntil.IsZero() && !a.othersSentSince(meant) {
 		if newKey {
 			shared.Forget()
 		}
 		shared.Since, shared.Doubt, shared.Sending = time.Time{}, false, false
 	}
+}
+
+// othersSentSince reports whether another run has used the effect's key since, or is about to, with no success yet.
+func (a *actionRun) othersSentSince(meant ledger.Effect) bool {
+	a.loadBusinessKey()
+	shared := a.businessKey
+	return shared.Key() == meant.Key && shared.AppliedUntil.IsZero() && (shared.Sends != meant.Sends || a.Ledger.Holds(shared.Lease))
 }
 
 // takeBusinessKey makes this step the business key's holder, and takes over its key and its doubt. It
