@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 var (
@@ -34,6 +36,7 @@ func simulate(t *testing.T, seed uint64) Report {
 }
 
 func TestSweep(t *testing.T) {
+	testtools.Slow(t, "it runs hundreds of seeds")
 	counts := map[string]int{}
 	for seed := *first; seed < *first+*seeds; seed++ {
 		for name, count := range simulate(t, seed).Counts {
@@ -48,6 +51,7 @@ func TestSweep(t *testing.T) {
 }
 
 func TestASeedReproduces(t *testing.T) {
+	testtools.Slow(t, "it runs many seeds twice")
 	for seed := range uint64(30) {
 		var once, again strings.Builder
 		for _, trace := range []*strings.Builder{&once, &again} {
@@ -62,6 +66,7 @@ func TestASeedReproduces(t *testing.T) {
 }
 
 func TestObjectsWithoutASafeguard(t *testing.T) {
+	testtools.Slow(t, "it searches through many seeds")
 	for safeguard, invariant := range map[Safeguard]Invariant{
 		ConditionalWrites: OnRecord,
 		KeyDelivery:       NeverTwice,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 func largeEnv(count int) Env {
@@ -28,6 +29,7 @@ func allocatedBy(work func()) uint64 {
 }
 
 func TestHugeValuesAreRefusedInBoundedMemory(t *testing.T) {
+	testtools.Slow(t, "it builds huge values")
 	env := largeEnv(1000)
 	const doubled = `let wide = reduce(1..60, [#acc, #acc], input.text[:999]); `
 	for _, code := range []string{
@@ -89,6 +91,7 @@ func TestEndlessWorkIsRefused(t *testing.T) {
 }
 
 func TestLargeListsWork(t *testing.T) {
+	testtools.Slow(t, "its lists are large")
 	env := largeEnv(limits.ForeachItems)
 	for code, want := range map[string]int{
 		`0..99999`:                          100_000,

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 const sample = `{
@@ -168,6 +169,7 @@ func TestEveryFunctionOfExprIsOffered(t *testing.T) {
 
 // TestAnyOperandsGiveAValueOrAPlainMessage tries each function and operator on each kind of value.
 func TestAnyOperandsGiveAValueOrAPlainMessage(t *testing.T) {
+	testtools.Slow(t, "it tries every pair of operands")
 	forms := []string{"a[b]", "a?.[b]", "a[b:c]", "-a", "!a", "{(a): b}", "a.Format(b)"}
 	for operator := range strings.FieldsSeq("+ - * / % ** .. == < in and ?? contains matches") {
 		forms = append(forms, "a "+operator+" b")

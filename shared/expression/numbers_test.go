@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 // wantValues takes pairs of an expression and its value as JSON.
@@ -126,6 +127,7 @@ func significant(a *big.Rat) *big.Rat {
 var resultSpelling = regexp.MustCompile(`^(?:0|-?(?:[1-9][0-9]*|(?:0|[1-9][0-9]*)\.[0-9]*[1-9]))$`)
 
 func TestArithmeticAgreesWithBigRationals(t *testing.T) {
+	testtools.Slow(t, "it tries many numbers")
 	random, templates := rand.New(rand.NewPCG(1, 2)), map[string]*Template{}
 	for range 1500 {
 		list := []any{drawNumber(random), drawNumber(random), drawNumber(random), drawNumber(random)}

@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/functions/api/history"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -76,6 +77,7 @@ func TestPathsFollowAReorderedList(t *testing.T) {
 }
 
 func TestFindingOneFailureAmongManyItems(t *testing.T) {
+	testtools.Slow(t, "its list is long")
 	const total, bad = 15_000, 14_321
 	r := newRig(t, foreach("each", set("send")))
 	each := r.record("each", items(total), func(s *ledger.Step) { s.Status = ledger.Running })

@@ -161,10 +161,12 @@ func TestHoldSaysHowToGoOn(t *testing.T) {
 }
 
 func TestWhatMakesAnotherRequest(t *testing.T) {
+	r := ct.New(t, ct.Post("a"))
+	view := r.View(r.Start(""))
 	digest := func(name string, setting any) string {
 		input := ct.Object{"method": "POST", "url": "https://shop.example", "body": "a", "query": ct.Object{"q": "1"}}
 		input[name] = setting
-		return progress.RequestDigest(workflow.HTTP, input, nil)
+		return view.RequestDigest(workflow.HTTP, input, nil)
 	}
 	for _, c := range []struct {
 		name    string

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
 	"github.com/reprise/reprise/scripts/internal/client"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -38,6 +39,7 @@ func must[T any](value T, err error) T {
 
 // This takes the demo's own ten seconds, since real timeouts and back-offs are what it shows.
 func TestTheDemoPlaysAndLeavesWorkThatCanBeMended(t *testing.T) {
+	testtools.Slow(t, "it plays the whole demo")
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	ctx, stop := context.WithCancel(t.Context())

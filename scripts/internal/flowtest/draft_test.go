@@ -15,6 +15,7 @@ import (
 
 	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/scripts/internal/client"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
@@ -55,6 +56,7 @@ func drafted(t *testing.T, project *Project, recording *Recording) (string, *Rep
 }
 
 func TestEveryRunMakesATestThatPasses(t *testing.T) {
+	testtools.Slow(t, "it drafts and runs many tests")
 	for _, project := range []*Project{load(t, examples), load(t, features, double)} {
 		for _, test := range project.Tests {
 			// A record has neither the vars of its time nor a stand-in's workflow.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise/reprise/scripts/internal/local"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -30,6 +31,7 @@ type server struct {
 
 func newProject(t *testing.T) *server {
 	t.Helper()
+	testtools.Need(t, "chromium")
 	s := &server{t: t, shop: newShop(t), dir: t.TempDir()}
 	if err := os.CopyFS(s.dir, os.DirFS("testdata/project")); err != nil {
 		t.Fatal(err)

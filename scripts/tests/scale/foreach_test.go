@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/workflow/retry"
 	"github.com/reprise/reprise/statemachines/asl"
 )
@@ -124,6 +125,7 @@ func (r *rig) fullestHistory() (events int) {
 }
 
 func TestLongLoopsStayWithinTheLimitsOfStepFunctions(t *testing.T) {
+	testtools.Slow(t, "its loops fill whole histories")
 	for _, l := range loops {
 		t.Run(l.name, func(t *testing.T) {
 			t.Parallel()

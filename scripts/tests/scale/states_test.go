@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 func TestActionsEnterOneStateEachAndTwoMore(t *testing.T) {
@@ -37,6 +38,7 @@ func TestActionsEnterOneStateEachAndTwoMore(t *testing.T) {
 }
 
 func TestReplayOfOneItemAmongTenThousand(t *testing.T) {
+	testtools.Slow(t, "it runs 10,000 items")
 	t.Parallel()
 	calls, broken := 0, true
 	r := newRig(t, sandbox.Config{}, func(_ context.Context, request action.Request) (any, *action.Failure) {

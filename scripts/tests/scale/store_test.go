@@ -23,6 +23,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger/inmemory"
 	"github.com/reprise/reprise/shared/ledger/sqlite"
 	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 // request passes a request through the API, and gives the answer.
@@ -104,6 +105,7 @@ steps:
 }
 
 func TestWaitingRunsOutliveTheirServer(t *testing.T) {
+	testtools.Slow(t, "it starts many runs")
 	t.Parallel()
 	const runs = 250 // More than a page of the sweep.
 	store, calls := inmemory.New(), 0

@@ -10,9 +10,11 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 func TestLargestOutputReachesAStepTheHandlerAndAReplay(t *testing.T) {
+	testtools.Slow(t, "its values are as large as the limit")
 	t.Parallel()
 	largest := strings.Repeat("x", limits.OutputBytes-len(`""`))
 	var received []string
@@ -46,6 +48,7 @@ output: ["${{ input.error.step }}", "${{ len(input.error.input.body) }}"]`,
 }
 
 func TestOutputOneBytePastTheLimit(t *testing.T) {
+	testtools.Slow(t, "its value is past the limit")
 	t.Parallel()
 	r := newRig(t, sandbox.Config{}, func(context.Context, action.Request) (any, *action.Failure) {
 		return strings.Repeat("x", limits.OutputBytes-len(`""`)+1), nil

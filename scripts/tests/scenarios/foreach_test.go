@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/testtools"
 )
 
 func refuse(bodies ...string) func(request) any {
@@ -95,6 +96,7 @@ func TestAnItemIsKnownByTheKeyOfItsForeach(t *testing.T) {
 }
 
 func TestResultsHaveTheSizeThatIsAnnounced(t *testing.T) {
+	testtools.Slow(t, "its lists are long")
 	w := open(t, `steps: [{id: each, foreach: {items: "${{ 0..699 }}", policy: continue, steps: [{id: a, POST(a, body: "${{ item }}")}, {id: b, set: "é<${{ item }}"}]}}]`)
 	w.script("a", refuse("7", "260"))
 	id := w.run("succeeded", "").ID
