@@ -137,3 +137,11 @@ func TestAResolutionWithoutAnOutputIsWarnedOfAndCanBeGivenOne(t *testing.T) {
 	ct.Equal(t, "output", r.Show(r.Run(id).Output), "7")
 	ct.Equal(t, "sent", r.Service.Sent(), "a:A")
 }
+
+func TestAnUndoRunsAgainOnlyAfterItsTargetHas(t *testing.T) {
+	release := ct.OnFailure(workflow.Edge{Steps: ct.Steps{ct.Post("undo", ct.Undoes("first")), ct.Post("tell")}, Then: workflow.ThenFail})
+	r := ct.New(t, ct.Post("first"), ct.Get("a", release))
+	r.Service.Script = ct.Script{"a": {ct.Refused, ct.Refused}}
+	r.PlayAgain(r.Play(""), replay.Request{})
+	ct.Equal(t, "sent", r.Service.Sent(), "first:A a undo:B tell:C first:D a undo:E")
+}

@@ -81,3 +81,9 @@ func TestWhatIsGivenToASensitiveStepIsSealed(t *testing.T) {
 	ct.Equal(t, "stored in the clear", strings.Contains(stored, "found-by-hand"), false)
 	ct.Equal(t, "shown", r.Show(r.Record(id, "a").Output), `"[secret]"`)
 }
+
+func TestAReplayCannotBeginAfterWhatItHasUndone(t *testing.T) {
+	r := ct.New(t, ct.Put("reserve"), ct.Put("release", ct.Undoes("reserve")))
+	_, err := r.Replay.Start(t.Context(), r.Play(""), replay.Request{From: "release"})
+	ct.Equal(t, "refusal", refusal.KindOf(err), refusal.Invalid)
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -149,4 +150,18 @@ func TestATimeoutNamesTheWriteInDoubt(t *testing.T) {
 	r.Walk(id)
 	ct.Equal(t, "the run", r.Ending(id), "failed at a: timeout, in doubt")
 	ct.Equal(t, "requests", strings.Count(r.Service.Sent(), "a:"), 1)
+}
+
+func TestACalledRunWakesItsCallerAndIsKeptAsLong(t *testing.T) {
+	r := ct.New(t, ct.Call("call", "called"))
+	r.Deploy(&workflow.Plan{Name: "called", Steps: ct.Steps{ct.Get("a")}})
+	run := r.Run(r.Start(""))
+	r.Task(run.ID, "call")
+	_, err := r.Step.Handle(t.Context(), task.Request{Op: task.OpAwait, Run: run.Walk(run.Last()), Step: "call", Token: "token"})
+	r.Must(err)
+	child := r.Record(run.ID, "call").Call.Run
+	r.Walk(child)
+	ct.Equal(t, "woken", strings.Join(r.Engine.Woken, " "), "token")
+	sweepAfter(r, 100*ct.Day)
+	ct.Equal(t, "past its retention", r.Ending(child), "succeeded")
 }

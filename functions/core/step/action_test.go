@@ -6,6 +6,7 @@ import (
 	"time"
 
 	ct "github.com/reprise/reprise/functions/core/coretest"
+	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
@@ -155,4 +156,26 @@ func TestASecretIsSentButNeverShown(t *testing.T) {
 	record := r.Record(id, "pay")
 	ct.Equal(t, "the input holds the secret", strings.Contains(string(record.Input.JSON), ct.Token), false)
 	ct.Equal(t, "the error", record.Error.Message, "no such token: [secret]")
+}
+
+func TestAClaimThatTookTooLongIsNotUsed(t *testing.T) {
+	r := ct.New(t, ct.Post("pay"))
+	id := r.Start("")
+	r.Store.Before = func() error {
+		r.Clock.Advance(45 * time.Second)
+		return nil
+	}
+	r.Service.During = func(request action.Request) {
+		ct.Equal(t, "the lease covers the attempt", r.Record(id, "pay").Lease.Until.Sub(r.Clock.Now()) >= request.Timeout, true)
+	}
+	r.Walk(id)
+	ct.Equal(t, "sent", r.Service.Sent(), "pay:A")
+}
+
+func TestAFieldThatIsFilledInForEachAttemptMayNotChangeUnderItsKey(t *testing.T) {
+	r := ct.New(t, ct.Put("pay", ct.With("body", "${{ step.key }} ${{ input.n }}")))
+	id := r.Play(`{"n": 1}`)
+	r.PlayAgain(id, replay.Request{From: "start", Input: []byte(`{"n": 2}`)})
+	ct.Equal(t, "sent", r.Service.Sent(), "pay:A")
+	ct.Equal(t, "the run", r.Ending(id), held)
 }

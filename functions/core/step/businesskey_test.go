@@ -71,3 +71,21 @@ func TestAResolutionReachesOtherRunsWithTheBusinessKey(t *testing.T) {
 	ct.Equal(t, "the next run's output", r.Show(r.Run(r.Play(order)).Output), `"found"`)
 	ct.Equal(t, "sent", r.Service.Sent(), "pay:A")
 }
+
+func TestAKeyDoesNotCoverADoubtThatWasSentWithoutIt(t *testing.T) {
+	r := ct.New(t, ct.Post("pay", byOrder, ct.InMode(workflow.ModeNone)))
+	r.Service.Script["pay"] = answers{ct.TimedOut}
+	r.Play(order)
+	r.Deploy(&workflow.Plan{Name: ct.Main, Steps: ct.Steps{ct.Put("pay", byOrder)}})
+	ct.Equal(t, "the next run", r.Ending(r.Play(order)), held)
+	ct.Equal(t, "sent", r.Service.Sent(), "pay")
+}
+
+func TestAResolutionSaysNothingOfWhatAnotherRunHasSentSince(t *testing.T) {
+	r := ct.New(t, ct.Put("pay", byOrder))
+	r.Service.Script["pay"] = answers{ct.TimedOut, ct.Refused, ct.TimedOut, ct.Refused}
+	first := r.Play(order)
+	r.Play(order)
+	r.PlayAgain(first, ct.Resolved("pay", false, ""))
+	ct.Equal(t, "sent", r.Service.Sent(), "pay:A pay:A pay:A pay:A pay:A")
+}
