@@ -141,6 +141,7 @@ func TestFollow(t *testing.T) {
 			ct.Equal(t, "status", outcome.Status, c.status)
 			ct.Equal(t, "stopped at", outcome.At, view.Plan.Step(c.at))
 			ct.Equal(t, "output", r.Show(outcome.Output), c.output)
+			ct.Equal(t, "a replay has work left", view.Following().Outcome().Status == ledger.Running, c.status == ledger.Failed)
 			ct.Equal(t, "ended", outcome.Ended, c.edge.Then == workflow.ThenEnd)
 		})
 	}
