@@ -30,7 +30,7 @@ func simulate(t *testing.T, seed uint64) Report {
 		t.Fatalf("seed %d: %v", seed, err)
 	}
 	for _, violation := range report.Violations {
-		t.Errorf("seed %d: %s\n\tgo test ./scripts/simulation -run TestSweep -seeds 1 -first %d -trace", seed, violation, seed)
+		t.Errorf("seed %d: %s\n\tgo test ./scripts/tests/simulation -run TestSweep -seeds 1 -first %d -trace", seed, violation, seed)
 	}
 	return report
 }
