@@ -114,3 +114,29 @@ func TestAFailedRunWithADoubtOutlastsItsRetention(t *testing.T) {
 		})
 	}
 }
+
+func TestADoubtOutlastsATimeout(t *testing.T) {
+	for name, text := range nestings(`{id: pay, POST(pay)}`) {
+		t.Run(name, func(t *testing.T) {
+			w := open(t, "timeout: 5s\n"+text.main, "child", text.child)
+			w.script("pay", slow{20 * time.Second, lost})
+			id := w.run("failed", "").ID
+			w.pass(time.Minute)
+			w.pass(time.Minute)
+			w.same(list(w.guards(id, fromFailure), w.outlive(id), w.letters()), `[{"unresolved": ["`+text.prefix+`pay"]}, true, ["`+text.prefix+`pay"]]`)
+		})
+	}
+}
+
+func TestADoubtOutlastsAReplayThatFailsBeforeIt(t *testing.T) {
+	for name, text := range nestings(`{id: first, GET(first)}, {id: pay, POST(pay)}`) {
+		t.Run(name, func(t *testing.T) {
+			w := open(t, text.main, "child", text.child)
+			w.script("first", 200, 404)
+			w.script("pay", 503)
+			id := w.run("failed", "").ID
+			w.replay(id, "failed", fromStart)
+			w.same(w.outlive(id), "true")
+		})
+	}
+}

@@ -11,8 +11,11 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/core/replay"
+	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/sqlite"
 )
 
@@ -22,6 +25,18 @@ var recordLedger = flag.String("record-ledger", "", "write a ledger of today's f
 const stored = `
 on_error: alert
 steps:
+  - id: sealed
+    switch:
+      - if: ${{ input.order == 'held' }}
+        steps:
+          - ` + echo + `
+          - {id: remember, memory: {op: set, key: link, value: "${{ steps.echo.output.body.next }}"}}
+          - {id: scan, GET(scan)}
+          - {id: bill, POST(bill, body: "${{ steps.scan.output.body }}", headers: {Authorization: "${{ steps.echo.output.body.next }}"})}
+      - if: ${{ input.order == 'recall' }}
+        steps:
+          - {id: recall, memory: {op: get, key: link}}
+          - {id: follow, POST(follow, body: "${{ steps.recall.output.value }}")}
   - {id: login, sensitive: true, GET(login)}
   - {id: seen, memory: {op: add, key: "${{ input.order }}", value: 19.90}}
   - {id: pay, POST(pay, body: "${{ input.pad }}"), idempotency: {key: "${{ input.order }}"}}
@@ -36,7 +51,7 @@ steps:
 type recording struct {
 	Runs  map[string]string
 	Shown json.RawMessage
-	// Keys holds the key that `ship` had sent in each run.
+	// Keys holds the key that the last write had sent in each run.
 	Keys map[string]string
 }
 
@@ -74,22 +89,27 @@ func TestRecordALedger(t *testing.T) {
 	w.script("send", refuse("2"))
 	w.script("wire", lost, 200)
 	w.script("ship", 503)
+	w.script("scan", body([]byte(picture)))
+	w.script("bill", lost)
+	w.secrets["PIN"] = "hush-pin-4711"
+	w.echoes()
 	input := func(order string) string {
 		return `{"order": "` + order + `", "pad": "` + strings.Repeat("x", 2100) + `"}`
 	}
 	runs := map[string]string{
+		"held":    w.run("failed", input("held")).ID,
 		"unknown": w.run("failed", input("unknown")).ID, "failed": w.run("failed", input("failed")).ID,
 		"gate": w.run("waiting", input("gate")).ID, "retrying": w.start(input("retrying")),
 	}
 	w.Clock.Advance(time.Second)
-	keys := map[string]string{"failed": w.seen["ship"][0].key, "retrying": w.seen["ship"][2].key}
+	keys := map[string]string{"failed": w.seen["ship"][0].key, "retrying": w.seen["ship"][2].key, "held": w.seen["bill"][0].key}
 	text, err := json.MarshalIndent(recording{Runs: runs, Shown: json.RawMessage(w.text(w.shown(runs))), Keys: keys}, "", " ")
 	w.must(err)
 	w.must(os.WriteFile(filepath.Join(folder, "shown.json"), text, 0o600))
 }
 
 func TestEveryReleasedFormatOpensWholeAndCarriesOn(t *testing.T) {
-	for _, format := range []string{"format1"} {
+	for _, format := range []string{"format1", "format2"} {
 		copied := t.TempDir()
 		if err := os.CopyFS(copied, os.DirFS(filepath.Join("testdata", format))); err != nil {
 			t.Fatal(err)
@@ -118,6 +138,17 @@ func TestEveryReleasedFormatOpensWholeAndCarriesOn(t *testing.T) {
 			`[[2, 0, 2, 0, 4], ["tok_4711", "tok_renewed", "tok_4711", "tok_renewed"]]`)
 		w.replay(was.Runs["failed"], "succeeded", replay.Request{From: "seen", AllowRepeats: true})
 		w.same(list(w.counts("pay"), w.steps(was.Runs["failed"])["seen"].Output), `[[0], {"added": true, "value": 19.90}]`)
+
+		if held, recorded := was.Runs["held"]; recorded {
+			w.refused(held, fromFailure, refusal.Conflict, "resolve")
+			w.replay(held, "succeeded", repeating)
+			recall, _, err := w.Runs.Start(t.Context(), runs.Request{Workflow: "main", Input: []byte(`{"order": "recall"}`), Trigger: ledger.Trigger{Kind: ledger.ByAPI}})
+			w.must(err)
+			w.reach(recall.ID, "succeeded")
+			bill := w.seen["bill"][0]
+			w.same(list(bill.key == was.Keys["held"], bill.body == picture, bill.header.Get("Authorization"), w.seen["follow"][0].body),
+				`[true, true, "page?pin=hush-pin-4711", "page?pin=hush-pin-4711"]`)
+		}
 	}
 }
 

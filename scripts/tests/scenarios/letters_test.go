@@ -93,3 +93,16 @@ func TestAResolvedStepOfARunThatSucceededCanBeGivenAnOutput(t *testing.T) {
 		})
 	}
 }
+
+func TestADismissedItemStaysOutAfterACancel(t *testing.T) {
+	w := open(t, `
+steps:
+  - {id: each, foreach: {items: [1, 2], policy: continue, concurrency: 1, steps: [{id: pay, POST(pay, body: "${{ item }}")}]}}
+  - {id: ask, gate: {prompt: ok?}}`)
+	w.script("pay", 400, 400, 200)
+	id := w.run("waiting", "").ID
+	w.dismiss("each[0].pay")
+	w.cancel(id)
+	w.replay(id, "waiting", withInput(`{"other": 1}`))
+	w.same(list(w.bodies("pay"), w.letters()), `[[1, 2, 2], []]`)
+}

@@ -90,3 +90,18 @@ func TestALoginThatFailsInAReplayLosesNothing(t *testing.T) {
 	w.replay(id, "succeeded", fromFailure)
 	w.same(list(w.counts("pay"), w.keys("use"), w.headers("use", "Authorization")[3]), `[[1], "aaaa", "Bearer hush-two"]`)
 }
+
+func TestALoginIsRenewedForTheItemsThatAReplayRuns(t *testing.T) {
+	const use = `{id: use, POST(use, body: "${{ item }}", ` + withToken + `)}`
+	const each = `{id: each, foreach: {items: [1, 2, 3], policy: continue, concurrency: 1, steps: [`
+	for steps, want := range map[string]string{
+		login + `, ` + each + use + `]}}`: `[[2, 4], "Bearer hush-login-2"]`,
+		each + login + `, ` + use + `]}}`: `[[4, 4], "Bearer hush-login-4"]`,
+	} {
+		w := openHiding(t, `steps: [`+steps+`]`)
+		w.issuesTokens("login")
+		w.script("use", 200, 401, 200)
+		w.replay(w.run("succeeded", "").ID, "succeeded", fromFailure)
+		w.same(list(w.counts("login", "use"), w.headers("use", "Authorization")[3]), want)
+	}
+}

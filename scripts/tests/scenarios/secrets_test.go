@@ -184,3 +184,38 @@ func TestEditsAndResolutionsAreSealed(t *testing.T) {
 		})
 	}
 }
+
+func TestAnErrorMasksTheCookiesThatItsResponseSets(t *testing.T) {
+	w := openHiding(t, `steps: [{id: a, GET(a)}]`)
+	w.script("a", httpaction.Canned{Status: 401, Headers: map[string]string{"Set-Cookie": "sid=hush-session"}, Body: "hush-session has expired"})
+	w.says(w.run("failed", "").Error.Message, "[secret] has expired")
+}
+
+func TestSecretsPassThroughKeysAndPrompts(t *testing.T) {
+	w := openHiding(t, `
+steps:
+  - `+echo+`
+  - id: each
+    foreach:
+      items: ${{ steps.echo.output.body.links }}
+      key: ${{ item }}
+      steps:
+        - {id: get, http: {url: "UP/get/${{ item }}", query: {q: "${{ item }}"}}}
+        - {id: pay, POST(pay, body: "${{ item }}"), idempotency: {key: "${{ item }}"}}
+        - {id: seen, memory: {op: add, key: "${{ item }}"}}
+  - {id: ask, gate: {prompt: "${{ steps.echo.output.body.next }}"}}`)
+	w.echoes()
+	id := w.run("waiting", "").ID
+	w.same(w.approvals()[0].Prompt, "page?pin=[secret]")
+	w.cancel(id)
+	w.replay(id, "waiting", fromStart)
+	w.same(list(w.seen["get"][1].url.RequestURI(), w.counts("pay")), `["/get/a%2Fhush-pin-4711?q=a%2Fhush-pin-4711", [1]]`)
+}
+
+func TestAResolutionMasksTheWorkflowsSecrets(t *testing.T) {
+	w := open(t, `steps: [{id: pay, POST(pay, body: "${{ secrets.PIN }}")}]`)
+	w.secrets["PIN"] = "hunter22"
+	w.script("pay", lost)
+	id := w.run("failed", "").ID
+	w.same(w.replay(id, "succeeded", resolve("pay", true, `"paid with hunter22"`)).Output, `"paid with [secret]"`)
+}
