@@ -5,11 +5,12 @@ import (
 	"errors"
 
 	"github.com/aws/aws-lambda-go/lambda/messages"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 
 	"github.com/reprise/reprise/shared/task"
 )
 
-// crash is the errorType of every error that is not a signal. The runtime logs it.
+// crash is the errorType of every error that is not a signal or a throttle. The runtime logs it.
 const crash = "Reprise.Crash"
 
 // Task is the handler of a machine's Task.
@@ -27,6 +28,10 @@ func Tasks(handle Task) Task {
 		if signal, ok := errors.AsType[*task.Signal](err); ok {
 			return reply, messages.InvokeResponse_Error{Type: signal.Name, Message: signal.Message}
 		}
-		return reply, messages.InvokeResponse_Error{Type: crash, Message: "run " + request.Run.ID + ": " + err.Error()}
+		name := crash
+		if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool() {
+			name = task.Throttled
+		}
+		return reply, messages.InvokeResponse_Error{Type: name, Message: "run " + request.Run.ID + ": " + err.Error()}
 	}
 }

@@ -3,6 +3,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -38,9 +39,22 @@ const (
 	Failed    State = "FAILED"
 	TimedOut  State = "TIMED_OUT"
 	Aborted   State = "ABORTED"
+	// Full is Failed, for no other reason than that the history reached its limit.
+	Full State = "FULL"
 	// Missing means that the engine knows no such execution.
 	Missing State = "MISSING"
 )
+
+// ErrNoMachine is Start's error for a machine, or a version of one, that has been deleted.
+var ErrNoMachine = errors.New("the state machine has been deleted")
+
+// Refine tells Full from Failed, by the error and the cause with which an execution ended.
+func Refine(state State, name, cause string) State {
+	if state == Failed && name == "States.Runtime" && strings.Contains(cause, "maximum number of history events") {
+		return Full
+	}
+	return state
+}
 
 // Name is unique to a run, an execution and a segment, so that starting it twice starts it once.
 // life tells apart runs of one id, since Step Functions remembers a name for 90 days.

@@ -93,9 +93,11 @@ type Execution struct {
 	Version string `json:"version"`
 	Machine string `json:"machine"`
 	Terms   Terms  `json:"terms"`
-	// Segment numbers the current machine execution, from 0. Revivals counts those that have died in a row.
-	Segment  int `json:"segment,omitempty"`
-	Revivals int `json:"revivals,omitempty"`
+	// Segment numbers the current machine execution, from 0. Revivals counts those that have died in a row
+	// at one point, of which DiedAt is a digest.
+	Segment  int    `json:"segment,omitempty"`
+	Revivals int    `json:"revivals,omitempty"`
+	DiedAt   string `json:"died_at,omitempty"`
 
 	Status      Status         `json:"status"`
 	Error       *failure.Error `json:"error,omitempty"`

@@ -7,6 +7,10 @@ import (
 // CrashRetries is how often a machine calls a handler again after errors that it did not name.
 const CrashRetries = 8
 
+// Throttled is the error of a function that was not started, for lack of concurrency. A handler gives
+// it too when AWS has throttled a call of its own, such as a write to the table.
+const Throttled = "Lambda.TooManyRequestsException"
+
 // What the compiled states add to an execution's history. A machine cannot see its own count,
 // so loops reserve the most that a batch can add.
 const (

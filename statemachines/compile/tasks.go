@@ -13,6 +13,9 @@ import (
 // taskSeconds is above a Lambda's own timeout, so that the machine never gives up on a live one.
 const taskSeconds = 930
 
+// throttleRetries is more than a history has room for, at three events each.
+const throttleRetries = 9999
+
 func invoke(function string, payload asl.Template) *asl.State {
 	return &asl.State{
 		Type: asl.Task, Resource: asl.LambdaInvoke, TimeoutSeconds: taskSeconds, ResultPath: asl.Null,
@@ -28,12 +31,16 @@ func request(op task.Op, step *workflow.Step) asl.Template {
 	return payload
 }
 
-// crashRetriers call the handler again for any error but those that it names itself: a crash or
-// a throttle. They have a count of their own, so even a crash on the last attempt takes its edge.
+// crashRetriers call the handler again for any error but those that it names itself. They have
+// counts of their own, so even a crash on the last attempt takes its edge.
+//
+// A throttle is retried more often than a history has room for, and settle carries a full history
+// on in a new segment. So throttling only ever delays a run.
 func crashRetriers(named []string) []asl.Retrier {
 	return []asl.Retrier{
+		{ErrorEquals: []string{task.Throttled}, MaxAttempts: new(throttleRetries), MaxDelaySeconds: 90, JitterStrategy: asl.JitterFull},
 		{ErrorEquals: named, MaxAttempts: new(0)},
-		{ErrorEquals: []string{asl.ErrorAll}, MaxAttempts: new(task.CrashRetries), MaxDelaySeconds: 60},
+		{ErrorEquals: []string{asl.ErrorAll}, MaxAttempts: new(task.CrashRetries)},
 	}
 }
 
@@ -45,7 +52,10 @@ func (b block) task(name string, step *workflow.Step, op task.Op, edges []string
 	}
 	state := invoke(function, request(op, step))
 	state.Next = next
-	named := []string{task.Wait, task.Failed, task.Stop, task.Continue}
+	named := []string{task.Wait, task.Failed, task.Stop}
+	if len(step.Branches) > 0 { // Only loops give it, and the largest workflows have no bytes to spare.
+		named = append(named, task.Continue)
+	}
 	for i, first := range edges {
 		named = append(named, task.EdgeName(i))
 		state.Catch = append(state.Catch, catch(task.EdgeName(i), asl.Null, first))

@@ -144,7 +144,7 @@ func (x *Execution) record(events int) {
 	if x.status.Events += events; x.status.Events >= asl.MaxHistoryEvents {
 		x.end(engine.Failed, Failure{
 			Error: asl.ErrorRuntime,
-			Cause: fmt.Sprintf("The execution's history reached the limit of %d events.", asl.MaxHistoryEvents),
+			Cause: fmt.Sprintf("The execution reached the maximum number of history events (%d).", asl.MaxHistoryEvents),
 		})
 	}
 }

@@ -24,9 +24,6 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// maxRevivals is how often in a row a run whose machine died is given a new segment before it fails.
-const maxRevivals = 3
-
 // Service settles runs.
 type Service struct {
 	Ledger    *ledger.Ledger
@@ -112,15 +109,8 @@ func (s *Service) conclude(ctx context.Context, run *ledger.Run, caught *task.Ca
 		return s.end(ctx, view, ledger.Failed, outcome.Error)
 	case s.overdue(execution):
 		return s.timeOut(ctx, view)
-	case caught != nil && caught.Error == task.Continue:
-		execution.Revivals = 0
-	case execution.Revivals < maxRevivals:
-		execution.Revivals++
-	default:
-		cause := failure.New(failure.Crash, "the state machine died %d times before the run could end", maxRevivals+1)
-		if caught != nil && caught.Error != task.Stop {
-			cause.Message += ", last with " + caught.Error
-		}
+	}
+	if cause := countDeath(view, caught); cause != nil {
 		return s.interrupt(ctx, view, cause)
 	}
 	execution.Segment++

@@ -127,6 +127,7 @@ func TestWhatTheSweepMakesOfAMachine(t *testing.T) {
 		{engine.Running, 5, 1, "running"},
 		{engine.Missing, 1, 2, "running"},
 		{engine.Aborted, 1, 1, "cancelled"},
+		{engine.Full, 9, 10, "running"},
 		{engine.Failed, 3, 4, "running"},
 		{engine.Failed, 4, 4, "failed at a: crash"},
 	} {

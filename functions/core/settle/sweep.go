@@ -11,6 +11,7 @@ import (
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
+	"github.com/reprise/reprise/shared/task"
 )
 
 const (
@@ -101,6 +102,8 @@ func (s *Service) examine(ctx context.Context, run *ledger.Run) error {
 		}
 		_, err = s.Finish(ctx, run)
 		return err
+	case state == engine.Full:
+		return s.conclude(ctx, run, &task.Caught{Error: task.Continue})
 	case state != engine.Running && state != engine.Missing:
 		return s.conclude(ctx, run, nil)
 	}
@@ -114,12 +117,7 @@ func (s *Service) examine(ctx context.Context, run *ledger.Run) error {
 		}
 	}
 	if state == engine.Missing {
-		if s.Pace != nil {
-			if err := s.Pace(ctx); err != nil {
-				return err
-			}
-		}
-		return s.Runs.Launch(ctx, run)
+		return s.relaunch(ctx, run)
 	}
 	return s.Runs.Wake(ctx, run)
 }

@@ -139,7 +139,8 @@ func (e *Engine) Describe(_ context.Context, ref engine.Ref) (engine.State, erro
 	if execution == nil {
 		return engine.Missing, err
 	}
-	return execution.Status().State, nil
+	status := execution.Status()
+	return engine.Refine(status.State, status.Failure.Error, status.Failure.Cause), nil
 }
 
 // Redrive does what the button in the AWS console does. It needs KeepEnded.

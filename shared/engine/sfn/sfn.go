@@ -46,6 +46,9 @@ func (e *Engine) Start(ctx context.Context, ref engine.Ref, input task.Input) er
 	_, err = e.client.StartExecution(ctx, &states.StartExecutionInput{
 		StateMachineArn: &ref.Machine, Name: &ref.Name, Input: aws.String(string(encoded)),
 	})
+	if is[*types.StateMachineDoesNotExist](err) || is[*types.StateMachineDeleting](err) {
+		err = fmt.Errorf("%w: %w", engine.ErrNoMachine, err)
+	}
 	// The name belongs to one segment of one execution of one run, so whoever took it did our
 	// work. If that execution has failed since, the sweep finds out through Describe.
 	if err != nil && !is[*types.ExecutionAlreadyExists](err) {
@@ -86,9 +89,7 @@ func (e *Engine) Describe(ctx context.Context, ref engine.Ref) (engine.State, er
 	if err != nil {
 		return "", err
 	}
-	found, err := e.client.DescribeExecution(ctx, &states.DescribeExecutionInput{
-		ExecutionArn: &execution, IncludedData: types.IncludedDataMetadataOnly,
-	})
+	found, err := e.client.DescribeExecution(ctx, &states.DescribeExecutionInput{ExecutionArn: &execution})
 	switch {
 	case is[*types.ExecutionDoesNotExist](err):
 		return engine.Missing, nil
@@ -97,7 +98,7 @@ func (e *Engine) Describe(ctx context.Context, ref engine.Ref) (engine.State, er
 	case found.Status == types.ExecutionStatusPendingRedrive:
 		return engine.Running, nil
 	}
-	return engine.State(found.Status), nil
+	return engine.Refine(engine.State(found.Status), aws.ToString(found.Error), aws.ToString(found.Cause)), nil
 }
 
 func is[E error](err error) bool {
