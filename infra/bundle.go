@@ -49,7 +49,7 @@ func (d *deployment) bundle() (bundle, error) {
 			return "", err
 		}
 	}
-	if err := awsenv.WriteRelease(release, d.project.vars, workflows); err != nil {
+	if err := awsenv.WriteRelease(release, d.project.vars, d.project.services, workflows); err != nil {
 		return "", err
 	}
 	for _, function := range roles {
@@ -75,16 +75,21 @@ func (d *deployment) writeDefinition(path string, plan *workflow.Plan) error {
 	if err != nil {
 		return fmt.Errorf("encode the state machine of %s: %w", plan.Name, err)
 	}
-	definition := strings.NewReplacer(
-		task.StepFunction, d.functionName(stepRole),
-		task.FlowFunction, d.functionName(flowRole),
-		task.SettleFunction, d.functionName(settleRole),
-	).Replace(string(compiled))
+	definition := d.nameFunctions(compiled)
 	if len(definition) > maxDefinitionBytes {
 		return fmt.Errorf("the state machine of %s has %d bytes, over Step Functions' limit of 1 MiB: move some of its steps to a called workflow",
 			plan.Name, len(definition))
 	}
 	return os.WriteFile(path, []byte(definition), 0o644)
+}
+
+// nameFunctions fills in a compiled machine's placeholders.
+func (d *deployment) nameFunctions(compiled []byte) string {
+	return strings.NewReplacer(
+		task.StepFunction, d.functionName(stepRole),
+		task.FlowFunction, d.functionName(flowRole),
+		task.SettleFunction, d.functionName(settleRole),
+	).Replace(string(compiled))
 }
 
 // build gives the same bytes for the same source, so that a deploy leaves unchanged code alone.

@@ -10,7 +10,10 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsstepfunctions"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/shared/workflow"
+	"github.com/reprise/reprise/statemachines/asl"
+	"github.com/reprise/reprise/statemachines/compile"
 )
 
 // versions spells the ARNs of the current machine versions, as awsenv.Settings takes them.
@@ -22,9 +25,8 @@ type versions struct{ head, tails string }
 // So CloudFormation has to name the machines: a fixed name would be taken when a removed workflow
 // comes back. It makes a name from the logical id, which therefore carries the deployment's name
 // for policies and rules to match.
-func (d *deployment) addMachines(files bundle) versions {
+func (d *deployment) addMachines(files bundle, role awsiam.Role) versions {
 	scope := constructs.NewConstruct(d.Construct, new("Workflows"))
-	role := d.machineRole()
 	var head string
 	var tails []string
 	for _, plan := range d.project.plans {
@@ -41,10 +43,7 @@ func (d *deployment) addMachines(files bundle) versions {
 		id := d.machineID(plan)
 		machine.OverrideLogicalId(&id)
 		machine.ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN, nil)
-		suppress(machine, map[string]string{
-			"AwsSolutions-SF1": "The ledger holds each run's history, and a machine's state holds only ids.",
-			"AwsSolutions-SF2": "The ledger times each attempt, and traces would add to the cost of every run.",
-		})
+		suppress(machine, withoutLogs)
 
 		// A new revision replaces this resource, which publishes a version and keeps the old one.
 		version := awsstepfunctions.NewCfnStateMachineVersion(group, new("Version"), &awsstepfunctions.CfnStateMachineVersionProps{
@@ -58,6 +57,25 @@ func (d *deployment) addMachines(files bundle) versions {
 		head, tails = *(*parts)[0], append(tails, *(*parts)[1])
 	}
 	return versions{head, strings.Join(tails, ",")}
+}
+
+var withoutLogs = map[string]string{
+	"AwsSolutions-SF1": "The ledger holds each run's history, and a machine's state holds only ids.",
+	"AwsSolutions-SF2": "The ledger times each attempt, and traces would add to the cost of every run.",
+}
+
+// addKeeper adds the machine that looks after services. A project with none has it too, since
+// steps may still be parked for a service that has been removed.
+func (d *deployment) addKeeper(role awsiam.Role) error {
+	compiled, err := asl.Marshal(compile.Keeper())
+	if err != nil {
+		return err
+	}
+	suppress(awsstepfunctions.NewCfnStateMachine(d.Construct, new("Keeper"), &awsstepfunctions.CfnStateMachineProps{
+		StateMachineName: new(awsenv.KeeperName(d.name)), StateMachineType: new("STANDARD"), RoleArn: role.RoleArn(),
+		DefinitionString: new(d.nameFunctions(compiled)),
+	}), withoutLogs)
+	return nil
 }
 
 // machineID is short enough for CloudFormation to keep it whole in a name of 80 characters.

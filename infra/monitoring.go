@@ -29,6 +29,7 @@ func (d *deployment) addMonitoring() {
 	alarms := []interfacesawscloudwatch.IAlarmRef{
 		d.alarm("RunsFailed", "A run has failed.", counted(metrics.RunsFailed), atLeast(1)),
 		d.alarm("DeadLetters", "A dead letter has been filed.", counted(metrics.DeadLetters), atLeast(1)),
+		d.alarm("Outages", "A service is down, and its steps are parked.", counted(metrics.Outages), atLeast(1)),
 		d.alarm("Retries", "Steps have been retried 100 times in five minutes.", counted(metrics.Retries), atLeast(100)),
 		d.alarm("Undelivered", "A tick, an event or a bulk replay could not be handled, and waits in the queue.",
 			d.undelivered.MetricApproximateNumberOfMessagesVisible(nil), atLeast(1)),
@@ -49,7 +50,7 @@ func (d *deployment) addMonitoring() {
 			{awscloudwatch.NewAlarmStatusWidget(&awscloudwatch.AlarmStatusWidgetProps{Title: new("Alarms"), Alarms: &alarms, Width: new(24.0)})},
 			{
 				graph("Runs", counted(metrics.RunsStarted), counted(metrics.RunsSucceeded), counted(metrics.RunsFailed)),
-				graph("Retries", counted(metrics.Retries)),
+				graph("Retries and outages", counted(metrics.Retries), counted(metrics.Outages)),
 				graph("Dead letters", counted(metrics.DeadLetters)),
 			},
 			{

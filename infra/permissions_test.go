@@ -53,9 +53,6 @@ func actionsInSource(t *testing.T, function string) []string {
 
 // callers names the only functions that reach some code which is in other binaries too. The
 // end-to-end test refuses each call that a role does not allow, which would show a mistake here.
-//
-// A start whose key belongs to a run that the sweep is deleting at that moment offers to help. It
-// is refused on purpose, and answers 503: the sweep must be done before that id is used again.
 var callers = map[string][]string{
 	"dynamodb:BatchWriteItem":          {"settle"},
 	"s3:DeleteObject":                  {"settle"},
@@ -64,6 +61,7 @@ var callers = map[string][]string{
 	"states:DeleteStateMachineVersion": {"settle"},
 	"secretsmanager:GetSecretValue":    {"step", "flow", "settle", "replay", "api"},
 	"lambda:InvokeFunction":            {"step", "settle", "replay", "api"},
+	"ses:SendEmail":                    {"step"},
 }
 
 func TestEachRoleAllowsWhatItsCodeCallsAndNoMore(t *testing.T) {

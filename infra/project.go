@@ -23,6 +23,7 @@ const MaxWorkflows = 140
 type project struct {
 	plans    []*workflow.Plan
 	vars     map[string]any
+	services map[string]*workflow.Service
 	warnings []string
 
 	stepSecrets, hookSecrets []string
@@ -53,12 +54,15 @@ func loadProject(props Props) (*project, error) {
 		return nil, fmt.Errorf("%s has %d workflows, over the limit of %d for one stack: split the project", props.Project, count, MaxWorkflows)
 	}
 
-	p := &project{plans: result.Plans, vars: result.Vars}
+	p := &project{plans: result.Plans, vars: result.Vars, services: result.Services}
 	if problems.Len() > 0 {
 		p.warnings = append(p.warnings, strings.TrimSpace(problems.String()))
 	}
 	for _, plan := range p.plans {
 		p.gatherNeeds(plan)
+	}
+	for _, service := range p.services {
+		p.stepSecrets = append(p.stepSecrets, service.Refs().Secrets...)
 	}
 	p.gatherGrants()
 	for _, list := range []*[]string{&p.stepSecrets, &p.hookSecrets} {

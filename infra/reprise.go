@@ -88,7 +88,11 @@ func New(scope constructs.Construct, id string, props Props) (*Reprise, error) {
 	d.addStorage()
 	d.addAPI()
 	signIn := d.addSignIn()
-	d.addFunctions(files, d.addMachines(files), signIn)
+	machineRole := d.machineRole()
+	if err := d.addKeeper(machineRole); err != nil {
+		return nil, err
+	}
+	d.addFunctions(files, d.addMachines(files, machineRole), signIn)
 	d.addRoutes(signIn)
 	d.addSettleTriggers()
 	if err := d.addSchedules(); err != nil {

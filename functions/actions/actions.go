@@ -36,19 +36,17 @@ var outward = []action.Reach{action.Service, action.Web, action.Program}
 
 // Local gives the nodes for a laptop. AWS credentials are looked for only when a step needs them.
 func Local(now clock.Clock, registry node.Registry) action.Nodes {
+	account := func(ctx context.Context) (aws.Config, error) { return config.LoadDefaultConfig(ctx) }
 	return All.Nodes(action.Env{
-		Clock: now, Registry: registry, OnLaptop: true,
-		HTTP: httpaction.New(httpaction.Config{Clock: now}),
-		AWS:  func(ctx context.Context) (aws.Config, error) { return config.LoadDefaultConfig(ctx) },
+		Clock: now, Registry: registry, OnLaptop: true, AWS: account, HTTP: httpaction.New(httpaction.Config{Clock: now, AWS: account}),
 	}, outward...)
 }
 
 // AWS gives the nodes for the step function. Local addresses are refused, and no client is built
 // before a step needs it.
 func AWS(settings aws.Config, registry node.Registry) action.Nodes {
+	account := func(context.Context) (aws.Config, error) { return settings, nil }
 	return All.Nodes(action.Env{
-		Clock: clock.Real{}, Registry: registry,
-		HTTP: httpaction.New(httpaction.Config{Allow: httpaction.RefuseLocal}),
-		AWS:  func(context.Context) (aws.Config, error) { return settings, nil },
+		Clock: clock.Real{}, Registry: registry, AWS: account, HTTP: httpaction.New(httpaction.Config{Allow: httpaction.RefuseLocal, AWS: account}),
 	}, outward...)
 }

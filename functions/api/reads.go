@@ -46,7 +46,11 @@ func (s *server) getWorkflow(c *call) error {
 	if plan == nil {
 		return problem(http.StatusNotFound, "there is no workflow named %q", name)
 	}
-	return c.show(history.Definition(plan, plan == current, s.Clock.Now()), nil)
+	inForce, err := release.WithServices(plan)
+	if err != nil {
+		return err
+	}
+	return c.show(history.Definition(inForce, plan == current, s.Clock.Now()), nil)
 }
 
 // run reads the run that the route names, unless the query was faulty.

@@ -30,6 +30,9 @@ func (s *server) tryRetry(c *call) error {
 	if plan == nil || plan.Step(id) == nil || plan.Step(id).Action == nil {
 		return problem(http.StatusNotFound, "there is no workflow named %q with an action %q", name, id)
 	}
+	if plan, err = release.WithServices(plan); err != nil {
+		return err
+	}
 	action := plan.Step(id).Action
 	policy := action.Retry
 	for _, setting := range triedSettings {

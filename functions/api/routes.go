@@ -95,6 +95,13 @@ func routes() []route {
 		{pattern: "DELETE /v1/dead-letters/{id}", id: "dismissDeadLetter", summary: "Dismiss a dead letter",
 			answers: answers{http.StatusNoContent: nil}, refuses: []int{404}, serve: (*server).dismissDeadLetter},
 
+		{pattern: "GET /v1/services", id: "listServices", summary: "List the services, and whether each is up", params: paged(),
+			answers: ok(view.Page[view.Service]{}), serve: (*server).listServices},
+		{pattern: "POST /v1/services/{name}/pause", id: "pauseService", summary: "Park a service's steps until it is resumed",
+			answers: ok(view.Service{}), refuses: []int{404}, serve: (*server).pauseService},
+		{pattern: "POST /v1/services/{name}/resume", id: "resumeService", summary: "End a service's pause or outage",
+			answers: ok(view.Service{}), refuses: []int{404}, serve: (*server).resumeService},
+
 		{pattern: "GET /v1/kinds", id: "listKinds", summary: "List the actions and flow nodes, with their traits",
 			answers: ok(view.Kinds{}), serve: (*server).listKinds},
 		{pattern: "GET /v1/me", id: "getCaller", summary: "Show the name that goes on the record for this client",

@@ -30,7 +30,9 @@ func (h Host) Count(name metrics.Name, workflow string) {
 		}}},
 		awsenv.MetricDimension, h.Settings.Deployment, string(name), 1,
 	}
-	if workflow != "" {
+	if name == metrics.Outages {
+		fields = append(fields, "service", workflow)
+	} else if workflow != "" {
 		fields = append(fields, "workflow", workflow)
 	}
 	h.Log.Info("metric", fields...)

@@ -44,6 +44,10 @@ func workflowNames(ctx context.Context, api *client.Client) []cobra.Completion {
 	return offer(ctx, api.Workflows(), 0, func(w view.WorkflowSummary) (string, string) { return w.Name, string(w.Description) })
 }
 
+func serviceNames(ctx context.Context, api *client.Client) []cobra.Completion {
+	return offer(ctx, api.Services(), 0, func(s view.Service) (string, string) { return s.Name, s.State })
+}
+
 func runIDs(statuses string) candidates {
 	return func(ctx context.Context, api *client.Client) []cobra.Completion {
 		return offer(ctx, api.Runs(client.RunFilter{Status: statuses}), 30, func(r view.Run) (string, string) { return r.ID, r.Workflow + ", " + r.Status })

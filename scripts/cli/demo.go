@@ -14,8 +14,8 @@ func (a *app) demo() *cobra.Command {
 	var config demo.Config
 	command := &cobra.Command{
 		Use: "demo", Short: "See a run fail and be replayed against an unreliable shop, then try the console", Args: asUsed,
-		Long: "Run the checkout example against an unreliable shop, see it fail, and replay it. Then serve the console,\n" +
-			"with failures left to try. Nothing leaves this machine, and nothing is kept.",
+		Long: "Run the checkout example against an unreliable shop, see it fail, and replay it. See other runs ride out an\n" +
+			"outage. Then serve the console, with failures left to try. Nothing leaves this machine, and nothing is kept.",
 		Example: "  reprise demo\n  reprise demo --exit", ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			config.Screen = terminal.New(a.stdout)
@@ -26,7 +26,7 @@ func (a *app) demo() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().BoolVar(&config.Exit, "exit", false, "stop after the replay, with status 1 unless the shop charged exactly once")
+	command.Flags().BoolVar(&config.Exit, "exit", false, "stop after the outage, with status 1 unless the shop charged each order exactly once")
 	command.Flags().StringVar(&config.Listen, "listen", "", "the loopback `ADDR` to listen on (default "+local.DefaultListen+", or a free port if that is taken)")
 	return command
 }

@@ -73,8 +73,8 @@ type Run struct {
 	Input       Value       `json:"input,omitzero"`
 	Output      Value       `json:"output,omitzero"`
 	Executions  []Execution `json:"executions"`
-	// OpenGates counts the steps that are Waiting.
-	OpenGates int `json:"open_gates,omitempty"`
+	// WaitingSteps counts the steps that are Waiting.
+	WaitingSteps int `json:"open_gates,omitempty"`
 	// Wakes holds the tokens of decided gates until the engine has taken them.
 	Wakes []string `json:"wakes,omitempty"`
 
@@ -145,7 +145,7 @@ func (r *Run) Last() *Execution { return &r.Executions[len(r.Executions)-1] }
 
 // Status is the run's status.
 func (r *Run) Status() Status {
-	if status := r.Last().Status; status != Running || r.OpenGates == 0 {
+	if status := r.Last().Status; status != Running || r.WaitingSteps == 0 {
 		return status
 	}
 	return Waiting

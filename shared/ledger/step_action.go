@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/shared/failure"
@@ -42,6 +43,28 @@ type Attempt struct {
 type Undo struct {
 	By Address `json:"by"`
 	In int     `json:"in"`
+}
+
+// NextAttempt is the number of the attempt to come.
+func (s *Step) NextAttempt() int {
+	if len(s.Attempts) == 0 {
+		return 1
+	}
+	return s.Attempts[len(s.Attempts)-1].Number + 1
+}
+
+// probesKept is how many of a step's probes stay on record, so that a long outage does not grow it.
+const probesKept = 20
+
+// AddAttempt puts an attempt on record.
+func (s *Step) AddAttempt(attempt Attempt) {
+	isProbe := func(a Attempt) bool { return a.Probe }
+	if earlier := len(s.Attempts) - probesKept; attempt.Probe && earlier > 0 {
+		if at := slices.IndexFunc(s.Attempts[:earlier+1], isProbe); at >= 0 {
+			s.Attempts = slices.Concat(s.Attempts[:at], s.Attempts[at+1:])
+		}
+	}
+	s.Attempts = append(s.Attempts, attempt)
 }
 
 // EndAttempt closes the attempt in flight; err is nil for a success.

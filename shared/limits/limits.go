@@ -19,6 +19,11 @@ const (
 	WaitTime          = 364 * 24 * time.Hour
 	RetryAfter        = 24 * time.Hour
 
+	// ServiceRate is a service's highest `rate`, in requests a second.
+	ServiceRate        = 10_000
+	ServiceConcurrency = 1000
+	BreakerFailures    = 1000
+
 	// GatheredBytes bounds a value put together from many outputs when it must be held whole:
 	// a parallel's list, a called run's output, or a foreach's results in an expression.
 	GatheredBytes = 128 << 20

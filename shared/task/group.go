@@ -66,8 +66,8 @@ func isTarget(step *workflow.Step) bool {
 	return false
 }
 
-// Carrier returns the step whose Task begins with, or holds, the given step.
-func Carrier(step *workflow.Step) *workflow.Step {
+// TaskOf returns the step whose Task begins with, or holds, the given step.
+func TaskOf(step *workflow.Step) *workflow.Step {
 	for _, group := range Groups(step.Siblings()) {
 		if slices.Contains(group.Steps(), step) {
 			return group.Step

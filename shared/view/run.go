@@ -111,6 +111,8 @@ type Step struct {
 	RetryAt Time `json:"retry_at"`
 	// WakeAt is when a wait ends, or an open gate expires.
 	WakeAt Time `json:"wake_at"`
+	// WaitingFor is set while the step is waiting.
+	WaitingFor *WaitingFor `json:"waiting_for"`
 	// CalledRun is the child run of a call.
 	CalledRun Text `json:"called_run"`
 	// Approval is the id of an open gate's approval.
@@ -153,6 +155,8 @@ type Attempt struct {
 	StartedAt Time   `json:"started_at"`
 	EndedAt   Time   `json:"ended_at"`
 	Error     *Error `json:"error"`
+	// Probe is set if the attempt tried a service that was down, outside the retry budget.
+	Probe bool `json:"probe"`
 }
 
 // LogLine is one line of a run's log.

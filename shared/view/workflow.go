@@ -99,10 +99,11 @@ type Foreach struct {
 // Action holds what only actions have.
 type Action struct {
 	Uses           Text    `json:"uses"`
+	Service        Text    `json:"service"`
 	Retry          Retry   `json:"retry"`
 	TimeoutSeconds float64 `json:"timeout_seconds"`
 	// Origins says for attempts, delay, multiplier, max_delay, jitter, when and timeout where the
-	// value in force was written: step, workflow, platform or default.
+	// value in force was written: step, service, workflow, platform or default.
 	Origins     map[string]string `json:"origins"`
 	Idempotency Idempotency       `json:"idempotency"`
 	Undoes      Text              `json:"undoes"`

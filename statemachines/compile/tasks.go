@@ -106,7 +106,7 @@ func (b block) edges(step *workflow.Step, next string) []string {
 		name, after := step.ID+".edge"+strconv.Itoa(i+1), next
 		switch edge.Then {
 		case workflow.ThenJump:
-			after = task.Carrier(step.Sibling(edge.Target)).ID
+			after = task.TaskOf(step.Sibling(edge.Target)).ID
 		case workflow.ThenEnd:
 			after = b.end
 		case workflow.ThenContinue, workflow.ThenFail: // For `fail`, the handler's error leads outward.

@@ -12,3 +12,13 @@ vars:
   MONITOR: https://monitor.example
   MAIL_FROM: reprise@example.com
   ONCALL: oncall@example.com
+
+services:
+  payments:
+    url: ${{ vars.SHOP }}
+    idempotency: key
+    retry: {delay: 1s}
+    rate: 20/s
+    # The default is a probe every 30s. This one is quick enough to watch in `reprise demo`.
+    breaker: {probe: 2s}
+    on_outage: announce-outage

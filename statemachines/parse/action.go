@@ -35,7 +35,11 @@ func (r *reader) readAction(step *workflow.Step, node yamldoc.Entry, f fields) {
 func (r *reader) readSettings(step *workflow.Step, node yamldoc.Entry, spec action.Spec) workflow.Mode {
 	settings, f := r.settings(node.Value, tableOf(string(spec.Kind), spec.Settings))
 	step.Settings = r.value(settings, site{step: step, role: actionSetting})
-	step.Action.Classify = r.readClassify(step, f)
+	step.Action.Classify = r.readClassify(site{step: step, role: classifyRule}, f)
+	if step.Kind == workflow.HTTP {
+		step.Action.Service = r.serviceOf(f)
+		r.checkAddress(node.Value, `"http"`, f, !f.lacks("service"))
+	}
 	w := written{r: r, node: node.Value, fields: f, settings: spec.Settings}
 	if spec.Check != nil {
 		spec.Check(w)

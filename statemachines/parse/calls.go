@@ -9,10 +9,10 @@ import (
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
 
-// checkWorkflowNames checks the handler and the calls against the project's other files.
+// checkWorkflowNames checks the handlers and the calls against the project's other files.
 func (r *reader) checkWorkflowNames() {
-	if r.handler != nil {
-		r.checkKnown(r.handler)
+	for _, name := range r.workflowNames {
+		r.checkKnown(name)
 	}
 	for _, call := range r.calls {
 		r.checkKnown(call.node)

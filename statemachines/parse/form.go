@@ -86,6 +86,11 @@ func wordOf(choices []string) form { return form{schema: schema{Enum: choices}} 
 
 func listOf(item form) form { return form{schema: schema{Type: "array", Items: &item.schema}} }
 
+// namedOf is a map whose keys are names of the author's choice.
+func namedOf(item form) form {
+	return form{schema: schema{Type: "object", PatternProperties: map[string]schema{".*": item.schema}}}
+}
+
 func oneOrList(item form) form { return either(item, listOf(item)) }
 
 func wholeFrom(least, most int) form {

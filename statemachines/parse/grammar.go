@@ -89,5 +89,5 @@ func formOf(s setting.Setting) form {
 // checkKeys gives the table of a step's `check`: an http request that is a GET, and so has no body.
 func checkKeys(request setting.List) table {
 	method := setting.Setting{Name: "method", Type: setting.Text, Words: []string{"GET"}, Doc: "Always GET."}
-	return tableOf("check", setting.List{request.Get("url"), method, request.Get("query"), request.Get("headers"), request.Get("classify")})
+	return tableOf("check", setting.List{request.Get("url"), request.Get("path"), method, request.Get("query"), request.Get("headers"), request.Get("classify")})
 }

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,8 +23,13 @@ const (
 func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefault workflow.Mode) {
 	settings := &step.Action.Idempotency
 	*settings = workflow.Idempotency{Header: defaultKeyHeader, Window: defaultKeyWindow, TTL: defaultKeyTTL}
-	f := r.idempotencyFields(stepFields)
+	f := r.idempotencyFields(stepFields, r.project.grammar.idempotency)
 	r.chooseMode(step, f, byDefault)
+	for _, name := range serviceKeyKeys.names() {
+		if step.Service() != "" && (!f.lacks(name) || name == "mode" && vouchesForKeys(f)) {
+			settings.Own = append(settings.Own, name)
+		}
+	}
 	if e, ok := f.get("header"); ok {
 		r.readKeyHeader(step, e)
 	}
@@ -43,11 +50,11 @@ func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefau
 }
 
 // idempotencyFields reads a bare mode as a map that holds only `mode`.
-func (r *reader) idempotencyFields(stepFields fields) fields {
+func (r *reader) idempotencyFields(stepFields fields, keys table) fields {
 	written, ok := stepFields.get("idempotency")
 	switch {
 	case ok && written.Value.Kind == yamldoc.Map:
-		return r.fields(written.Value, r.project.grammar.idempotency)
+		return r.fields(written.Value, keys)
 	case ok:
 		return fields{entries: map[string]yamldoc.Entry{"mode": written}}
 	case stepFields.lacks("idempotency"):
@@ -56,11 +63,15 @@ func (r *reader) idempotencyFields(stepFields fields) fields {
 	return fields{meant: []string{"mode"}}
 }
 
+// vouchesForKeys holds because whoever knows where a service takes keys, or how long it keeps them, knows that they work.
+func vouchesForKeys(idempotency fields) bool {
+	return !idempotency.lacks("header") || !idempotency.lacks("window")
+}
+
 func (r *reader) chooseMode(step *workflow.Step, f fields, byDefault workflow.Mode) {
 	settings := &step.Action.Idempotency
 	writes := r.defaults.writes
-	// Whoever knows where a service takes keys, or how long it keeps them, knows that they work.
-	if !f.lacks("header") || !f.lacks("window") {
+	if vouchesForKeys(f) {
 		writes = workflow.ModeKey
 	}
 	e, named := f.get("mode")
@@ -122,15 +133,19 @@ func (r *reader) readCheck(step *workflow.Step, e yamldoc.Entry) {
 	if mode == workflow.ModeByMethod {
 		mode = settings.Writes
 	}
+	if service := r.project.services[step.Service()]; service != nil && mode != workflow.ModeSafe && !slices.Contains(settings.Own, "mode") {
+		mode = cmp.Or(service.Mode, mode)
+	}
 	if mode == workflow.ModeSafe || mode == workflow.ModeKey {
 		r.Errorf(e.Key.Position, `"check" settles a doubt in modes careful and none, and this step's mode is %s: name one of the two as "mode"`, mode)
 	}
 	request, f := r.settings(e.Value, r.project.grammar.check)
+	r.checkAddress(e.Value, `"check"`, f, step.Service() != "")
 	if method, ok := f.get("method"); ok && !strings.EqualFold(method.Value.Text, "GET") {
 		r.Expected(method.Value, `the method of a "check"`, "GET")
 	} else {
 		r.checkRequest(f)
 	}
 	settings.Check = r.value(request, site{step: step, role: actionSetting})
-	settings.CheckClassify = r.readClassify(step, f)
+	settings.CheckClassify = r.readClassify(site{step: step, role: classifyRule}, f)
 }

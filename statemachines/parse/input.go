@@ -50,7 +50,7 @@ func (r *reader) reportSchema(n *yamldoc.Node, err error) {
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		faults := faultsOf(invalid.Err)
 		for _, fault := range faults {
-			r.Errorf(n.At(fault.InstanceLocation).Position, "invalid input schema: %s", fault.ErrorKind.LocalizedString(english))
+			r.Errorf(n.At(fault.InstanceLocation).Position, "invalid input schema: %s", fault.ErrorKind.LocalizedString(inEnglish))
 		}
 		if len(faults) > 0 {
 			return
@@ -64,7 +64,7 @@ func (r *reader) reportSchema(n *yamldoc.Node, err error) {
 	r.Errorf(n.Position, "invalid input schema: %s", strings.ReplaceAll(err.Error(), inputURL, ""))
 }
 
-var english = message.NewPrinter(language.English)
+var inEnglish = message.NewPrinter(language.English)
 
 // mismatch says where and how a value fails a schema, or gives "".
 func mismatch(input *jsonschema.Schema, n *yamldoc.Node) (yamldoc.Position, string) {
@@ -75,7 +75,7 @@ func mismatch(input *jsonschema.Schema, n *yamldoc.Node) (yamldoc.Position, stri
 	if len(faults) == 0 {
 		return n.Position, ""
 	}
-	return n.At(faults[0].InstanceLocation).Position, faults[0].ErrorKind.LocalizedString(english)
+	return n.At(faults[0].InstanceLocation).Position, faults[0].ErrorKind.LocalizedString(inEnglish)
 }
 
 // faultsOf gives the first cause found at each place in the value.

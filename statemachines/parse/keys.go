@@ -8,6 +8,7 @@ var platformKeys = table{"the platform's settings", []key{
 	{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of every workflow."},
 	{"on_error", nameForm, optional, "The error handler of workflows that name none."},
 	{"vars", form{schema: schema{Type: "object"}}, optional, "Values that expressions read as vars.NAME. REPRISE_VAR_NAME overrides one."},
+	{"services", namedOf(mapOf(serviceKeys)), optional, "The HTTP services that steps name. All runs share their pace and their breaker."},
 }}
 
 func workflowKeys(triggerKeys table) table {

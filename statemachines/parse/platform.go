@@ -11,7 +11,7 @@ import (
 func (r *reader) readPlatform() {
 	p := r.project
 	if r.Root == nil {
-		p.varsUnknown = true
+		p.varsUnknown, p.servicesUnknown = true, true
 		return
 	}
 	if r.Root.Kind == yamldoc.Null {
@@ -20,9 +20,15 @@ func (r *reader) readPlatform() {
 	f := r.fields(r.Root, platformKeys)
 	r.readDefaults(f, workflow.FromPlatform)
 	p.defaults, p.onError = r.defaults, r.readHandler(f)
-	e, ok := f.get("vars")
+	r.readVars(f)
+	r.readServices(f)
+}
+
+func (r *reader) readVars(platform fields) {
+	p := r.project
+	e, ok := platform.get("vars")
 	if !ok {
-		p.varsUnknown = !f.lacks("vars")
+		p.varsUnknown = !platform.lacks("vars")
 		return
 	}
 	if e.Value.Kind != yamldoc.Map {

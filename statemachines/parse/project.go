@@ -36,7 +36,9 @@ type Result struct {
 	// Files gives each workflow's file as Problems name it, also for one that has no plan.
 	Files map[string]string
 	// Vars are the platform's, with overrides, and those that workflows take from the environment.
-	Vars     map[string]any
+	Vars map[string]any
+	// Services go by name. There are none while reprise.yaml has errors.
+	Services map[string]*workflow.Service
 	Problems yamldoc.Problems
 }
 
@@ -135,8 +137,9 @@ type project struct {
 	defaults defaults
 	onError  string
 	vars     map[string]any
-	// varsUnknown is set if a fault in reprise.yaml hides the vars.
-	varsUnknown bool
+	services map[string]*workflow.Service
+	// These are set if a fault in reprise.yaml hides the vars, or the services.
+	varsUnknown, servicesUnknown bool
 
 	platform  []*reader
 	workflows []*reader
@@ -147,7 +150,10 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 	if options.Getenv == nil {
 		options.Getenv = os.LookupEnv
 	}
-	p := &project{options: options, grammar: newGrammar(options), defaults: builtInDefaults(), vars: map[string]any{}, named: map[string]*reader{}}
+	p := &project{
+		options: options, grammar: newGrammar(options), defaults: builtInDefaults(),
+		vars: map[string]any{}, services: map[string]*workflow.Service{}, named: map[string]*reader{},
+	}
 	open := func(name string) *reader { return newReader(p, yamldoc.ReadFS(fsys, name, filepath.Join(label, name))) }
 	for _, name := range names {
 		if IsPlatformFile(name) {
@@ -191,6 +197,9 @@ func (p *project) addWorkflow(r *reader, fileName string) {
 func (p *project) result(files []*reader) *Result {
 	result := &Result{Files: map[string]string{}, Vars: p.vars}
 	platformFailed := slices.ContainsFunc(p.platform, func(r *reader) bool { return r.Failed() })
+	if !platformFailed {
+		result.Services = p.services
+	}
 	for _, r := range files {
 		result.Problems = append(result.Problems, r.Problems()...)
 		if r.plan == nil {

@@ -22,13 +22,7 @@ func (r *reader) checkRequest(f fields) bool {
 	if e, ok := f.get("url"); ok && e.Value.IsScalar() && !webURL.MatchString(e.Value.Text) {
 		r.Warnf(e.Value.Position, `"url" does not start with http://, https:// or an expression, so the step will fail`)
 	}
-	if e, ok := f.get("headers"); ok {
-		for _, header := range e.Value.Entries {
-			if !header.Key.HasExpression() {
-				r.checkHeaderName(header.Key)
-			}
-		}
-	}
+	r.checkHeaders(f)
 	r.checkOneBody(f)
 	e, ok := f.get("method")
 	switch {
@@ -48,6 +42,16 @@ func (r *reader) checkRequest(f fields) bool {
 	return true
 }
 
+func (r *reader) checkHeaders(f fields) {
+	if e, ok := f.get("headers"); ok {
+		for _, header := range e.Value.Entries {
+			if !header.Key.HasExpression() {
+				r.checkHeaderName(header.Key)
+			}
+		}
+	}
+}
+
 func (r *reader) checkOneBody(f fields) {
 	first := ""
 	for _, name := range []string{"body", "form", "multipart"} {
@@ -65,7 +69,7 @@ func (r *reader) checkHeaderName(n *yamldoc.Node) {
 	}
 }
 
-func (r *reader) readClassify(step *workflow.Step, request fields) []workflow.Rule {
+func (r *reader) readClassify(at site, request fields) []workflow.Rule {
 	classify, ok := request.get("classify")
 	if !ok {
 		return nil
@@ -75,7 +79,7 @@ func (r *reader) readClassify(step *workflow.Step, request fields) []workflow.Ru
 		f := r.fields(n, ruleKeys)
 		var rule workflow.Rule
 		if e, ok := f.get("if"); ok {
-			rule.If = r.condition(e, site{step: step, role: classifyRule})
+			rule.If = r.condition(e, at)
 		}
 		if e, ok := f.get("as"); ok {
 			rule.As, _ = r.word(e, classifiedAs)

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/reprise/reprise/shared/expression"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/suggest"
@@ -28,7 +30,20 @@ const (
 	classifyRule
 	itemKey
 	dedupe
+	// These two are in reprise.yaml, outside any run.
+	serviceSetting
+	serviceRule
 )
+
+// narrowRoles are the places outside steps that see only a few variables.
+var narrowRoles = map[role]struct {
+	what string
+	sees []string
+}{
+	dedupe:         {`"dedupe"`, []string{"input", "vars"}},
+	serviceSetting: {"a service", []string{"vars", "secrets"}},
+	serviceRule:    {`a service's "classify"`, []string{"response", "vars", "secrets"}},
+}
 
 // inAttempt reports whether the value is evaluated where it need not be recorded.
 func (s site) inAttempt() bool { return s.role == actionSetting || s.role == classifyRule }
@@ -72,14 +87,15 @@ const attemptsOnly = `only in an action's settings, "classify" and "check"`
 
 // scopeFault says why a variable cannot be used at a site, or gives "".
 func (r *reader) scopeFault(m expression.Mention, at site) string {
-	switch {
+	switch narrow, isNarrow := narrowRoles[at.role]; {
 	case !slices.Contains(variables, m.Root):
-		if r.plan.Step(m.Root) != nil {
+		if r.plan != nil && r.plan.Step(m.Root) != nil {
 			return fmt.Sprintf(`unknown variable %q; did you mean "steps.%[1]s"?`, m.Root)
 		}
 		return fmt.Sprintf("unknown variable %s%s", yamldoc.Quote(m.Root), suggest.Advice(m.Root, variables))
-	case at.role == dedupe && m.Root != "input" && m.Root != "vars":
-		return fmt.Sprintf(`"dedupe" sees only input and vars, not %s`, m.Root)
+	case isNarrow && !slices.Contains(narrow.sees, m.Root):
+		return fmt.Sprintf("%s sees only %s, not %s", narrow.what, english.WordSeries(narrow.sees, "and"), m.Root)
+	case isNarrow:
 	case m.Root == "steps":
 		return r.stepFault(m, at)
 	case (m.Root == "item" || m.Root == "index") && !at.inLoop():

@@ -90,7 +90,8 @@ func (r *reader) readFields(n *yamldoc.Node, t table) fields {
 var homes = map[string]string{
 	"attempts": "retry", "retries": "retry", "delay": "retry", "multiplier": "retry", "max_delay": "retry",
 	"jitter": "retry", "retry": "defaults", "then": "on_failure", "classify": "http", "url": "http",
-	"method": "http", "headers": "http", "body": "http", "query": "http", "items": "foreach",
+	"method": "http", "headers": "http", "body": "http", "query": "http", "service": "http", "path": "http", "failures": "breaker", "probe": "breaker",
+	"health": "breaker", "max_wait": "breaker", "bearer": "auth", "basic": "auth", "oauth2": "auth", "items": "foreach",
 	"concurrency": "foreach", "policy": "foreach",
 }
 

@@ -24,11 +24,12 @@ type reader struct {
 	templates map[string]parsedTemplate
 
 	// What is checked once all steps, or all files, have been read.
-	uses    []use
-	undoes  []reference
-	jumps   []reference
-	calls   []reference
-	handler *yamldoc.Node
+	uses   []use
+	undoes []reference
+	jumps  []reference
+	calls  []reference
+	// workflowNames are those of handlers.
+	workflowNames []*yamldoc.Node
 	// openEdges are those with no `when`.
 	openEdges []*workflow.Edge
 }
@@ -150,7 +151,7 @@ func (r *reader) readHandler(f fields) string {
 	}
 	name, ok := r.literal(e, "the name of a workflow")
 	if ok {
-		r.handler = e.Value
+		r.workflowNames = append(r.workflowNames, e.Value)
 	}
 	return name
 }

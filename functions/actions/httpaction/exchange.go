@@ -23,6 +23,8 @@ type exchange struct {
 	// answered is set once any of the requests has had a response.
 	answered bool
 	cookies  cookies
+	// token is the OAuth token that the last request carried, and rejectedToken one that has got a 401.
+	token, rejectedToken string
 }
 
 func (e *exchange) read(ctx context.Context) (any, *action.Failure) {
@@ -91,10 +93,19 @@ func (e *exchange) sendAndFollow(ctx context.Context) (*answer, *action.Failure)
 
 func (e *exchange) send(ctx context.Context) (*http.Response, *action.Failure) {
 	sent := e.outgoing.request(wire.Follow(ctx, &e.delivery))
+	e.token = ""
+	if failed := e.signIn(ctx, sent); failed != nil {
+		return nil, failed
+	}
 	e.protect(sent.Header)
 	response, err := e.node.transport.RoundTrip(sent)
 	if err != nil {
 		return nil, e.unanswered(ctx, err)
+	}
+	if e.renews(response) {
+		discard(response)
+		e.delivery = wire.Delivery{Reuse: e.delivery.Reuse} // The 401 says that the request had no effect.
+		return e.send(ctx)
 	}
 	e.answered = true
 	e.protect(response.Header)

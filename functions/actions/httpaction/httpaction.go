@@ -6,6 +6,9 @@ import (
 	"crypto/tls"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/functions/actions/internal/wire"
@@ -25,17 +28,21 @@ type Config struct {
 	// Transport, if set, stands in for the network. An error from it leaves the attempt in doubt,
 	// unless it is a *net.OpError whose Op is "dial".
 	Transport http.RoundTripper
+	// AWS gives the credentials that sign the requests of a service with `auth.aws`.
+	AWS func(context.Context) (aws.Config, error)
 }
 
 // Node implements action.Node. It is safe for concurrent use, and keeps connections between attempts.
 type Node struct {
 	clock     clock.Clock
 	transport http.RoundTripper
+	loadAWS   func(context.Context) (aws.Config, error)
+	aws       atomic.Pointer[aws.Config]
 }
 
 // New returns a Node.
 func New(config Config) *Node {
-	node := &Node{clock: config.Clock, transport: config.Transport}
+	node := &Node{clock: config.Clock, transport: config.Transport, loadAWS: config.AWS}
 	if node.clock == nil {
 		node.clock = clock.Real{}
 	}

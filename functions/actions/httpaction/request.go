@@ -26,6 +26,8 @@ type outgoing struct {
 	body   body
 	// wantsFile is set by `read: file`.
 	wantsFile bool
+	// service is nil if the step names none.
+	service *service
 }
 
 func build(request action.Request) (*outgoing, error) {
@@ -34,7 +36,11 @@ func build(request action.Request) (*outgoing, error) {
 		return nil, err
 	}
 	o := &outgoing{header: http.Header{}}
-	for _, set := range []func(settings.Fields) error{o.setMethod, o.setURL, o.setHeaders, o.setBody, o.setRead} {
+	if o.service, err = readService(request, fields); err != nil {
+		return nil, err
+	}
+	adopt := func(fields settings.Fields) error { return o.adopt(fields, request.Check) }
+	for _, set := range []func(settings.Fields) error{o.setMethod, o.setURL, o.setHeaders, adopt, o.setBody, o.setRead} {
 		if err := set(fields); err != nil {
 			return nil, err
 		}
@@ -61,23 +67,36 @@ func (o *outgoing) setMethod(fields settings.Fields) error {
 	return err
 }
 
-func (o *outgoing) setURL(fields settings.Fields) error {
-	text, err := fields.Required("url")
+func (o *outgoing) setURL(fields settings.Fields) (err error) {
+	if o.service != nil {
+		o.url, err = o.service.address(fields)
+	} else {
+		o.url, err = readAddress(fields)
+	}
 	if err != nil {
 		return err
-	}
-	if o.url, err = url.Parse(escapeLiterals(strings.TrimSpace(text))); err != nil {
-		// net/url's errors quote parts of the address, even a password that it took for a port.
-		return errors.New("url is not valid: look for a wrong host or port, a line break, a lone %, or a password that is not percent-encoded")
-	}
-	if !isWebAddress(o.url) {
-		return errors.New("url must start with http:// or https:// and a host")
 	}
 	query, err := encodeForm("query", fields["query"])
 	if query != "" {
 		o.url.RawQuery = strings.TrimPrefix(o.url.RawQuery+"&"+query, "&")
 	}
 	return err
+}
+
+func readAddress(fields settings.Fields) (*url.URL, error) {
+	text, err := fields.Required("url")
+	if err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(escapeLiterals(strings.TrimSpace(text)))
+	if err != nil {
+		// net/url's errors quote parts of the address, even a password that it took for a port.
+		return nil, errors.New("url is not valid: look for a wrong host or port, a line break, a lone %, or a password that is not percent-encoded")
+	}
+	if !isWebAddress(address) {
+		return nil, errors.New("url must start with http:// or https:// and a host")
+	}
+	return address, nil
 }
 
 func isWebAddress(address *url.URL) bool {
@@ -107,7 +126,9 @@ func escapeLiterals(address string) string {
 	return string(escaped)
 }
 
-func (o *outgoing) setHeaders(fields settings.Fields) error {
+func (o *outgoing) setHeaders(fields settings.Fields) error { return addHeaders(o.header, fields) }
+
+func addHeaders(header http.Header, fields settings.Fields) error {
 	headers, err := fields.Pairs("headers")
 	if err != nil {
 		return err
@@ -119,10 +140,10 @@ func (o *outgoing) setHeaders(fields settings.Fields) error {
 			if err := checkHeader(name, value); err != nil {
 				return err
 			}
-			o.header.Add(name, value)
+			header.Add(name, value)
 		}
 	}
-	if !httpguts.ValidHostHeader(o.header.Get("Host")) {
+	if !httpguts.ValidHostHeader(header.Get("Host")) {
 		return errors.New("the header Host is not a host name")
 	}
 	return nil

@@ -15,8 +15,10 @@ var Spec = action.Spec{
 }
 
 var known = setting.List{
-	{Name: "url", Type: setting.URL, Required: true, Style: expression.URL, Destination: true,
+	{Name: "url", Type: setting.URL, Style: expression.URL, Destination: true,
 		Doc: "The address. Values after the base address are percent-encoded."},
+	{Name: "service", Type: setting.Text, Doc: "A service of reprise.yaml, which gives the address, the sign-in and the pace."},
+	{Name: "path", Type: setting.URL, Style: expression.URL, Doc: "What to add to the service's address. Values in it are percent-encoded."},
 	{Name: "method", Type: setting.Text, Words: []string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"}, Doc: "By default, GET."},
 	{Name: "query", Type: setting.Nested, Doc: "Query parameters. Nested values are written with brackets."},
 	{Name: "headers", Type: setting.Pairs, Incidental: true, Doc: "Request headers."},

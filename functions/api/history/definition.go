@@ -70,7 +70,7 @@ func node(step *workflow.Step) view.Node {
 func action(a *workflow.Action) *view.Action {
 	once := a.Idempotency
 	shown := &view.Action{
-		Uses: view.Text(a.Uses), TimeoutSeconds: a.Timeout.Seconds(), Origins: map[string]string{},
+		Uses: view.Text(a.Uses), Service: view.Text(a.Service), TimeoutSeconds: a.Timeout.Seconds(), Origins: map[string]string{},
 		Undoes: view.Text(a.Undoes), Sensitive: a.Sensitive,
 		Retry: Retry(a.Retry),
 		Idempotency: view.Idempotency{

@@ -75,7 +75,9 @@ func (v *values) step(ctx context.Context, step *ledger.Step, path string) view.
 		Error: v.failure(step.Error), Execution: max(step.Execution, step.Changed),
 		StartedAt: view.At(step.StartedAt), EndedAt: view.At(step.EndedAt), Absorbed: step.Handling.Absorbed,
 		Attempts: each(step.Attempts, func(a ledger.Attempt) view.Attempt {
-			return view.Attempt{Number: a.Number, Execution: a.Execution, StartedAt: view.At(a.StartedAt), EndedAt: view.At(a.EndedAt), Error: v.failure(a.Error)}
+			return view.Attempt{
+				Number: a.Number, Execution: a.Execution, StartedAt: view.At(a.StartedAt), EndedAt: view.At(a.EndedAt), Error: v.failure(a.Error), Probe: a.Probe,
+			}
 		}),
 	}
 	shown.Effect, shown.Editable = v.effect(step), progress.CheckEditable(step) == nil
@@ -86,6 +88,9 @@ func (v *values) step(ctx context.Context, step *ledger.Step, path string) view.
 	switch {
 	case step.Gate != nil && step.Status == ledger.Waiting:
 		shown.WakeAt, shown.Approval = view.At(step.Gate.ExpiresAt), view.Text(step.ApprovalID())
+		shown.WaitingFor = &view.WaitingFor{Kind: string(ledger.ForGate), Name: step.ID}
+	case step.WaitingFor != nil:
+		shown.WaitingFor = &view.WaitingFor{Kind: string(step.WaitingFor.Kind), Name: step.WaitingFor.Name}
 	case step.Kind == workflow.Wait:
 		shown.WakeAt = view.At(step.NotBefore)
 	case step.Kind.IsAction() && step.Lease == nil:

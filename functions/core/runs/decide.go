@@ -39,7 +39,7 @@ func (s *Service) Decide(ctx context.Context, approval string, decision Decision
 			run.Wakes = append(run.Wakes, gate.Token)
 			run.LookAgain(s.Clock.Now().Add(Grace))
 		}
-		run.OpenGates--
+		run.WaitingSteps--
 		if err := s.record(ctx, run, gate, decision); err != nil {
 			return err
 		}

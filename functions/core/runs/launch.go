@@ -58,7 +58,7 @@ func (s *Service) prepare(ctx context.Context, run *ledger.Run) (entry string, e
 		}
 	}
 	if at := view.Outcome().At; at != nil {
-		return task.Carrier(at).ID, view.Err()
+		return task.TaskOf(at).ID, view.Err()
 	}
 	return task.EntrySettle, view.Err()
 }

@@ -30,21 +30,6 @@ type Status struct {
 	Error   *failure.Error
 }
 
-// List gives the status of every service, by name.
-func (m *Manager) List(ctx context.Context) ([]Status, error) {
-	release, err := m.Catalog(ctx)
-	if err != nil {
-		return nil, err
-	}
-	all := make([]Status, len(release.Services))
-	for i, name := range slices.Sorted(maps.Keys(release.Services)) {
-		if all[i], err = m.Status(ctx, name); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
 // Status reads how one service stands.
 func (m *Manager) Status(ctx context.Context, name string) (Status, error) {
 	state, err := m.State(ctx, name)

@@ -27,7 +27,7 @@ func (s *Service) end(ctx context.Context, view *progress.View, status ledger.St
 func (s *Service) close(ctx context.Context, view *progress.View, status ledger.Status, cause *failure.Error) error {
 	run, execution, now := view.Run, view.Execution, s.Clock.Now()
 	execution.Status, execution.Error, execution.EndedAt = status, cause, now
-	run.OpenGates, run.Wakes, run.Due = 0, nil, now
+	run.WaitingSteps, run.Wakes, run.Due = 0, nil, now
 	if status == ledger.Failed && view.Plan.OnError != "" && run.Trigger.Kind != ledger.ByCall && run.Trigger.Kind != ledger.ByError {
 		execution.Handler = handlerRequest(view).ID()
 	}

@@ -36,10 +36,10 @@ const (
 // attempt claims an attempt by putting it on record, checks that the run is still going, sends the
 // request, and records the result, in that order.
 func (a *actionRun) attempt() error {
-	request, refusal, err := a.request()
+	request, failed, err := a.request()
 	if errors.Is(err, errChanged) && a.Execution.Terms.AllowRepeats {
 		a.takeNewKey()
-		request, refusal, err = a.request()
+		request, failed, err = a.request()
 	}
 	if errors.Is(err, errChanged) {
 		return a.fail(a.holdChanged())
@@ -49,13 +49,13 @@ func (a *actionRun) attempt() error {
 		return err
 	}
 	record, now := a.record, a.now()
-	unsent := record.Effect.Since
-	if unsent.IsZero() {
+	since := record.Effect.Since
+	if since.IsZero() {
 		record.Effect.Since = now
 	}
 	lease := a.Ledger.Lease(now.Add(request.Timeout + leaseMargin))
 	record.Lease, record.NotBefore, record.Admission, record.Effect.Request = lease, time.Time{}, nil, ""
-	record.Attempts = append(record.Attempts, ledger.Attempt{Number: request.Attempt, Execution: a.Execution.Number, StartedAt: now, Probe: a.probing})
+	record.AddAttempt(ledger.Attempt{Number: request.Attempt, Execution: a.Execution.Number, StartedAt: now, Probe: a.probing})
 	if err = a.Save(append(a.holdBusinessKey(lease.Until), record)...); errors.Is(err, table.ErrConflict) {
 		return err
 	}
@@ -67,19 +67,19 @@ func (a *actionRun) attempt() error {
 	}
 	if err != nil {
 		// Also if the claim reported an error: it may have landed, and would end as a doubt.
-		if failed := a.underLease(lease, true, func(b *actionRun) error { return b.withdraw(unsent) }); failed != nil && !errors.Is(failed, errAgain) {
-			a.h.Log.WarnContext(a.ctx, "an attempt that was never sent stays on record", "run", a.Run.ID, "step", record.Path, "error", failed)
+		if stuck := a.underLease(lease, true, func(b *actionRun) error { return b.withdraw(since) }); stuck != nil && !errors.Is(stuck, errAgain) {
+			a.h.Log.WarnContext(a.ctx, "an attempt that was never sent stays on record", "run", a.Run.ID, "step", record.Path, "error", stuck)
 		}
 		return err
 	}
 	var output value.Encoded
 	wentDown := false
-	if refusal == nil {
-		output, refusal = a.send(a.Step.Kind, request)
-		wentDown = a.report(now, refusal)
+	if failed == nil {
+		output, failed = a.send(a.Step.Kind, request)
+		wentDown = a.report(now, failed)
 	}
-	a.logAttempt(request, refusal)
-	err = a.underLease(lease, false, func(b *actionRun) error { return b.conclude(output, refusal) })
+	a.logAttempt(request, failed)
+	err = a.underLease(lease, false, func(b *actionRun) error { return b.conclude(output, failed) })
 	if _, isSignal := errors.AsType[*task.Signal](err); wentDown && (isSignal || errors.Is(err, errAgain)) {
 		return parked(a.Step.Service()) // Only the flow function can start a keeper. The record then leads on from here.
 	}

@@ -1,7 +1,9 @@
 package step
 
 import (
+	"cmp"
 	"net/http"
+	"time"
 
 	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/failure"
@@ -41,6 +43,10 @@ func (a *actionRun) check() (ended bool, err error) {
 		if last := record.Attempts[len(record.Attempts)-1].Error; !a.mayRetry(last) {
 			return true, a.fail(last)
 		}
+	}
+	if a.service != nil && a.service.Spacing > 0 { // The check has used the step's slot.
+		record.Admission = nil
+		return true, cmp.Or(a.Save(append(a.holdBusinessKey(time.Time{}), record)...), errAgain)
 	}
 	return false, nil
 }

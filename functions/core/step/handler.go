@@ -103,9 +103,9 @@ func (h *Handler) open(ctx context.Context, plan *workflow.Plan, step *workflow.
 	run, scope := &ledger.Run{ID: request.Run.ID}, ledger.ScopeOf(step, request.Items)
 	s := stepRun{Place: progress.New(ctx, h.Ledger, plan, run, nil).At(step, scope), h: h, ctx: ctx, walk: request.Run}
 	var needed []ledger.Address
-	for _, rider := range task.GroupOf(step).Steps() {
-		needed = append(needed, scope.Of(rider))
-		for _, ref := range rider.Refs().Steps {
+	for _, member := range task.GroupOf(step).Steps() {
+		needed = append(needed, scope.Of(member))
+		for _, ref := range member.Refs().Steps {
 			needed = append(needed, scope.Of(plan.Step(ref.ID)))
 		}
 	}
@@ -152,8 +152,8 @@ func (s stepRun) serve(request task.Request) (task.Reply, error) {
 // group runs the Task's step, and the inline steps before and after it that share its Task.
 func (s stepRun) group() (reply task.Reply, err error) {
 	group := task.GroupOf(s.Step)
-	for _, rider := range group.Before {
-		if _, err := s.to(rider).take(); err != nil {
+	for _, member := range group.Before {
+		if _, err := s.to(member).take(); err != nil {
 			return reply, err
 		}
 	}
@@ -164,8 +164,8 @@ func (s stepRun) group() (reply task.Reply, err error) {
 	if err := s.recheck(); err != nil {
 		return reply, err
 	}
-	for _, rider := range group.After {
-		if _, err := s.to(rider).take(); err != nil {
+	for _, member := range group.After {
+		if _, err := s.to(member).take(); err != nil {
 			return reply, err
 		}
 	}

@@ -116,7 +116,7 @@ func (a *actionRun) checkRequest() (request action.Request, unsendable *action.F
 func (a *actionRun) prepare(refs expression.Refs, rules []workflow.Rule) (action.Request, expression.Env, *action.Failure, error) {
 	site, effect := variables.At(a.Place), a.record.Effect
 	request := action.Request{
-		Run: a.Run.ID, Workflow: a.Plan.Name, Step: a.Step, Path: a.record.Path, Slots: a.Scope.Slots(), Attempt: len(a.record.Attempts) + 1, Cause: site.Error,
+		Run: a.Run.ID, Workflow: a.Plan.Name, Step: a.Step, Path: a.record.Path, Slots: a.Scope.Slots(), Attempt: a.record.NextAttempt(), Cause: site.Error,
 		Timeout: a.Step.Action.Timeout, Mode: effect.Mode, Key: effect.Key, KeyHeader: a.Step.Action.Idempotency.Header,
 		EarlierDoubt: effect.Doubt, Redact: a.redactor.Text, Protect: a.redactor.Add,
 	}

@@ -15,7 +15,7 @@ import (
 // Begin marks the step as waiting. It returns what to write with its record, the run first.
 func Begin(place progress.Place) []ledger.Record {
 	place.Record().Status = ledger.Waiting
-	place.Run.OpenGates++
+	place.Run.WaitingSteps++
 	return []ledger.Record{place.Run}
 }
 
@@ -61,10 +61,10 @@ func stop(place progress.Place) []ledger.Record {
 		return nil
 	}
 	record.Status, record.WaitingFor = ledger.Running, nil
-	if place.Run.OpenGates == 0 { // The end of an execution has cleared the count.
+	if place.Run.WaitingSteps == 0 { // The end of an execution has cleared the count.
 		return nil
 	}
-	place.Run.OpenGates--
+	place.Run.WaitingSteps--
 	return []ledger.Record{place.Run}
 }
 

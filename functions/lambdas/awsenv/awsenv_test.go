@@ -34,7 +34,7 @@ func TestAReleaseKeepsItsPlansAndNumbers(t *testing.T) {
 	}
 	settings := awsenv.Settings{ReleaseDir: t.TempDir(), MachineHead: "stateMachine:", MachineTails: "-abc:7"}
 	vars := map[string]any{"PRICE": json.Number("19.90")}
-	if err := awsenv.WriteRelease(settings.ReleaseDir, vars, []awsenv.Workflow{{MachineID: "Greet", Plan: plan.Encoded()}}); err != nil {
+	if err := awsenv.WriteRelease(settings.ReleaseDir, vars, nil, []awsenv.Workflow{{MachineID: "Greet", Plan: plan.Encoded()}}); err != nil {
 		t.Fatal(err)
 	}
 	release, err := settings.Catalog()(t.Context())

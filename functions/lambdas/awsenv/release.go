@@ -3,7 +3,9 @@ package awsenv
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +20,7 @@ import (
 // not hold if the plans were shipped with the code.
 const (
 	varsFile      = "vars.json"
+	servicesFile  = "services.json"
 	workflowsFile = "workflows.json"
 )
 
@@ -30,15 +33,17 @@ type Workflow struct {
 }
 
 // WriteRelease writes the files of a release into a folder that exists.
-func WriteRelease(dir string, vars map[string]any, workflows []Workflow) error {
-	if err := writeJSON(filepath.Join(dir, varsFile), vars); err != nil {
-		return err
-	}
-	return writeJSON(filepath.Join(dir, workflowsFile), workflows)
+func WriteRelease(dir string, vars map[string]any, services map[string]*workflow.Service, workflows []Workflow) error {
+	return errors.Join(
+		writeJSON(filepath.Join(dir, varsFile), vars), writeJSON(filepath.Join(dir, servicesFile), services), writeJSON(filepath.Join(dir, workflowsFile), workflows),
+	)
 }
 
+// KeeperName is the name of a deployment's machine that looks after services.
+func KeeperName(deployment string) string { return deployment + "-keeper" }
+
 // Catalog reads the release when it is first asked for. A function that was told of no machines
-// gets only the vars.
+// gets only the vars and the services.
 func (s Settings) Catalog() workflow.Catalog {
 	read := sync.OnceValues(s.readRelease)
 	return func(context.Context) (*workflow.Release, error) { return read() }
@@ -49,9 +54,14 @@ func (s Settings) readRelease() (*workflow.Release, error) {
 	if err := readJSON(filepath.Join(s.ReleaseDir, varsFile), &release.Vars); err != nil {
 		return nil, err
 	}
+	// Lambda changes the code and the layer in two calls, so this code may meet a layer from before there were services.
+	if err := readJSON(filepath.Join(s.ReleaseDir, servicesFile), &release.Services); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	if s.MachineHead == "" {
 		return release, nil
 	}
+	release.Keeper = s.MachineHead[:strings.LastIndex(s.MachineHead, ":")+1] + KeeperName(s.Deployment)
 	var workflows []Workflow
 	if err := readJSON(filepath.Join(s.ReleaseDir, workflowsFile), &workflows); err != nil {
 		return nil, err

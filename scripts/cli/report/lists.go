@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/reprise/reprise/scripts/cli/terminal"
@@ -45,6 +46,18 @@ func (r *Reporter) Workflows(workflows []view.WorkflowSummary) {
 	r.Screen.Print(r.Screen.Fit(table(r, workflows, func(w view.WorkflowSummary) []line {
 		return []line{text(w.Name), text(w.Version), text(string(w.Description))}
 	}, "WORKFLOW", "VERSION", "DESCRIPTION")...)...)
+}
+
+// Services prints a table of services.
+func (r *Reporter) Services(services []view.Service) {
+	states := map[string]look{"up": looks[view.Succeeded], "down": looks[view.Failed], "paused": looks[view.Waiting]}
+	r.Screen.Print(r.Screen.Fit(table(r, services, func(s view.Service) []line {
+		since, state := "", states[s.State]
+		if !s.Since.IsZero() {
+			since = r.moment(s.Since)
+		}
+		return []line{text(s.Name), {state.mark(), state.style.Text(s.State)}, text(since), text(strconv.Itoa(s.Waiting)), text(cause(s.Error))}
+	}, "SERVICE", "STATE", "SINCE", "PARKED", "ERROR")...)...)
 }
 
 // Approvals prints each approval with its whole prompt, which a table would cut.

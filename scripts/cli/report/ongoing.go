@@ -43,6 +43,8 @@ func (s *story) doing(step view.Step, now time.Time) line {
 		return yellow.Linef("attempt %d in %s", len(step.Attempts)+1, countdown(now, step.RetryAt))
 	case step.Approval != "":
 		return dim.Linef("waits for a decision, %s left", countdown(now, step.WakeAt))
+	case step.WaitingFor != nil:
+		return yellow.Linef("%s", waitsFor(step))
 	case !step.WakeAt.IsZero():
 		return dim.Linef("waits, %s left", countdown(now, step.WakeAt))
 	case len(step.Attempts) > 1:

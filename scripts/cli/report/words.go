@@ -133,6 +133,10 @@ func bar(done, total int) line {
 	return line{cyan.Text(strings.Repeat("█", full)), dim.Text(strings.Repeat("░", width-full) + " ")}
 }
 
+func waitsFor(step view.Step) string {
+	return "waits for " + step.WaitingFor.Kind + " " + step.WaitingFor.Name
+}
+
 // detail is what there is to say of a step besides its status and time.
 func detail(step view.Step) string {
 	var parts []string
@@ -141,6 +145,9 @@ func detail(step view.Step) string {
 	}
 	if step.CalledRun != "" {
 		parts = append(parts, "run "+string(step.CalledRun))
+	}
+	if step.WaitingFor != nil && step.Approval == "" {
+		parts = append(parts, waitsFor(step))
 	}
 	if step.Absorbed {
 		parts = append(parts, "absorbed by on_failure")

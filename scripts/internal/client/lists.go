@@ -102,3 +102,6 @@ func (c *Client) Approvals(run string) List[view.Approval] {
 func (c *Client) DeadLetters(run string) List[view.DeadLetter] {
 	return List[view.DeadLetter]{c, route("dead-letters"), query("run", run)}
 }
+
+// Services lists the services by name.
+func (c *Client) Services() List[view.Service] { return List[view.Service]{c, route("services"), nil} }

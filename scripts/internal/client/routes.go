@@ -84,6 +84,11 @@ func (c *Client) Dismiss(ctx context.Context, id string) error {
 	return err
 }
 
+// SwitchService does one of `pause` and `resume` to a service.
+func (c *Client) SwitchService(ctx context.Context, name, verb string) (*view.Service, error) {
+	return post[view.Service](ctx, c, route("services", name, verb), struct{}{})
+}
+
 // Value gives a value of an answer whole: as it is, or fetched if it is a reference.
 func (c *Client) Value(ctx context.Context, value json.RawMessage) (json.RawMessage, error) {
 	ref, isRef := view.RefOf(value)

@@ -24,7 +24,7 @@ import (
 const anyPort = "127.0.0.1:0"
 
 // served are the examples that call nothing but the shop. Others would reach beyond this machine.
-var served = []string{"reprise.yaml", "checkout.yaml", "payout.yaml", "refund.yaml"}
+var served = []string{"reprise.yaml", "checkout.yaml", "payout.yaml", "refund.yaml", "renew-subscription.yaml", "announce-outage.yaml"}
 
 // Config describes a demo.
 type Config struct {
@@ -68,6 +68,9 @@ func Run(ctx context.Context, config Config) (err error) {
 	if p.API, err = client.New(client.Config{URL: server.URL}); err == nil {
 		err = p.checkout(ctx)
 	}
+	if err == nil {
+		err = p.outage(ctx)
+	}
 	if err == nil && !config.Exit {
 		err = p.leaveWork(ctx)
 	}
@@ -90,7 +93,9 @@ func start(config Config, dir, shopURL string) (*local.Server, error) {
 	settings := local.Config{
 		Dir: dir, Data: filepath.Join(dir, "data"), Listen: cmp.Or(config.Listen, local.DefaultListen),
 		Retention: 24 * time.Hour, Secrets: secret.Static(nil),
-		Getenv: func(name string) (string, bool) { return shopURL, name == "REPRISE_VAR_SHOP" },
+		Getenv: func(name string) (string, bool) {
+			return shopURL, name == "REPRISE_VAR_SHOP" || name == "REPRISE_VAR_MONITOR"
+		},
 	}
 	server, err := local.Start(settings)
 	if _, taken := errors.AsType[*net.OpError](err); taken && config.Listen == "" {

@@ -119,7 +119,7 @@ func (p *play) leaveWork(ctx context.Context) (err error) {
 		{workflow: "refund", input: `{"order": "A-0977", "amount": 15}`, command: []string{"approve"},
 			about: "An open approval: a refund waits for a person."},
 	}
-	p.scene("4. Your turn")
+	p.scene("5. Your turn")
 	p.Screen.Draw(terminal.Dim.Linef("Breaking a few more things…"))
 	p.shop.suffer(faults{shippingDown: true, lostPayout: true})
 	for _, c := range chores {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 )
 
@@ -31,8 +32,8 @@ type entry struct {
 // faults is what is wrong with the shop.
 type faults struct {
 	// slowCharge takes the money and never answers, and lostPayout pays and hangs up.
-	slowCharge, lostPayout bool
-	shippingDown           bool
+	slowCharge, lostPayout     bool
+	shippingDown, paymentsDown bool
 }
 
 // shop honours idempotency keys, except for payouts.
@@ -40,6 +41,8 @@ type shop struct {
 	mu     sync.Mutex
 	books  []entry
 	faults faults
+	// alerts are the states that monitoring has been told of.
+	alerts []string
 }
 
 func (s *shop) suffer(now faults) {
@@ -60,7 +63,25 @@ func (s *shop) handler() http.Handler {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, kind) })
 	}
 	mux.HandleFunc("GET /books", func(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, s.entries()) })
+	mux.HandleFunc("PUT /services/{name}", s.monitor)
 	return mux
+}
+
+func (s *shop) monitor(w http.ResponseWriter, r *http.Request) {
+	var alert struct{ State string }
+	if err := json.NewDecoder(r.Body).Decode(&alert); err != nil {
+		answer(w, http.StatusBadRequest, map[string]string{"error": err.Error()})
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.alerts = append(s.alerts, alert.State)
+}
+
+func (s *shop) alerted() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.alerts)
 }
 
 func (s *shop) serve(w http.ResponseWriter, r *http.Request, kind string) {
@@ -74,6 +95,8 @@ func (s *shop) serve(w http.ResponseWriter, r *http.Request, kind string) {
 		asked.Key = r.Header.Get("Idempotency-Key")
 	}
 	switch done, faults := s.book(asked); {
+	case done.ID == "" && kind == charge:
+		answer(w, http.StatusServiceUnavailable, map[string]string{"error": "payments are down"})
 	case done.ID == "":
 		answer(w, http.StatusServiceUnavailable, map[string]string{"error": "shipping is down"})
 	case kind == charge && faults.slowCharge && done.Requests == 1:
@@ -89,7 +112,7 @@ func (s *shop) serve(w http.ResponseWriter, r *http.Request, kind string) {
 func (s *shop) book(asked entry) (entry, faults) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if asked.Kind == shipment && s.faults.shippingDown {
+	if asked.Kind == shipment && s.faults.shippingDown || asked.Kind == charge && s.faults.paymentsDown {
 		return entry{}, s.faults
 	}
 	for i := range s.books {

@@ -32,7 +32,7 @@ type play struct {
 
 func (p *Project) open(ctx context.Context, test *Test) *play {
 	y := &play{
-		world: &world{registry: p.nodes, secrets: test.secrets, layers: slices.Clone(test.mocks), used: map[turn]int{}},
+		world: &world{registry: p.nodes, secrets: test.secrets, layers: slices.Clone(test.mocks), used: map[turn]int{}, outages: test.outages},
 		test:  test, gates: map[string]bool{},
 	}
 	vars := map[string]any{}
@@ -40,7 +40,8 @@ func (p *Project) open(ctx context.Context, test *Test) *play {
 	maps.Copy(vars, test.vars)
 	plans, err := test.cast()
 	y.note(err)
-	y.box = sandbox.New(sandbox.Config{Plans: plans, Vars: vars, Nodes: y.nodes(), Secrets: y.world})
+	y.box = sandbox.New(sandbox.Config{Plans: plans, Vars: vars, Services: p.services, Nodes: y.nodes(), Secrets: y.world})
+	y.scheduleOutages(ctx)
 	for key, value := range test.memory {
 		record := ledger.MemoryOf(key)
 		record.Value = encode(value)
@@ -119,7 +120,7 @@ func (y *play) drive(ctx context.Context, s stage) {
 			return moot
 		})
 		turns := 0
-		moved = !y.stuck && y.box.Clock.RunUntil(func() bool { turns++; return turns > 1 })
+		moved = !y.stuck && !y.onlyProbesAreLeft(ctx) && y.box.Clock.RunUntil(func() bool { turns++; return turns > 1 })
 	}
 }
 

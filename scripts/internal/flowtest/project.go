@@ -26,10 +26,11 @@ type Project struct {
 	// Problems are the errors of the workflows and the test files. With any, nothing can run.
 	Problems yamldoc.Problems
 
-	plans []*workflow.Plan
-	files map[string]string
-	vars  map[string]any
-	nodes node.Registry
+	plans    []*workflow.Plan
+	files    map[string]string
+	vars     map[string]any
+	services map[string]*workflow.Service
+	nodes    node.Registry
 	// partial is set if some of the folder's tests were left out.
 	partial bool
 }
@@ -104,7 +105,7 @@ func (p *Project) readWorkflows(tests []*yamldoc.Document) error {
 			return err
 		}
 	}
-	p.plans, p.files = result.Plans, result.Files
+	p.plans, p.files, p.services = result.Plans, result.Files, result.Services
 	p.Problems = slices.DeleteFunc(result.Problems, func(problem yamldoc.Problem) bool { return problem.Warning })
 	return nil
 }
@@ -142,7 +143,7 @@ func (p *Project) plan(name string) *workflow.Plan {
 	return nil
 }
 
-// reach lists a plan, its handler, and all that those call.
+// reach lists a plan, its handler, those of its services, and all that those call.
 func (p *Project) reach(root *workflow.Plan) []*workflow.Plan {
 	plans := []*workflow.Plan{root}
 	add := func(name string) {
@@ -154,6 +155,9 @@ func (p *Project) reach(root *workflow.Plan) []*workflow.Plan {
 	for i := 0; i < len(plans); i++ {
 		for _, step := range plans[i].All() {
 			add(step.Calls)
+			if service := p.services[step.Service()]; service != nil {
+				add(service.OnOutage)
+			}
 		}
 	}
 	return plans

@@ -31,6 +31,7 @@ type setting struct {
 	// A secret whose value is nil is missing.
 	vars, secrets, memory map[string]any
 	mocks                 []mocks
+	outages               []outage
 }
 
 // stage is one execution of the run.
@@ -49,19 +50,20 @@ type stage struct {
 type reader struct {
 	*yamldoc.Document
 	// plans are the tested workflow and those that it reaches; none if it is unknown or invalid.
-	plans []*workflow.Plan
+	plans    []*workflow.Plan
+	services map[string]*workflow.Service
 	// unsaved has the files of a draft, which are not on disk yet.
 	unsaved map[string][]byte
 }
 
 var (
-	settingKeys = []string{"input", "mock", "vars", "secrets", "memory"}
+	settingKeys = []string{"input", "mock", "vars", "secrets", "memory", "outage"}
 	testKeys    = slices.Concat([]string{"name", "description"}, settingKeys, []string{"cancel_after", "expect", "replay"})
 	replayKeys  = []string{"after", "from", "definition", "input", "edit", "resolve", "allow_repeats", "mock", "cancel_after", "expect"}
 )
 
 func (p *Project) read(document *yamldoc.Document, unsaved map[string][]byte) []*Test {
-	r, root := &reader{Document: document, unsaved: unsaved}, document.Root
+	r, root := &reader{Document: document, unsaved: unsaved, services: p.services}, document.Root
 	if root == nil {
 		return nil
 	}
@@ -142,7 +144,8 @@ func (r *reader) setting(n *yamldoc.Node, shared setting) setting {
 	}
 	own := setting{
 		input: shared.input, mocks: append(slices.Clip(shared.mocks), r.mocks(n.Get("mock"))),
-		vars: over(shared.vars, "vars", (*yamldoc.Node).Value), memory: over(shared.memory, "memory", (*yamldoc.Node).Value),
+		outages: slices.Concat(shared.outages, r.outages(n.Get("outage"))),
+		vars:    over(shared.vars, "vars", (*yamldoc.Node).Value), memory: over(shared.memory, "memory", (*yamldoc.Node).Value),
 		secrets: over(shared.secrets, "secrets", func(value *yamldoc.Node) any {
 			if absent(value) {
 				return nil

@@ -23,9 +23,10 @@ type world struct {
 	registry node.Registry
 	secrets  map[string]any
 	// layers are the mocks of the file, the test and its replays. A later one hides an earlier.
-	layers []mocks
-	used   map[turn]int
-	sent   []sent
+	layers  []mocks
+	used    map[turn]int
+	sent    []sent
+	outages []outage
 }
 
 // turn is one site's way through one mock.
@@ -82,7 +83,7 @@ func (w *world) origin(ctx context.Context, id string) (origin, error) {
 	if err != nil {
 		return origin{}, err
 	}
-	if run.Trigger.Kind == ledger.ByError {
+	if run.Trigger.Kind == ledger.ByError || run.Trigger.Kind == ledger.ByOutage {
 		return handlerOrigin(run.Workflow), nil
 	}
 	if run.Trigger.Kind != ledger.ByCall {
@@ -97,6 +98,12 @@ func (w *world) origin(ctx context.Context, id string) (origin, error) {
 }
 
 func (w *world) attempt(ctx context.Context, spec action.Spec, request action.Request) (any, *action.Failure) {
+	if request = signedIn(request); request.Service != nil && w.isDown(request.Service.Name) {
+		return nil, refusedConnection(request.Service.Name)
+	}
+	if request.Run == "" { // A probe that is no step's.
+		return nil, nil
+	}
 	from, err := w.origin(ctx, request.Run)
 	if err != nil {
 		return nil, &action.Failure{Category: failure.Crash, Message: err.Error(), Refused: true}
@@ -152,7 +159,7 @@ func leavesReprise(spec action.Spec) bool {
 }
 
 func (w *world) web(transport http.RoundTripper) action.Node {
-	return httpaction.New(httpaction.Config{Clock: w.box.Clock, Transport: transport})
+	return httpaction.New(httpaction.Config{Clock: w.box.Clock, Transport: transport, AWS: testAccount})
 }
 
 // unbuildable lets the real node go as far as the wire, so that a request that production would

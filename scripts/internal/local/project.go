@@ -70,9 +70,13 @@ func (p *project) read() (*parse.Result, error) {
 	return result, nil
 }
 
-func (p *project) watch(ctx context.Context, clock clock.Clock) {
+// watch calls reloaded after each new release.
+func (p *project) watch(ctx context.Context, clock clock.Clock, reloaded func()) {
 	for clock.Sleep(ctx, pollEvery) == nil {
-		p.poll()
+		before := p.release.Load()
+		if p.poll(); p.release.Load() != before {
+			reloaded()
+		}
 	}
 }
 
@@ -110,7 +114,7 @@ func (p *project) say(format string, args ...any) { _, _ = fmt.Fprintf(p.out, fo
 // adopt makes a release of the valid files, and of the last good versions of the others.
 func (p *project) adopt(result *parse.Result) *workflow.Release {
 	old := p.release.Load()
-	release := &workflow.Release{Workflows: map[string]workflow.Deployed{}, Vars: map[string]any{}}
+	release := &workflow.Release{Workflows: map[string]workflow.Deployed{}, Vars: map[string]any{}, Services: old.Services}
 	fileOf, valid := map[string]string{}, map[string]bool{}
 	for _, plan := range result.Plans {
 		release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
@@ -127,6 +131,7 @@ func (p *project) adopt(result *parse.Result) *workflow.Release {
 	}
 	if !slices.ContainsFunc(result.Problems, breaksPlatform) {
 		maps.Copy(release.Vars, result.Vars)
+		release.Services = result.Services
 	}
 	p.fileOf = fileOf
 	p.release.Store(release)

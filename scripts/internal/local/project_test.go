@@ -6,6 +6,10 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+
+	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/triggers"
+	"github.com/reprise/reprise/statemachines/parse"
 )
 
 func TestReloadKeepsTheLastGoodVersion(t *testing.T) {
@@ -20,7 +24,7 @@ func TestReloadKeepsTheLastGoodVersion(t *testing.T) {
 	}
 	save("a.yaml", "steps: [{id: one, set: 1}]")
 	save("reprise.yaml", "vars: {N: 1}")
-	p := &project{files: files, label: "shop", out: out}
+	p := &project{files: files, label: "shop", out: out, options: parse.Options{Actions: actions.All, Triggers: triggers.All}}
 	if err := p.load(); err != nil {
 		t.Fatal(err)
 	}

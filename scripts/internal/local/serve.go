@@ -27,7 +27,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.workers.Go(s.resume)
 	s.workers.Go(s.sweep)
 	s.workers.Go(s.tick)
-	s.workers.Go(func() { s.project.watch(s.life, s.clock) })
+	s.workers.Go(func() { s.project.watch(s.life, s.clock, s.reconsider) })
 
 	failed := make(chan error, 1)
 	go func() { failed <- s.http.Serve(s.listener) }()
@@ -41,6 +41,10 @@ func (s *Server) Serve(ctx context.Context) error {
 
 // resume may fail for some runs: the sweep finds those when they are next due.
 func (s *Server) resume() { s.report("resume every unfinished run", s.system.Settle.Resume(s.life)) }
+
+func (s *Server) reconsider() {
+	s.report("apply the services' new settings", s.system.Services.Reconsider(s.life))
+}
 
 func (s *Server) tick() {
 	saved, err := s.data.agenda()

@@ -33,10 +33,11 @@ var Dawn = time.Date(2027, time.January, 4, 9, 0, 0, 0, time.UTC)
 
 // Config describes a sandbox. Only Plans is required.
 type Config struct {
-	Plans   []*workflow.Plan
-	Vars    map[string]any
-	Nodes   action.Nodes
-	Secrets secret.Source
+	Plans    []*workflow.Plan
+	Vars     map[string]any
+	Services map[string]*workflow.Service
+	Nodes    action.Nodes
+	Secrets  secret.Source
 
 	// Clock and Store are made if nil. The sandbox closes the clock either way.
 	Clock *clock.Virtual
@@ -62,7 +63,7 @@ type Sandbox struct {
 // New returns a sandbox in which nothing has run. Close it when done.
 func New(config Config) *Sandbox {
 	s := &Sandbox{Clock: cmp.Or(config.Clock, clock.NewVirtual(Dawn))}
-	s.Deploy(config.Plans, config.Vars)
+	s.Deploy(config.Plans, config.Vars, config.Services)
 
 	options := config.Engine
 	options.Clock = s.Clock
@@ -92,9 +93,9 @@ func New(config Config) *Sandbox {
 	return s
 }
 
-// Deploy replaces the current workflows and vars.
-func (s *Sandbox) Deploy(plans []*workflow.Plan, vars map[string]any) {
-	s.release = &workflow.Release{Workflows: map[string]workflow.Deployed{}, Vars: vars}
+// Deploy replaces the current workflows, vars and services.
+func (s *Sandbox) Deploy(plans []*workflow.Plan, vars map[string]any, services map[string]*workflow.Service) {
+	s.release = &workflow.Release{Workflows: map[string]workflow.Deployed{}, Vars: vars, Services: services}
 	for _, plan := range plans {
 		s.release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
 	}

@@ -156,7 +156,7 @@ func TestARepeatNeedsLeave(t *testing.T) {
 	b.click("Replay options")
 	b.see("dialog [data-preview=repeats]", "transfer")
 	b.count("dialog .primary:disabled", 1)
-	b.click("Allow 1 write to happen twice")
+	b.click("Allow 2 writes to happen twice")
 	b.click("Replay")
 	b.see("#outcome", "Succeeded after 1 replay")
 	s.shop.got(t, "/transfer", 2)

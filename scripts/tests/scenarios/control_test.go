@@ -100,7 +100,7 @@ func TestEachFailedExecutionTellsItsHandlerOnce(t *testing.T) {
 func TestAHandlerThatWasRemovedLeavesADeadLetter(t *testing.T) {
 	w := open(t, `{on_error: alert, steps: [{id: nap, wait: 1m}, {id: stop, fail: no}]}`, "alert", alert)
 	id := w.start("")
-	w.Deploy(nil, nil)
+	w.Deploy(nil, nil, nil)
 	w.reach(id, "failed")
 	w.same(w.letters(), `["stop"]`)
 }

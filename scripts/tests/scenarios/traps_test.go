@@ -66,7 +66,7 @@ func TestARunOutlivesTheChangeAndRemovalOfItsWorkflow(t *testing.T) {
 	id := w.start("")
 	w.redefine("main", "POST(a)", "POST(other)")
 	w.reach(id, "failed")
-	w.Deploy(nil, nil)
+	w.Deploy(nil, nil, nil)
 	w.replay(id, "succeeded", fromFailure)
 	w.same(w.counts("a", "other"), `[2, 0]`)
 }

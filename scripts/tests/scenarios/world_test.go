@@ -83,7 +83,8 @@ func openWith(t *testing.T, config sandbox.Config, main string, others ...string
 		w.files[pair[0]] = pair[1]
 	}
 	config.Clock = clock.NewVirtual(sandbox.Dawn)
-	config.Plans, config.Secrets, config.Engine.KeepEnded = w.parse(), w.secrets, true
+	project := w.parse()
+	config.Plans, config.Services, config.Secrets, config.Engine.KeepEnded = project.Plans, project.Services, w.secrets, true
 	web := httpaction.New(httpaction.Config{Clock: config.Clock, Transport: w})
 	config.Nodes = action.Nodes{workflow.HTTP: web, workflow.Slack: slack.Node{HTTP: web}, workflow.Email: action.Func(w.mail)}
 	w.Sandbox = sandbox.New(config)
@@ -91,7 +92,7 @@ func openWith(t *testing.T, config sandbox.Config, main string, others ...string
 	return w
 }
 
-func (w *world) parse() []*workflow.Plan {
+func (w *world) parse() *parse.Result {
 	w.t.Helper()
 	files := fstest.MapFS{}
 	for name, text := range w.files {
@@ -105,13 +106,15 @@ func (w *world) parse() []*workflow.Plan {
 		w.must(result.Problems.Write(&text, false))
 		w.t.Fatal(text.String())
 	}
-	return result.Plans
+	return result
 }
 
 func (w *world) redefine(name, old, replacement string) {
 	w.t.Helper()
 	w.files[name] = strings.ReplaceAll(w.files[name], old, replacement)
-	w.Deploy(w.parse(), nil)
+	project := w.parse()
+	w.Deploy(project.Plans, nil, project.Services)
+	w.must(w.Services.Reconsider(w.t.Context()))
 }
 
 func (w *world) must(err error) {

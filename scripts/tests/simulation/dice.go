@@ -13,6 +13,7 @@ type dice struct{ *rand.Rand }
 const (
 	workflowStream = iota
 	worldStream
+	sharingStream
 )
 
 func newDice(seed, stream uint64) dice { return dice{rand.New(rand.NewPCG(seed, stream))} }

@@ -59,7 +59,8 @@ var climate = []struct {
 type weather struct {
 	odds map[fault]float64
 	// calm is set once the faults have stopped.
-	calm bool
+	calm      bool
+	calmSince time.Time
 	// outageEnds is when the store answers again.
 	outageEnds time.Time
 

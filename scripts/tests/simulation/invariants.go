@@ -15,17 +15,23 @@ type Invariant string
 
 // The invariants.
 const (
-	NeverTwice         Invariant = "never-twice"
-	EveryRunEnds       Invariant = "every-run-ends"
-	OnRecord           Invariant = "on-record"
-	HandlerOnce        Invariant = "handler-once"
-	NothingAfterCancel Invariant = "nothing-after-cancel"
-	PreviewHolds       Invariant = "preview-holds"
-	NothingLeftOpen    Invariant = "nothing-left-open"
-	NoFailureLost      Invariant = "no-failure-lost"
-	SameKeySameRequest Invariant = "same-key-same-request"
-	DismissalHolds     Invariant = "dismissal-holds"
-	NoPanic            Invariant = "no-panic"
+	NeverTwice          Invariant = "never-twice"
+	EveryRunEnds        Invariant = "every-run-ends"
+	OnRecord            Invariant = "on-record"
+	HandlerOnce         Invariant = "handler-once"
+	NothingAfterCancel  Invariant = "nothing-after-cancel"
+	PreviewHolds        Invariant = "preview-holds"
+	NothingLeftOpen     Invariant = "nothing-left-open"
+	NoFailureLost       Invariant = "no-failure-lost"
+	SameKeySameRequest  Invariant = "same-key-same-request"
+	DismissalHolds      Invariant = "dismissal-holds"
+	NoWakeUpLost        Invariant = "no-wake-up-lost"
+	NoPlaceLeaked       Invariant = "no-place-leaked"
+	RateKept            Invariant = "rate-kept"
+	LimitKept           Invariant = "limit-kept"
+	NothingWhilePaused  Invariant = "nothing-while-paused"
+	EveryParkedStepEnds Invariant = "every-parked-step-ends"
+	NoPanic             Invariant = "no-panic"
 )
 
 // Violation is a broken guarantee.
@@ -52,17 +58,17 @@ func (w *world) violate(invariant Invariant, format string, args ...any) {
 func (w *world) sawRequest(p *process, request action.Request) {
 	w.count("request in mode " + string(request.Mode))
 	name := fmt.Sprintf("attempt %d of %s in %s", request.Attempt, request.Path, short(request.Run))
-	if p.claim == nil || p.claim.ID != request.Step.ID || len(p.claim.Attempts) != request.Attempt {
+	if p.claim == nil || p.claim.ID != request.Step.ID || p.claim.NextAttempt() != request.Attempt+1 {
 		w.violate(OnRecord, "%s left before it was on record", name)
 		return
 	}
-	step, attempt := w.step(request.Run, p.claim.Address), p.claim.Attempts[request.Attempt-1]
+	step, attempt := w.step(request.Run, p.claim.Address), p.claim.Attempts[len(p.claim.Attempts)-1]
 	made := 1
 	for _, earlier := range step.requests {
 		if earlier.Number == attempt.Number {
 			w.violate(OnRecord, "%s left twice", name)
 		}
-		if earlier.Execution == attempt.Execution {
+		if earlier.Execution == attempt.Execution && !earlier.Probe && !attempt.Probe {
 			made++
 		}
 	}
@@ -90,7 +96,7 @@ func (w *world) checkStep(before, after *ledger.Step) {
 	if after.Status == ledger.Succeeded && after.IsWrite() && !w.applied[after.Effect.Key] {
 		w.violate(OnRecord, "%s succeeded, but the upstream never applied it", name)
 	}
-	if after.Lease != nil && after.Status != ledger.Running {
+	if after.Lease != nil && after.Status != ledger.Running && after.WaitingFor == nil {
 		w.violate(OnRecord, "%s has an attempt in flight, but is %s", name, after.Status)
 	}
 }
@@ -129,6 +135,9 @@ func (w *world) checkSettled(run *seenRun) {
 
 // checkAtRest judges the ledger once nothing is left to happen.
 func (w *world) checkAtRest() {
+	if w.project.platform != nil {
+		w.checkServiceAtRest()
+	}
 	for _, step := range w.stepList {
 		name := step.Path + " of " + short(step.Run)
 		// Only its own Task can close a step that began behind the back of a stop.
@@ -139,14 +148,14 @@ func (w *world) checkAtRest() {
 		}
 		w.checkItemLetters(step)
 		for _, sent := range step.requests {
-			if sent.Number > len(step.Attempts) || !step.Attempts[sent.Number-1].StartedAt.Equal(sent.StartedAt) {
+			if kept, found := step.attempt(sent.Number); !found && !sent.Probe || found && !kept.StartedAt.Equal(sent.StartedAt) {
 				w.violate(OnRecord, "attempt %d of %s was sent, and is no longer on record", sent.Number, name)
 			}
 		}
 	}
 	for _, run := range w.runList {
-		if run.OpenGates != 0 {
-			w.violate(NothingLeftOpen, "%s counts %d open gates", short(run.ID), run.OpenGates)
+		if run.WaitingSteps != 0 {
+			w.violate(NothingLeftOpen, "%s counts %d waiting steps", short(run.ID), run.WaitingSteps)
 		}
 		w.checkHandlerLetter(run)
 		for _, execution := range run.Executions {

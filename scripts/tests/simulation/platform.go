@@ -44,10 +44,15 @@ func (w *world) boot() {
 		Catalog: func(context.Context) (*workflow.Release, error) { return w.release, nil },
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	}
-	if !w.onAWS {
-		config.Epoch = "boot " + strconv.Itoa(w.boots)
-	}
+	config.Epoch = w.epoch()
 	w.core = system.New(config)
+}
+
+func (w *world) epoch() string {
+	if w.onAWS {
+		return ""
+	}
+	return "boot " + strconv.Itoa(w.boots)
 }
 
 // restart kills the laptop's process, and starts another a little later.
@@ -80,7 +85,7 @@ func (w *world) background(name string, do work) {
 // deliver stands for Lambda.
 func (w *world) deliver(_ context.Context, function string, request task.Request) (_ task.Reply, err error) {
 	defer func() {
-		if _, isSignal := errors.AsType[*task.Signal](err); err != nil && !isSignal {
+		if _, isSignal := errors.AsType[*task.Signal](err); err != nil && !isSignal && request.Keeper == nil {
 			w.runs[request.Run.ID].crashes++
 		}
 	}()
@@ -132,6 +137,7 @@ func (w *world) sweepRegularly() {
 	}
 	w.clock.AfterFunc(pause, func() {
 		w.sweepRegularly()
+		w.checkParked()
 		w.background("sweep", func(ctx context.Context, core *system.System) error { return core.Settle.Sweep(ctx) })
 	})
 }

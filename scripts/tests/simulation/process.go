@@ -28,6 +28,8 @@ type process struct {
 
 	// hurt is set once a fault has cost it its life or a call to the store, and wrote once a write has landed.
 	hurt, wrote bool
+	// heldUp is set once it has stood still for far longer than a call takes.
+	heldUp bool
 	// claim is the record on which it last put an attempt. claimedLate is set if a stop came first.
 	claim       *ledger.Step
 	claimedLate bool
@@ -77,18 +79,20 @@ func (p *process) travel() error {
 		return errDead
 	}
 	p.calls++
+	began, inRun := p.clock.Now(), p.task != nil && p.task.Keeper == nil
 	switch {
 	case p.strikes(stall):
 		p.sleep(p.between(20*time.Second, 3*time.Minute))
-	case p.task != nil && p.strikes(longStall):
+	case inRun && p.strikes(longStall):
 		p.runs[p.task.Run.ID].crashes++
 		p.sleep(16 * time.Minute)
-	case p.task != nil && p.strikes(meddling):
+	case inRun && p.strikes(meddling):
 		p.meddle(p.task.Run.ID)
 		p.sleep(p.between(time.Millisecond, time.Second))
 	default:
 		p.sleep(time.Duration(1+p.IntN(8)) * time.Millisecond)
 	}
+	p.heldUp = p.heldUp || p.clock.Now().Sub(began) > 100*time.Millisecond
 	return p.survive()
 }
 

@@ -3,6 +3,7 @@ package simulation
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing/fstest"
 
@@ -26,6 +27,8 @@ func (v byVersion) with(version int, part any) byVersion {
 // project holds the files of all versions.
 type project struct {
 	workflows map[string]object
+	// platform is reprise.yaml; nil if there is none.
+	platform object
 	// long is set for a project whose loops outgrow the history of one machine execution.
 	long bool
 }
@@ -36,17 +39,24 @@ func generate(seed uint64) project {
 	write := func(name string, room, steps int) object {
 		return (&author{dice: d, name: name, room: room, long: long && name == mainWorkflow, taste: taste}).workflow(steps)
 	}
-	return project{long: long, workflows: map[string]object{
+	p := project{long: long, workflows: map[string]object{
 		mainWorkflow:    write(mainWorkflow, d.IntN(5), 2+d.IntN(2)),
 		calledWorkflow:  write(calledWorkflow, d.IntN(2), 1+d.IntN(2)),
 		handlerWorkflow: write(handlerWorkflow, 0, 1),
 	}}
+	if sharing := newDice(seed, sharingStream); !long && sharing.chance(0.3) {
+		p.addService(sharing)
+	}
+	return p
 }
 
 // files writes one version as JSON, which is YAML.
 func (p project) files(version int) (fstest.MapFS, error) {
-	files := fstest.MapFS{}
-	for name, file := range p.workflows {
+	files, all := fstest.MapFS{}, maps.Clone(p.workflows)
+	if p.platform != nil {
+		all["reprise"] = p.platform
+	}
+	for name, file := range all {
 		text, err := json.Marshal(inVersion(file, version))
 		if err != nil {
 			return nil, err
@@ -95,7 +105,8 @@ func (w *world) deploy(version int) {
 		w.fail(err)
 		return
 	}
-	w.release = &workflow.Release{Workflows: map[string]workflow.Deployed{}}
+	w.release = &workflow.Release{Workflows: map[string]workflow.Deployed{}, Services: result.Services}
+	w.tracef("deploy %v", w.project.platform)
 	for _, plan := range result.Plans {
 		w.release.Workflows[plan.Name] = workflow.Deployed{Plan: plan, Machine: plan.Version()}
 		file := w.project.workflows[plan.Name]

@@ -99,9 +99,11 @@ func newWorld(seed uint64, files project, options Options) *world {
 // storm starts the runs, and lets faults and people at them until nothing is left to happen.
 func (w *world) storm() {
 	const longest = 6 * time.Hour
-	w.schedulePeople()
+	if w.schedulePeople(); w.project.platform != nil {
+		w.scheduleOutages()
+	}
 	w.runUntilRest(longest)
-	w.calm = true
+	w.calm, w.calmSince = true, w.clock.Now()
 	w.tracef("the faults stop")
 }
 

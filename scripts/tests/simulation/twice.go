@@ -35,10 +35,15 @@ func (w *world) checkRepeat(effect string, standing []application, next applicat
 // exemption says why a write may follow one that a service applied and whose key it ignored. It is
 // "" unless the attempt ended in one of the two doubts that mode `careful` does not hold.
 func (w *world) exemption(earlier, next application) string {
-	if earlier.key == "" || earlier.key != next.key || w.honoursKeys(earlier.step.Step) || len(earlier.step.Attempts) < earlier.attempt.Number {
+	if earlier.key == "" || earlier.key != next.key || w.honoursKeys(earlier.step.Step) {
 		return ""
 	}
-	attempt := earlier.step.Attempts[earlier.attempt.Number-1]
+	attempt, found := earlier.step.attempt(earlier.attempt.Number)
+	if !found && !earlier.attempt.Probe {
+		return ""
+	} else if !found { // Only a step that asks to have every doubt retried is a probe.
+		attempt = earlier.attempt
+	}
 	cause := attempt.Error
 	if attempt.EndedAt.IsZero() {
 		cause = &failure.Error{Category: failure.Crash, InDoubt: true}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/functions/actions/httpaction"
@@ -63,6 +64,9 @@ var mishaps = []mishap{
 	{name: "hang-up after the work", applied: true, err: io.ErrUnexpectedEOF},
 }
 
+// silences are the mishaps of a service that is down.
+var silences = slices.DeleteFunc(slices.Clone(mishaps), func(m mishap) bool { return m.answer.Status/100 == 4 || m.answer.Headers != nil })
+
 // RoundTrip implements http.RoundTripper.
 func (e exchange) RoundTrip(sent *http.Request) (*http.Response, error) {
 	if err := e.survive(); err != nil {
@@ -74,12 +78,17 @@ func (e exchange) RoundTrip(sent *http.Request) (*http.Response, error) {
 	if e.claim != nil && sent.Header.Get(e.request.KeyHeader) != "" {
 		e.checkSameRequest(e.step(e.request.Run, e.claim.Address), e.request)
 	}
+	if e.request.Service != nil {
+		defer e.sawServiceRequest(e.process, e.request)()
+	}
 	// Once it has left, a request arrives whatever becomes of its sender.
 	e.underWay[e.request.Key]++
 	e.sleep(e.between(time.Millisecond, 500*time.Millisecond))
 	e.underWay[e.request.Key]--
 	outcome := mishap{name: "answered", applied: true}
-	if e.strikes(upstreamFails) {
+	if e.request.Service != nil && !e.calm && e.clock.Now().Before(e.service.downUntil) {
+		outcome = pick(e.dice, silences...)
+	} else if e.strikes(upstreamFails) {
 		outcome = pick(e.dice, mishaps...)
 	} else if e.stagedMishap != nil {
 		outcome = *cmp.Or(e.stagedMishap(e.request), &outcome)

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -24,6 +26,7 @@ type witness struct {
 	letterList []*seenLetter
 	// unsettled counts the runs that are open or owe something.
 	unsettled int
+	service   seenService
 }
 
 type stepName struct{ run, address string }
@@ -62,6 +65,16 @@ type seenStep struct {
 	// opener is the process that last began it, and late is set if all around it had stopped by then.
 	opener *process
 	late   bool
+	// waitingSince is when it last began to wait.
+	waitingSince time.Time
+}
+
+// attempt finds an attempt by its number. Old probes are dropped from the record.
+func (s *seenStep) attempt(number int) (ledger.Attempt, bool) {
+	if at := slices.IndexFunc(s.Attempts, func(a ledger.Attempt) bool { return a.Number == number }); at >= 0 {
+		return s.Attempts[at], true
+	}
+	return ledger.Attempt{}, false
 }
 
 func newWitness() witness {
@@ -105,6 +118,8 @@ func (w *world) sawWrite(p *process, writes []table.Write) {
 			w.sawStep(p, decode[ledger.Step](w, row))
 		case strings.HasPrefix(row.Key.Sort, "letter/"):
 			w.sawLetter(p, decode[ledger.Letter](w, row))
+		case row.Key.Sort == "state":
+			w.sawService(p, decode[ledger.Service](w, row))
 		case row.Key.Sort == "claim":
 			claim := decode[ledger.BusinessKey](w, row)
 			w.tracef("p%d writes the business key %s: held %v, sending %v, doubt %v, applied %v", p.number, short(claim.Key()), claim.Lease != nil, claim.Sending, claim.Doubt, !claim.AppliedUntil.IsZero())
@@ -167,7 +182,7 @@ func (w *world) sawStep(p *process, record *ledger.Step) {
 	if promise := w.root(run.ID).promise; promise != nil && record.Loop != nil && before.Loop != nil && !reflect.DeepEqual(record.Loop.List, before.Loop.List) {
 		promise.sameChoices = false
 	}
-	if record.Lease != nil && len(record.Attempts) > len(before.Attempts) {
+	if record.Lease != nil && record.NextAttempt() > before.NextAttempt() {
 		p.claim, p.claimedLate = record, w.stoppedAround(record)
 	}
 	if record.Undone != nil && (before.Undone == nil || before.Undone.In != record.Undone.In) {
@@ -177,7 +192,11 @@ func (w *world) sawStep(p *process, record *ledger.Step) {
 	if record.Handling.Absorbed && !before.Handling.Absorbed {
 		w.count("failure absorbed")
 	}
-	if record.Status == ledger.Waiting && record.Execution > before.Execution {
+	if record.WaitingFor != nil && before.WaitingFor == nil {
+		step.waitingSince = w.clock.Now()
+		w.count("step waits for: " + string(record.WaitingFor.Kind))
+	}
+	if record.Status == ledger.Waiting && record.Gate != nil && record.Execution > before.Execution {
 		w.reactToGate(record)
 	}
 	if p.task != nil && p.task.Run.ID == run.ID && p.task.Run.Execution < run.Last().Number {

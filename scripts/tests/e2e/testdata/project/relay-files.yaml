@@ -10,5 +10,5 @@ steps:
     foreach:
       items: ${{ steps.fetch_all.output.results }}
       steps:
-        - {id: send, call: {workflow: send-file, input: "${{ item }}"}}
-output: ${{ steps.send_all.output.results }}
+        - {id: send, call: {workflow: send-file, input: "${{ item.output }}"}}
+output: ${{ map(steps.send_all.output.results, .output) }}
