@@ -51,7 +51,7 @@ linters:
           deny:
             - { pkg: github.com/reprise/reprise/functions/actions, desc: package system hands the actions to the core }
         actions:
-          files: ["${config-path}/functions/actions/**"]
+          files: ["${config-path}/functions/actions/**", "!$test"]
           deny:
             - { pkg: github.com/reprise/reprise/functions/core, desc: an action gets all that it needs in action.Env and action.Request }
             - *lambdas

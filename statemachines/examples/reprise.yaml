@@ -19,6 +19,6 @@ services:
     idempotency: key
     retry: {delay: 1s}
     rate: 20/s
-    # The default is a probe every 30s. This one is quick enough to watch in `reprise demo`.
-    breaker: {probe: 2s}
+    # The defaults are 30s and 6h. These probes are quick enough to watch in `reprise demo`.
+    breaker: {probe: 2s, max_wait: 15m}
     on_outage: announce-outage

@@ -65,7 +65,7 @@ func (p Past) Decide(next Intent, now time.Time) Decision {
 	// In mode key, a step that is held for its key's age can only be resolved.
 	waivable := effect.Mode == workflow.ModeCareful || effect.Mode == workflow.ModeKey && (changed || now.Before(effect.Since.Add(p.Window)))
 	switch {
-	case held && !(p.Terms.AllowRepeats && waivable):
+	case held && (!p.Terms.AllowRepeats || !waivable):
 		return Decision{Effect: effect, Unresolved: true, Repeats: changed && waivable}
 	case !held && p.protects(next, changed, now):
 		return Decision{Effect: effect}

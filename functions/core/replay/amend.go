@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/setting"
 	"github.com/reprise/reprise/shared/value"
@@ -143,19 +144,21 @@ func (p *planner) check(record *ledger.Step, path string, isDeeper bool, change 
 	if step := record.In(p.view.Plan); step != nil {
 		kind = step.Kind
 	}
-	return checkSettings(p.view.Ledger.Settings[kind], kind, path, change.Edit)
+	return checkSettings(p.view.Ledger.Settings[kind], kind, path, change.Edit, jsonvalue.At(input, "service") != nil)
 }
 
 // checkSettings refuses a patch that no attempt could send. It would stay in the recorded input,
 // and fail later replays too.
-func checkSettings(settings setting.List, kind workflow.Kind, path string, patch []byte) error {
+func checkSettings(settings setting.List, kind workflow.Kind, path string, patch []byte, hasService bool) error {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(patch, &fields); err != nil || settings == nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		switch removes := string(fields[name]) == "null"; {
-		case removes && settings.Get(name).Required:
+		case kind == workflow.HTTP && (name == "service" || name == "path" && !hasService):
+			return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: only the workflow can say which service a step uses", path)
+		case removes && (settings.Get(name).Required || kind == workflow.HTTP && name == "url" && fields["path"] == nil):
 			return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: it removes %s, which %s needs", path, name, kind)
 		case !removes && !slices.Contains(settings.Names(), name):
 			return refusal.Coded(refusal.Invalid, refusal.BadEdit, "edit of %q: %s has no setting %q; it has %s", path, kind, name, strings.Join(settings.Names(), ", "))

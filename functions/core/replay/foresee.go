@@ -56,8 +56,8 @@ func (p *planner) foresee(place progress.Place) foreseen {
 	default:
 		f.input, f.deferred, err = p.service.Settle.Variables.Input(p.ctx, place, func(field *expression.Field) bool {
 			toCome := p.restsOnWhatIsToCome(place, field.Template.Refs())
-			f.known = f.known && !(toCome && place.DefinesRequest(step.Kind, field.Path))
-			f.methodKnown = f.methodKnown && !(toCome && slices.Equal(field.Path, []string{"method"}))
+			f.known = f.known && (!toCome || !place.DefinesRequest(step.Kind, field.Path))
+			f.methodKnown = f.methodKnown && (!toCome || !slices.Equal(field.Path, []string{"method"}))
 			return toCome
 		})
 	}

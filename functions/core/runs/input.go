@@ -64,7 +64,7 @@ func (s *Service) checkRevealed(ctx context.Context, plan *workflow.Plan, input 
 		return err
 	}
 	// The refusal could quote a secret, so it is that of the masked input.
-	return cmp.Or(check(sealed), error(refusal.Coded(refusal.Invalid, refusal.InputSchema, "a value that holds a secret does not fit the input schema of %s", plan.Name)))
+	return cmp.Or(check(sealed), refusal.Coded(refusal.Invalid, refusal.InputSchema, "a value that holds a secret does not fit the input schema of %s", plan.Name))
 }
 
 func orEmptyObject(text []byte) []byte {

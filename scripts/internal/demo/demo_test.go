@@ -82,7 +82,7 @@ func TestTheDemoPlaysAndLeavesWorkThatCanBeMended(t *testing.T) {
 	}
 	books := string(must(io.ReadAll(response.Body)))
 	_ = response.Body.Close()
-	for kind, want := range map[string]int{charge: 2, shipment: 2, payout: 1, refund: 1} {
+	for kind, want := range map[string]int{charge: 2 + renewals, shipment: 2, payout: 1, refund: 1} {
 		if len(left) != 3 || strings.Count(books, `"kind":"`+kind) != want {
 			t.Errorf("after mending %d runs, the books lack %d of %s: %s", len(left), want, kind, books)
 		}

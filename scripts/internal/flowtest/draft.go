@@ -87,6 +87,9 @@ func (d *draft) write(rehearsed []*outcome) ([]byte, *Test, error) {
 	if mocks := d.mocks(); len(mocks) > 0 {
 		test = test.with("mock", mocks)
 	}
+	if outage := d.outage(); outage != nil {
+		test = test.with("outage", outage)
+	}
 	var replays []any
 	for i, execution := range d.Run.Executions {
 		var stage object

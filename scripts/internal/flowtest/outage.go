@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise/reprise/shared/view"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
@@ -96,4 +98,21 @@ func signedIn(request action.Request) action.Request {
 
 func testAccount(context.Context) (aws.Config, error) {
 	return aws.Config{Region: "us-east-1", Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}, nil
+}
+
+// outage scripts the outage that the recorded run outwaited, if it did.
+func (d *draft) outage() object {
+	first := d.Run.Executions[0]
+	at := slices.IndexFunc(d.steps, func(step recorded) bool { return first.Error != nil && step.name == string(first.Error.Step) })
+	if at < 0 || first.Error.Category != failure.Unavailable || d.planned(d.steps[at]) == nil {
+		return nil
+	}
+	service := d.project.services[d.planned(d.steps[at]).Service()]
+	byAttempt := slices.ContainsFunc(d.steps[at].Attempts, func(a view.Attempt) bool { return a.Error != nil && a.Error.Message == first.Error.Message })
+	if service == nil || service.Breaker == nil || byAttempt {
+		return nil
+	}
+	wait := service.Breaker.MaxWait
+	after := max(first.EndedAt.Sub(first.StartedAt.Time)-wait, 0).Truncate(time.Second)
+	return object{}.with(service.Name, object{}.with("after", workflow.FormatDuration(after)).with("for", workflow.FormatDuration(wait+time.Second)))
 }

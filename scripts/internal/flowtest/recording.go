@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/reprise/reprise/scripts/internal/client"
@@ -74,6 +75,8 @@ func (r *Recording) fetchSteps(ctx context.Context, run string, from origin) err
 			err = r.fetchValues(ctx, &step.Output)
 			r.steps = append(r.steps, recorded{at, step})
 		}
+		// A probe that failed spent no attempt, and a mock's answers do.
+		step.Attempts = slices.DeleteFunc(step.Attempts, func(a view.Attempt) bool { return a.Probe && a.Error != nil })
 		if err == nil {
 			err = r.fetchRun(ctx, step.CalledRun, at.called)
 		}

@@ -70,7 +70,7 @@ func TestWhatAServiceCostsAStep(t *testing.T) {
 		store := &countedStore{Store: inmemory.New()}
 		count := func(ref engine.Ref, counts interpreter.Counts) {
 			if ref.Machine != task.KeeperMachine {
-				transitions = counts.Transitions
+				transitions = counts.States + counts.Retries
 			}
 		}
 		w := openWith(t, sandbox.Config{Store: store, Engine: embedded.Config{OnCounts: count}}, main, "reprise", pay(""))

@@ -106,7 +106,7 @@ func TestALongOutageGrowsNeitherAStepNorItsMachine(t *testing.T) {
 	transitions := func(outage time.Duration) (total, attempts int) {
 		count := func(ref engine.Ref, counts interpreter.Counts) {
 			if ref.Machine != task.KeeperMachine {
-				total = counts.Transitions
+				total = counts.States + counts.Retries
 			}
 		}
 		w := openWith(t, sandbox.Config{Engine: embedded.Config{OnCounts: count}}, callsPay, "reprise", pay(`breaker: {failures: 1, health: /ping}`))

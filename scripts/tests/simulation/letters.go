@@ -105,7 +105,9 @@ func (w *world) leavesDoubt(step *seenStep) bool {
 		return false
 	}
 	unheardOf := step.appliedUnder == step.Effect.Key && (!step.Effect.Applied || step.Handling.Absorbed)
-	return (step.Effect.Doubt || unheardOf) && w.isUnsettled(step)
+	// A doubt that came with a business key is for the run that caused it to tell.
+	own := slices.ContainsFunc(step.Attempts, func(a ledger.Attempt) bool { return a.EndedAt.IsZero() || a.Error != nil && a.Error.InDoubt })
+	return (step.Effect.Doubt && own || unheardOf) && w.isUnsettled(step)
 }
 
 // hasLetter reports whether a letter is about the step, its call or an item that holds it. One that
