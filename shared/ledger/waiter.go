@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -37,21 +38,31 @@ type Waiter struct {
 	// Began is when the step began, which gives the order of the line. Since is when it began to wait.
 	Began time.Time `json:"began"`
 	Since time.Time `json:"since"`
-	// Token wakes the step's machine, once that sleeps.
-	Token string `json:"token,omitempty"`
+	// Tokens are the last few that the step's machine has slept on. The newest on record may be a spent
+	// one, from a Task that was delivered twice.
+	Tokens []string `json:"tokens,omitempty"`
 	// WokenAt is set before the token is answered, so that a machine which is only now going to sleep sees it.
 	WokenAt time.Time `json:"woken_at,omitzero"`
 
 	// The rest is for a step that waits for a service. CanProbe is set if no doubt would hold it.
 	CanProbe  bool       `json:"can_probe,omitempty"`
 	Admission *Admission `json:"admission,omitempty"`
-	// Over is set if a probe has ended the step, whose machine still sleeps.
+	// Over is set once the step has left the line. Its machine may still sleep, if a probe or a second
+	// delivery of its Task took it out.
 	Over bool `json:"over,omitempty"`
 }
 
 // Waiter names the entry of a step whose WaitingFor is set.
 func (s *Step) Waiter() *Waiter {
 	return &Waiter{Line: s.WaitingFor.Line, Run: s.Run, Address: s.Address, Began: s.StartedAt}
+}
+
+// SleepOn adds a token.
+func (w *Waiter) SleepOn(token string) {
+	const kept = 3
+	if !slices.Contains(w.Tokens, token) {
+		w.Tokens = append(slices.Clone(w.Tokens[max(len(w.Tokens)+1-kept, 0):]), token)
+	}
 }
 
 // Cursor is the waiter's place in its line.

@@ -65,7 +65,7 @@ var errReplaced = errors.New("another keeper has taken over")
 
 // Tend is the keeper's Task. It works until it must wait for long or probe, or nothing is left to do.
 func (m *Manager) Tend(ctx context.Context, keeper task.Keeper) (reply task.Reply, err error) {
-	shift := &shift{Manager: m, keeper: keeper, busyAt: m.Clock.Now()}
+	shift := &shift{Manager: m, keeper: keeper, busyAt: m.Clock.Now(), answered: map[string][]string{}}
 	if reply, err = shift.work(ctx); errors.Is(err, errReplaced) {
 		return task.Reply{}, nil
 	}
@@ -78,6 +78,8 @@ type shift struct {
 	keeper task.Keeper
 	// busyAt is when it last woke a step.
 	busyAt time.Time
+	// answered holds the tokens that the engine has taken from it, by waiter.
+	answered map[string][]string
 }
 
 // plan is what a keeper does next: nothing more if it is the zero plan.

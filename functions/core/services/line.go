@@ -2,6 +2,7 @@ package services
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/functions/core/waiting"
@@ -34,12 +35,20 @@ func (s *shift) releaseProber(ctx context.Context, state *ledger.Service) error 
 
 // dismiss takes out of the line a waiter whose step no longer waits, and wakes its machine.
 func (s *shift) dismiss(ctx context.Context, waiter *ledger.Waiter) error {
-	if waiter.Token != "" {
-		if err := s.Engine.Wake(ctx, waiter.Token); err != nil {
+	if !slices.Equal(waiter.Tokens, s.answered[waiter.Cursor()]) {
+		if err := waiting.Answer(ctx, s.Engine, waiter); err != nil {
 			return err
 		}
 	}
 	return s.Ledger.SaveUnsynced(ctx, ledger.Removed(waiter))
+}
+
+func (s *shift) wake(ctx context.Context, waiter *ledger.Waiter) error {
+	err := waiting.Wake(ctx, s.Ledger, s.Engine, waiter, s.Clock.Now())
+	if err == nil {
+		s.answered[waiter.Cursor()] = waiter.Tokens
+	}
+	return err
 }
 
 // remind deals with a waiter that has been woken and is still in line, and says when to look at it again.
@@ -55,7 +64,7 @@ func (s *shift) remind(ctx context.Context, waiter *ledger.Waiter) (time.Time, e
 	if step.WaitingFor == nil || step.Waiter().Cursor() != waiter.Cursor() {
 		return now, s.dismiss(ctx, waiter)
 	}
-	return now.Add(wakeAgainAfter), waiting.Wake(ctx, s.Ledger, s.Engine, waiter, now)
+	return now.Add(wakeAgainAfter), s.wake(ctx, waiter)
 }
 
 func (p *plan) lookBy(at time.Time) {
@@ -88,7 +97,7 @@ func (s *shift) sitOut(ctx context.Context, service *workflow.Service, state *le
 		case !waiter.WokenAt.IsZero():
 			again, err = s.remind(ctx, waiter)
 		case !now.Before(again):
-			again, err = now.Add(wakeAgainAfter), waiting.Wake(ctx, s.Ledger, s.Engine, waiter, now)
+			again, err = now.Add(wakeAgainAfter), s.wake(ctx, waiter)
 		}
 		if next.lookBy(again); err != nil {
 			return next, err
@@ -142,7 +151,7 @@ func (s *shift) admit(ctx context.Context, service *workflow.Service, state *led
 	at, taken, err := s.Reserve(ctx, service, state, now.Add(drainAhead))
 	if err == nil && taken {
 		waiter.Admission, s.busyAt = &ledger.Admission{At: at, Outage: state.Outage, FromLine: true}, now
-		err = waiting.Wake(ctx, s.Ledger, s.Engine, waiter, now)
+		err = s.wake(ctx, waiter)
 	}
 	if err != nil || !taken {
 		s.GiveBack(ctx, place)

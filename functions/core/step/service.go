@@ -47,10 +47,10 @@ func (a *actionRun) stayOrLeave() error {
 		return a.giveUp(state)
 	case waiter.Admission != nil || !waiter.Exists():
 		a.record.Admission = waiter.Admission
-		return a.SaveUnsynced(append(waiting.End(a.Place), a.record)...)
+		return a.SaveUnsynced(append(a.stopWaiting(), a.record)...)
 	}
 	if !waiter.WokenAt.IsZero() {
-		waiter.WokenAt, waiter.Admission, waiter.Token = time.Time{}, nil, ""
+		waiter.WokenAt, waiter.Admission = time.Time{}, nil
 		if err := a.SaveUnsynced(waiter); err != nil {
 			return err
 		}

@@ -45,7 +45,8 @@ func (s stepRun) awaitInLine(token string, wake error) error {
 	var waiter *ledger.Waiter
 	if s.Record().WaitingFor != nil {
 		if entry := waiting.Entry(s.Place); entry.Exists() && entry.WokenAt.IsZero() && !entry.Over {
-			waiter, entry.Token = entry, token
+			waiter = entry
+			entry.SleepOn(token)
 			if err := s.SaveUnsynced(entry); err != nil {
 				return err
 			}
@@ -64,7 +65,7 @@ func (s stepRun) awaitInLine(token string, wake error) error {
 
 // stopWaiting gives what to write with a step that ends, if it was waiting.
 func (s stepRun) stopWaiting() []ledger.Record {
-	if s.probing {
+	if s.Step.Service() != "" {
 		return waiting.EndAsleep(s.Place)
 	}
 	return waiting.End(s.Place)

@@ -5,6 +5,7 @@ package waiting
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/functions/core/progress"
@@ -23,7 +24,7 @@ func Begin(place progress.Place) []ledger.Record {
 func Join(place progress.Place, what ledger.WaitingFor, now time.Time) (*ledger.Waiter, []ledger.Record) {
 	place.Record().WaitingFor = &what
 	waiter := Entry(place)
-	*waiter = ledger.Waiter{Stored: waiter.Stored, Line: waiter.Line, Run: waiter.Run, Address: waiter.Address, Began: waiter.Began, Since: now}
+	*waiter = ledger.Waiter{Stored: waiter.Stored, Line: waiter.Line, Run: waiter.Run, Address: waiter.Address, Began: waiter.Began, Since: now, Tokens: waiter.Tokens}
 	return waiter, append(Begin(place), waiter)
 }
 
@@ -45,7 +46,7 @@ func End(place progress.Place) (writes []ledger.Record) {
 	return append(writes, stop(place)...)
 }
 
-// EndAsleep is End for a step that is ended while its machine sleeps. Its entry stays until that has been woken.
+// EndAsleep is End for a step whose machine may be asleep with no timeout. Its entry stays until that has been woken.
 func EndAsleep(place progress.Place) []ledger.Record {
 	if place.Record().WaitingFor == nil {
 		return nil
@@ -71,8 +72,18 @@ func stop(place progress.Place) []ledger.Record {
 // Wake notes on a waiter that its wait is over, and then answers its token. It may be repeated.
 func Wake(ctx context.Context, records *ledger.Ledger, machines engine.Engine, waiter *ledger.Waiter, now time.Time) error {
 	waiter.WokenAt = now
-	if err := records.SaveUnsynced(ctx, waiter); err != nil || waiter.Token == "" {
+	if err := records.SaveUnsynced(ctx, waiter); err != nil {
 		return err
 	}
-	return machines.Wake(ctx, waiter.Token)
+	return Answer(ctx, machines, waiter)
+}
+
+// Answer answers a waiter's tokens.
+func Answer(ctx context.Context, machines engine.Engine, waiter *ledger.Waiter) error {
+	for _, token := range slices.Backward(waiter.Tokens) {
+		if err := machines.Wake(ctx, token); err != nil {
+			return err
+		}
+	}
+	return nil
 }
