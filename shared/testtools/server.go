@@ -27,6 +27,24 @@ func StripeMock(t testing.TB) (url string) {
 	return "http://" + plain
 }
 
+// OAuthServer starts an issuer of tokens on a loopback port, and ends it with the test.
+func OAuthServer(t testing.TB) (url string) {
+	t.Helper()
+	address := FreeAddress(t)
+	host, port, _ := net.SplitHostPort(address)
+	serve(t, exec.Command(Need(t, "oauth2-mock-server"), "-a", host, "-p", port), address)
+	return "http://" + address
+}
+
+// Toxiproxy starts a proxy that breaks connections on cue, and ends it with the test. It gives the URL of its API.
+func Toxiproxy(t testing.TB) (url string) {
+	t.Helper()
+	address := FreeAddress(t)
+	host, port, _ := net.SplitHostPort(address)
+	serve(t, exec.Command(Need(t, "toxiproxy-server"), "-host", host, "-port", port), address)
+	return "http://" + address
+}
+
 // serve starts a server for the length of the test, and waits until it listens at the addresses.
 func serve(t testing.TB, server *exec.Cmd, addresses ...string) {
 	t.Helper()

@@ -62,6 +62,11 @@ func TestOnAWS(t *testing.T) {
 		})
 	})
 	run("secrets in a handler's input and in a bulk replay", func(c client) { secretsOutsideSteps(c, shop) })
+	run("an outage", func(c client) {
+		if outage(c, shop); !strings.Contains(d.log.String(), `"Outages":1,"service":"payments"`) {
+			c.Error("the outage left no metric")
+		}
+	})
 	run("a throttled and a crashed function", d.mishapsCostNoAttempt)
 	run("a doubled tick", d.doubledTick)
 	run("a webhook", d.webhook)

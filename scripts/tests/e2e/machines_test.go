@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -24,8 +23,8 @@ type fields = map[string]any
 // execution for each account. So each execution gets an account of its own, with a copy of the machine.
 type machines struct {
 	moto string
-	// definitions holds the file of each version, by ARN.
-	definitions map[string]string
+	// definitions holds that of each version, and of each machine that has no versions, by ARN.
+	definitions map[string][]byte
 	// ended is given the status event of each execution that does not succeed.
 	ended func(event []byte)
 
@@ -100,11 +99,11 @@ func (m *machines) serve(operation string, body []byte) (int, []byte) {
 
 func (m *machines) start(request gjson.Result) (int, []byte) {
 	version, name := request.Get("stateMachineArn").Str, request.Get("name").Str
-	definition, err := os.ReadFile(m.definitions[version])
-	if err != nil {
+	definition, found := m.definitions[version]
+	if !found {
 		return refusal("StateMachineDoesNotExist")
 	}
-	machine := version[:strings.LastIndex(version, ":")]
+	machine := strings.TrimSuffix(version, ":1")
 	execution := strings.Replace(machine, ":stateMachine:", ":execution:", 1) + ":" + name
 	if slices.Contains(m.executions, execution) {
 		return refusal("ExecutionAlreadyExists")

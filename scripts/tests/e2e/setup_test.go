@@ -82,10 +82,18 @@ func deploy(t *testing.T, project, shop string) *deployment {
 
 	d.createResources(t, services)
 	// moto's Step Functions calls Lambda at MOTO_PORT.
-	c.machines = &machines{moto: testtools.Moto(t, "MOTO_PORT="+front.URL[strings.LastIndex(front.URL, ":")+1:]), definitions: map[string]string{}}
+	c.machines = &machines{moto: testtools.Moto(t, "MOTO_PORT="+front.URL[strings.LastIndex(front.URL, ":")+1:]), definitions: map[string][]byte{}}
 	mustCall(t, c.machines.moto, "", "/moto-api/config", fields{"stepfunctions": fields{"execute_state_machine": true}})
 	for _, machine := range c.stack.All("StepFunctions::StateMachine") {
-		c.machines.definitions[c.stack.Ref("Version"+machine.ID)] = c.stack.Asset(machine.Property("DefinitionS3Location.Key").Str)
+		if inline := machine.Property("DefinitionString"); inline.Exists() {
+			c.machines.definitions[stacktest.ARN("states", "stateMachine:"+machine.Property("StateMachineName").Str)] = []byte(inline.Str)
+			continue
+		}
+		definition, err := os.ReadFile(c.stack.Asset(machine.Property("DefinitionS3Location.Key").Str))
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.machines.definitions[c.stack.Ref("Version"+machine.ID)] = definition
 	}
 	c.machines.ended = func(event []byte) {
 		for range 2 { // Events may come twice.

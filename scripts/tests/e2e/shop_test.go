@@ -54,7 +54,8 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	path := r.URL.Path
 	s.requests[path]++
-	if path == "/charge" {
+	declined := !s.mended && strings.HasPrefix(gjson.GetBytes(body, "order").Str, "S-")
+	if path == "/charge" && !declined {
 		s.charges[r.Header.Get("Idempotency-Key")]++
 	}
 	first, broken := s.requests[path] == 1, !s.mended
@@ -63,6 +64,8 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header()["Date"] = nil
 	switch {
+	case declined:
+		http.Error(w, "renewals are down", http.StatusServiceUnavailable)
 	case path == "/charge" && first:
 		<-r.Context().Done()
 	case path == "/ship" && broken:
