@@ -83,6 +83,9 @@ func TestFunctionsGetTheRelease(t *testing.T) {
 func TestRunsInFlightOutliveADeploy(t *testing.T) {
 	before, after := everyGrant(t), plain(t)
 	for _, machine := range before.All("StepFunctions::StateMachine") {
+		if strings.HasSuffix(machine.Property("StateMachineName").Str, "-keeper") {
+			continue // It holds no run, and the sweep replaces a keeper that has died.
+		}
 		expect(t, machine, kept)
 		// A fixed name would still be taken when a removed workflow is added again.
 		expect(t, machine, map[string]string{"Properties.StateMachineType": "STANDARD", "Properties.StateMachineName": ""})
@@ -102,7 +105,7 @@ func TestRunsInFlightOutliveADeploy(t *testing.T) {
 			t.Errorf("%s can no longer replay or cancel the runs of a removed workflow", function)
 		}
 	}
-	machineRole := after.Role(after.one(t, "StepFunctions::StateMachine").Property("RoleArn").Str)
+	machineRole := after.Role(after.All("StepFunctions::StateMachine")[0].Property("RoleArn").Str)
 	for _, function := range functions[:3] {
 		if !machineRole.Allows("lambda:InvokeFunction", before.Arn(before.Function(function).ID)) {
 			t.Errorf("old machines can no longer call the %s function", function)

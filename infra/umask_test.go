@@ -31,7 +31,7 @@ func TestLambdaCanReadItsFilesWhateverTheUmask(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if files != 3 {
+	if files != 4 {
 		t.Errorf("the layer and the code have %d files", files)
 	}
 }

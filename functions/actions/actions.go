@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/functions/actions/deadletter"
 	"github.com/reprise/reprise/functions/actions/email"
+	"github.com/reprise/reprise/functions/actions/emit"
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/actions/lambdaaction"
 	"github.com/reprise/reprise/functions/actions/memory"
@@ -27,6 +28,7 @@ var All = action.Specs{
 	slack.Spec,
 	email.Spec,
 	lambdaaction.Spec,
+	emit.Spec,
 	deadletter.Spec,
 	uses.Spec,
 }

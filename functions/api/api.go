@@ -103,6 +103,11 @@ type call struct {
 
 func (c *call) answer(status int, body any) error { return writeJSON(c.w, status, jsonType, body) }
 
+func (c *call) noContent() error {
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
 // show answers 200 with what a read gave, unless that failed.
 func (c *call) show(body any, err error) error {
 	if err != nil {

@@ -42,7 +42,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{"GET " + run + "/cancel", "", "", 405, "takes POST"},
 		{"GET /v1/runs/%00", "", "", 404, "not found"},
 		{"GET /v1/runs?limit=1001", "", "", 422, "1000"},
-		{"GET /v1/runs?status=skipped", "", "", 422, `"skipped"`},
+		{"GET /v1/runs?status=undone", "", "", 422, `"undone"`},
 		{"GET /v1/runs?since=yesterday", "", "", 422, "since"},
 		{"GET /v1/runs?workfow=main", "", "", 422, `"workfow" is unknown: this route takes workflow, status, since, until, limit, cursor`},
 		{"GET /console/v1/me?limit=", "", "", 422, "takes none"},

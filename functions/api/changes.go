@@ -40,6 +40,5 @@ func (s *server) dismissDeadLetter(c *call) error {
 	if err := s.System.Ledger.Dismiss(c.ctx, c.r.PathValue("id"), c.caller.Name); err != nil {
 		return err
 	}
-	c.w.WriteHeader(http.StatusNoContent)
-	return nil
+	return c.noContent()
 }

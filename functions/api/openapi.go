@@ -17,7 +17,7 @@ import (
 var parameters = map[string]string{
 	"limit":           "The most items on a page: 100 unless given, at most 1,000.",
 	"cursor":          "The `next` of the page before.",
-	"wait":            "Holds the answer while the run is running, for a duration such as 20s; at most 25s.",
+	"wait":            "Holds the answer while the run is queued or running, for a duration such as 20s; at most 25s.",
 	"workflow":        "Only the runs of this workflow.",
 	"status":          "Only these statuses, separated by commas.",
 	"since":           "Only runs started at or after this time (RFC 3339).",
@@ -33,7 +33,7 @@ var parameters = map[string]string{
 	"jitter":          "The jitter to try: small, full or none.",
 	"when":            "The failures to try retrying, separated by commas; `[]` for none.",
 	"timeout":         "A timeout of one attempt, which is only checked.",
-	"Idempotency-Key": "A repeated start with the same key and input gets 200 and the first run; with another input, 422.",
+	"Idempotency-Key": "A repeated start with the same key and input gets 200 and the first run; with another input, 422. A repeated event gets 200.",
 }
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)

@@ -10,48 +10,9 @@ import (
 )
 
 var (
-	runStatuses  = []string{view.Running, view.Waiting, view.Succeeded, view.Failed, view.Cancelled}
-	stepStatuses = slices.Concat(runStatuses, []string{view.Skipped, view.Unknown, view.Undone})
+	runStatuses  = []string{view.Queued, view.Running, view.Waiting, view.Succeeded, view.Failed, view.Cancelled, view.Skipped}
+	stepStatuses = slices.Concat(runStatuses[1:], []string{view.Unknown, view.Undone})
 )
-
-func (s *server) listWorkflows(c *call) error {
-	q := c.query
-	paging := q.paging()
-	if q.err != nil {
-		return q.err
-	}
-	release, err := s.Catalog(c.ctx)
-	if err != nil {
-		return err
-	}
-	return c.show(c.history.Workflows(release, paging))
-}
-
-func (s *server) getWorkflow(c *call) error {
-	release, err := s.Catalog(c.ctx)
-	if err != nil {
-		return err
-	}
-	name, version := c.r.PathValue("name"), c.query.text("version")
-	current := release.Workflows[name].Plan
-	plan := current
-	if version != "" && (current == nil || current.Version() != version) {
-		if plan, err = s.System.Ledger.Plan(c.ctx, version); err != nil {
-			return err
-		}
-		if plan.Name != name {
-			return problem(http.StatusNotFound, "the workflow %q has no version %q", name, version)
-		}
-	}
-	if plan == nil {
-		return problem(http.StatusNotFound, "there is no workflow named %q", name)
-	}
-	inForce, err := release.WithServices(plan)
-	if err != nil {
-		return err
-	}
-	return c.show(history.Definition(inForce, plan == current, s.Clock.Now()), nil)
-}
 
 // run reads the run that the route names, unless the query was faulty.
 func (s *server) run(c *call, q *query) (*ledger.Run, error) {

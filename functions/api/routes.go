@@ -32,7 +32,7 @@ var (
 	anyJSON    = json.RawMessage(nil)
 	wholeValue = answers{http.StatusOK: anyJSON, http.StatusTemporaryRedirect: nil}
 	started    = answers{http.StatusAccepted: view.Run{}, http.StatusOK: view.Run{}}
-	delivered  = answers{http.StatusAccepted: view.Receipt{}, http.StatusOK: view.Receipt{}}
+	delivered  = answers{http.StatusAccepted: view.Receipt{}, http.StatusOK: view.Receipt{}, http.StatusNoContent: nil}
 )
 
 func paged(filters ...string) []string { return append(filters, "limit", "cursor") }
@@ -47,6 +47,12 @@ func routes() []route {
 			params: triedSettings, answers: ok(view.Retry{}), refuses: []int{404}, serve: (*server).tryRetry},
 		{pattern: "POST /v1/workflows/{name}/runs", id: "startRun", summary: "Start a run with the body as its input", params: []string{"wait"}, headers: []string{"Idempotency-Key"},
 			body: anyJSON, answers: started, refuses: []int{400, 404, 413}, serve: (*server).startRun},
+		{pattern: "POST /v1/workflows/{name}/pause", id: "pauseWorkflow", summary: "Make a workflow's new runs queue",
+			answers: ok(view.Pause{}), refuses: []int{404}, serve: (*server).pauseWorkflow},
+		{pattern: "POST /v1/workflows/{name}/resume", id: "resumeWorkflow", summary: "End a workflow's pause, and start its queued runs",
+			answers: ok(view.Pause{}), refuses: []int{404}, serve: (*server).resumeWorkflow},
+		{pattern: "POST /v1/events/{name}", id: "emitEvent", summary: "Send an event to the runs that await it", headers: []string{"Idempotency-Key"},
+			body: view.Event{}, answers: answers{http.StatusAccepted: view.Emitted{}, http.StatusOK: view.Emitted{}}, refuses: []int{400, 413}, serve: (*server).emit},
 		{pattern: "POST /hooks/{name}", id: "deliverWebhook", summary: "Start a run from a signed webhook", params: []string{"wait"},
 			body: anyJSON, answers: delivered, refuses: []int{400, 401, 404, 413}, serve: (*server).deliverWebhook},
 
@@ -58,6 +64,8 @@ func routes() []route {
 			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Input })},
 		{pattern: "GET /v1/runs/{id}/output", id: "getRunOutput", summary: "Fetch a run's whole output",
 			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Output })},
+		{pattern: "GET /v1/runs/{id}/trigger", id: "getRunTrigger", summary: "Fetch the headers and query, or the group, that came with a run's start",
+			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Trigger.Delivery })},
 		{pattern: "GET /v1/runs/{id}/steps", id: "listSteps", summary: "List a run's steps in order", params: paged("status", "scope", "foreach"),
 			answers: ok(view.Page[view.Step]{}), refuses: []int{404}, serve: (*server).listSteps},
 		{pattern: "GET /v1/runs/{id}/steps/{path}", id: "getStep", summary: "Show one step",

@@ -13,7 +13,7 @@ const (
 	timeToAnswer = 2 * time.Second
 )
 
-// answerRun sends the run, once it is no longer running or the wait is over.
+// answerRun sends the run, once it is no longer queued or running, or the wait is over.
 func (s *server) answerRun(c *call, status int, run *ledger.Run, wait time.Duration) error {
 	shown, err := c.history.Run(c.ctx, s.await(c, run, wait))
 	if err != nil {
@@ -28,7 +28,7 @@ func (s *server) await(c *call, run *ledger.Run, wait time.Duration) *ledger.Run
 	if deadline, bounded := c.r.Context().Deadline(); bounded {
 		wait = min(wait, time.Until(deadline)-timeToAnswer)
 	}
-	if wait <= 0 || run.Status() != ledger.Running {
+	if wait <= 0 || !isBusy(run) {
 		return run
 	}
 	saved, stopWatching := s.System.Ledger.Watch(run.ID)
@@ -41,7 +41,7 @@ func (s *server) await(c *call, run *ledger.Run, wait time.Duration) *ledger.Run
 		}
 		run = now
 		left := end.Sub(s.Clock.Now())
-		if run.Status() != ledger.Running || left <= 0 {
+		if !isBusy(run) || left <= 0 {
 			return run
 		}
 		if s.Poll > 0 {
@@ -66,4 +66,8 @@ func (s *server) pause(c *call, saved <-chan struct{}, most time.Duration) bool 
 		return false
 	}
 	return true
+}
+
+func isBusy(run *ledger.Run) bool {
+	return run.Status() == ledger.Running || run.Status() == ledger.Queued
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 
 	"github.com/reprise/reprise/functions/triggers/webhook"
@@ -28,14 +29,21 @@ func (s *server) deliverWebhook(c *call) error {
 		return err
 	}
 	receiver := webhook.Receiver{Runs: s.System.Runs, Secrets: s.Secrets, Clock: s.Clock, Log: s.Log, Retention: s.System.Settle.Retention}
-	run, created, err := receiver.Receive(c.ctx, plan, release.Vars, signature.Delivery{Header: c.r.Header, Body: body})
+	query := maps.Clone(q.values)
+	query.Del("wait")
+	receipt, err := receiver.Receive(c.ctx, plan, release.Vars, webhook.Delivery{Delivery: signature.Delivery{Header: c.r.Header, Body: body}, Query: query})
 	if rejection, ok := errors.AsType[*webhook.Rejection](err); ok {
 		return problem(rejection.Status, "%s", rejection.Reason)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case receipt.Challenge != "":
+		return c.answer(http.StatusOK, view.Challenge{Challenge: receipt.Challenge})
+	case receipt.Run == nil:
+		return c.noContent()
 	}
 	// Whoever repeats a delivery's id is answered too, and may not be who sent the first.
-	run = s.await(c, run, wait)
-	return c.answer(startStatus(created), view.Receipt{ID: run.ID, Status: string(run.Status())})
+	run := s.await(c, receipt.Run, wait)
+	return c.answer(startStatus(receipt.Created), view.Receipt{ID: run.ID, Status: string(run.Status())})
 }

@@ -29,6 +29,9 @@ import (
 // Without it, a connection that died while the function was frozen would use up the invocation.
 const answerTime = 8 * time.Second
 
+// atOnce is how many calls to one service a job may have under way.
+const atOnce = 32
+
 // Host is where a function runs.
 type Host struct {
 	Settings awsenv.Settings
@@ -72,7 +75,9 @@ func NewHost(getenv func(string) string, log io.Writer) (Host, error) {
 		return Host{}, err
 	}
 	logger := slog.New(slog.NewJSONHandler(log, nil))
-	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTime })
+	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.ResponseHeaderTimeout, t.MaxIdleConnsPerHost = answerTime, atOnce
+	})
 	account, err := config.LoadDefaultConfig(context.Background(), config.WithHTTPClient(client), config.WithLogger(sdkLog{logger}))
 	if err != nil {
 		return Host{}, fmt.Errorf("read the AWS settings: %w", err)
@@ -95,6 +100,6 @@ func (h Host) Core() system.Config {
 	return system.Config{
 		Store:   dynamo.New(dynamo.Config{AWS: h.AWS, Table: s.Table, Bucket: s.Bucket, Shards: s.ShardCount()}),
 		Catalog: s.Catalog(), Clock: h.Clock, BaseURL: s.URL, Retention: s.Retention(), Log: h.Log, Metrics: h.Count,
-		ServiceCache: time.Second,
+		ServiceCache: time.Second, AtOnce: atOnce,
 	}
 }

@@ -45,7 +45,7 @@ func TestTheExamplesDeployToMoto(t *testing.T) {
 	}
 	account := testtools.AWSConfig(endpoint)
 	machines, err := sfn.NewFromConfig(account).ListStateMachines(t.Context(), &sfn.ListStateMachinesInput{})
-	if err != nil || len(machines.StateMachines) != len(examples.Plans) {
+	if err != nil || len(machines.StateMachines) != len(examples.Plans)+1 { // And the keeper.
 		t.Errorf("for %d examples, the machines are %+v (%v)", len(examples.Plans), machines, err)
 	}
 	functions, err := lambda.NewFromConfig(account).ListFunctions(t.Context(), &lambda.ListFunctionsInput{})

@@ -115,9 +115,9 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Write workflows:", a.demo(), a.initProject(), a.dev(), a.check(), a.test(), a.compile(), a.schedule(), a.schema())
-	group("Operate runs, locally or on AWS:", a.start(), a.runs(), a.show(), a.download(), a.replay(), a.cancel(),
+	group("Operate runs, locally or on AWS:", a.start(), a.emit(), a.runs(), a.show(), a.download(), a.replay(), a.cancel(),
 		a.approvals(), a.decide(true), a.decide(false), a.deadLetters(), a.workflows(), a.services(),
-		a.switching("pause", "Park a service's steps"), a.switching("resume", "End a pause, or a service's outage"))
+		a.switching("pause", "Queue a workflow's new runs, or park a service's steps"), a.switching("resume", "End a pause, or a service's outage"))
 	return root
 }
 

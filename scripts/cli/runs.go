@@ -69,7 +69,7 @@ func (a *app) runs() *cobra.Command {
 	flags.StringVar(&filter.Since, "since", "", sinceHelp)
 	flags.StringVar(&filter.Until, "until", "", untilHelp)
 	completeFlag(command, "workflow", server.complete(workflowNames))
-	completeFlag(command, "status", oneOf(view.Running, view.Waiting, view.Succeeded, view.Failed, view.Cancelled))
+	completeFlag(command, "status", oneOf(view.Queued, view.Running, view.Waiting, view.Succeeded, view.Failed, view.Cancelled, view.Skipped))
 	return command
 }
 
@@ -192,6 +192,6 @@ func (a *app) cancel() *cobra.Command {
 			s.say("Run %s of %s is cancelled. Steps in flight finish, and no other starts.", run.ID, run.Workflow)
 		})
 	})
-	command.ValidArgsFunction = server.complete(runIDs(view.Running + "," + view.Waiting))
+	command.ValidArgsFunction = server.complete(runIDs(view.Queued + "," + view.Running + "," + view.Waiting))
 	return command
 }

@@ -66,8 +66,9 @@ type Env struct {
 	// OnLaptop is set where the process is not a Lambda or a workflow test.
 	OnLaptop bool
 	Registry node.Registry
-	// Ledger and Metrics are set only for the actions that reach the Ledger.
+	// Ledger, Emit and Metrics are set only for the actions that reach the Ledger.
 	Ledger  *ledger.Ledger
+	Emit    func(context.Context, ledger.Emission) (isNew bool, err error)
 	Metrics metrics.Recorder
 }
 

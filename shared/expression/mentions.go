@@ -79,6 +79,8 @@ func (p *program) record(u *use, offset int, hasDefault bool) error {
 		return syntaxError(offset, "secrets must be followed by a secret's name, as in secrets.API_KEY")
 	case root == "steps":
 		refs.Steps = []StepRef{{ID: name, Part: u.name(1), Member: u.name(2)}}
+	case root == "previous":
+		refs.Previous = []StepRef{{ID: name, Part: u.name(1), Member: u.name(2)}}
 	case root == "secrets":
 		refs.Secrets = []string{name}
 	case root == "vars" && name != "":

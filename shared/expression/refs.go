@@ -26,10 +26,12 @@ func (r StepRef) ReadsOutput() bool { return r.Part == "" || r.Part == "output" 
 // Refs is what an expression mentions, so that only that is loaded and checked.
 type Refs struct {
 	// Roots are the variables named: "input", "steps", "item", "error" and so on.
-	Roots   []string
-	Steps   []StepRef
-	Secrets []string
-	Vars    []string
+	Roots []string
+	Steps []StepRef
+	// Previous holds the mentions of `previous`. One with no ID may reach every step of the round.
+	Previous []StepRef
+	Secrets  []string
+	Vars     []string
 	// Input holds the parts of `input` that can be reached.
 	Input []jsonvalue.Path
 	// Volatile is set if it calls now() or uuid(), so that the same Env can give another value.
@@ -42,7 +44,7 @@ func (r Refs) Uses(root string) bool { return slices.Contains(r.Roots, root) }
 // With returns the mentions of both.
 func (r Refs) With(other Refs) Refs {
 	return Refs{
-		Roots: union(r.Roots, other.Roots), Steps: union(r.Steps, other.Steps),
+		Roots: union(r.Roots, other.Roots), Steps: union(r.Steps, other.Steps), Previous: union(r.Previous, other.Previous),
 		Secrets: union(r.Secrets, other.Secrets), Vars: union(r.Vars, other.Vars), Input: union(r.Input, other.Input),
 		Volatile: r.Volatile || other.Volatile,
 	}

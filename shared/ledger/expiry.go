@@ -41,7 +41,7 @@ func (l *Ledger) clear(ctx context.Context, remains *Remains) error {
 	return l.Save(ctx, Removed(remains))
 }
 
-// Tidy finishes deletions that were cut short, and removes lapsed business keys that hold blobs.
+// Tidy finishes deletions that were cut short, and removes lapsed business keys and events that hold blobs.
 // It does up to limit of each.
 func (l *Ledger) Tidy(ctx context.Context, limit int) error {
 	rows, err := l.store.QueryIndex(ctx, byTime, table.Range{Partition: remainsPartition, Limit: limit})
@@ -67,5 +67,5 @@ func (l *Ledger) Tidy(ctx context.Context, limit int) error {
 			return err
 		}
 	}
-	return nil
+	return l.tidyEvents(ctx, limit)
 }

@@ -31,6 +31,8 @@ type Ledger struct {
 	Settings setting.ByKind
 	// Catalog, if set, gives the services whose current settings each plan that is read takes.
 	Catalog workflow.Catalog
+	// AtOnce is how many round trips one job may have under way. It is 0, for one, on a virtual clock.
+	AtOnce int
 
 	store table.Store
 	clock clock.Clock

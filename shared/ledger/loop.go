@@ -4,9 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
-// Loop is the progress of a foreach. Items' results are in Pages, so it does not grow with the list.
+// Loop is the progress of a foreach, or of a repeat, whose items are its rounds so far. Items' results are in Pages, so it does not grow with the list.
 type Loop struct {
 	// List holds the entries, by slot; Listing is the execution that evaluated it.
 	List    Value `json:"list"`
@@ -28,6 +29,21 @@ type Loop struct {
 	Next  int     `json:"next,omitempty"`
 	// Walk names the machine execution that took the last batch.
 	Walk string `json:"walk,omitempty"`
+	// Rounds is set for a repeat, which has no List.
+	Rounds *Rounds `json:"rounds,omitempty"`
+}
+
+// Rounds is what only the Loop of a repeat has.
+type Rounds struct {
+	// Limit is the Total at which this execution gives up.
+	Limit int `json:"limit"`
+	// Judged is set once this execution has evaluated `until` for the last round, and Done if that held.
+	Judged bool `json:"judged,omitempty"`
+	Done   bool `json:"done,omitempty"`
+	// NextAt is when the next round may begin.
+	NextAt time.Time `json:"next_at,omitzero"`
+	// LastBytes is the length of the last round's output, once that is on its page.
+	LastBytes int `json:"last_bytes,omitempty"`
 }
 
 // Counts are the numbers in a foreach's output.

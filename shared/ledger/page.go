@@ -1,11 +1,9 @@
 package ledger
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/reprise/reprise/shared/failure"
@@ -82,23 +80,21 @@ func (l *Ledger) pages(ctx context.Context, of *Results, numbers ...int) ([]*Pag
 	}
 	for _, page := range pages {
 		if page.Listing != of.Listing {
-			size := min(PageSize, of.Total-page.Number*PageSize)
-			page.Listing, page.Marks, page.Results = of.Listing, strings.Repeat(string(ItemUnfinished), size), Value{}
+			page.Listing, page.Marks, page.Results = of.Listing, "", Value{}
 		}
+		// A repeat may have had more rounds since the page was written.
+		size := min(PageSize, of.Total-page.Number*PageSize)
+		page.Marks += strings.Repeat(string(ItemUnfinished), max(size-len(page.Marks), 0))
 	}
 	return pages, nil
 }
 
-func (l *Ledger) results(ctx context.Context, page *Page) ([]Result, error) {
-	results := make([]Result, len(page.Marks))
-	if page.Results.IsZero() {
-		return results, nil
-	}
+func (l *Ledger) results(ctx context.Context, page *Page) (results []Result, err error) {
 	data, err := l.Bytes(ctx, page.Results)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = json.Unmarshal(data, &results)
 	}
-	return results, json.Unmarshal(data, &results)
+	return append(results, make([]Result, max(len(page.Marks)-len(results), 0))...), err
 }
 
 // Ending is how one item has ended.
@@ -120,6 +116,9 @@ func (l *Ledger) Enter(ctx context.Context, loop *Loop, page *Page, endings []En
 		loop.count(Mark(marks[at]), results[at], -1)
 		loop.count(ending.Mark, ending.Result, +1)
 		marks[at], results[at] = byte(ending.Mark), ending.Result
+		if loop.Rounds != nil && ending.Index == loop.Total-1 {
+			loop.Rounds.LastBytes = ending.Output.Size()
+		}
 	}
 	data, err := jsonvalue.Marshal(results)
 	if err != nil {
@@ -140,84 +139,6 @@ func (l *Loop) count(mark Mark, result Result, sign int) {
 	case ItemFailed:
 		l.Failed += sign
 	}
-	l.Grown += sign * (resultSize(mark, result) - resultSize(ItemUnfinished, Result{}))
-}
-
-// Results points at a foreach's output, which is assembled from its pages when it is read.
-type Results struct {
-	Run     string  `json:"run"`
-	Each    Address `json:"each"`
-	Listing int     `json:"listing"`
-	Counts
-	// Stamp differs each time the foreach ends.
-	Stamp string `json:"stamp"`
-}
-
-func resultsOf(each *Step) *Results {
-	return &Results{Run: each.Run, Each: each.Address, Listing: each.Loop.Listing, Counts: each.Loop.Counts}
-}
-
-// OutputOf gives the output of a foreach whose pages are all saved.
-func (l *Ledger) OutputOf(each *Step) Value {
-	results := resultsOf(each)
-	results.Stamp = l.Token()
-	size := len(results.head()) + results.Total*resultSize(ItemUnfinished, Result{}) + each.Loop.Grown + max(results.Total-1, 0) + len("]}")
-	return Value{Results: results, Bytes: size}
-}
-
-func (r *Results) head() string {
-	return fmt.Sprintf(`{"total":%d,"succeeded":%d,"failed":%d,"cancelled":%d,"results":[`, r.Total, r.Succeeded, r.Failed, r.Unfinished())
-}
-
-// around gives the text of a result before and after its output.
-func around(mark Mark, result Result) (before, after string) {
-	problem := []byte("null")
-	if result.Error != nil {
-		problem, _ = jsonvalue.Marshal(result.Error.Value()) // Strings, numbers and booleans always encode.
-	}
-	return `{"status":"` + string(mark.Status()) + `","output":`, `,"error":` + string(problem) + `}`
-}
-
-func resultSize(mark Mark, result Result) int {
-	before, after := around(mark, result)
-	return len(before) + result.Output.Size() + len(after)
-}
-
-// textOf gives a value's text in some form.
-type textOf func(ctx context.Context, stored Value) ([]byte, error)
-
-func (l *Ledger) writeResults(ctx context.Context, to io.Writer, of *Results, text textOf) error {
-	// A bufio.Writer keeps its first error for Flush.
-	w := bufio.NewWriter(to)
-	_, _ = w.WriteString(of.head())
-	for number := 0; number*PageSize < of.Total; number++ {
-		pages, err := l.pages(ctx, of, number)
-		if err != nil {
-			return err
-		}
-		results, err := l.results(ctx, pages[0])
-		if err != nil {
-			return err
-		}
-		for at, result := range results {
-			before, after := around(pages[0].Mark(at), result)
-			if number > 0 || at > 0 {
-				before = "," + before
-			}
-			_, _ = w.WriteString(before)
-			if inner := result.Output.Results; inner != nil {
-				err = l.writeResults(ctx, w, inner, text)
-			} else {
-				var output []byte
-				output, err = text(ctx, result.Output)
-				_, _ = w.Write(output)
-			}
-			if err != nil {
-				return err
-			}
-			_, _ = w.WriteString(after)
-		}
-	}
-	_, _ = w.WriteString("]}")
-	return w.Flush()
+	form := Results{OfRounds: l.Rounds != nil}
+	l.Grown += sign * (form.sizeOf(mark, result) - form.sizeOf(ItemUnfinished, Result{}))
 }

@@ -57,6 +57,8 @@ type Trigger struct {
 	// Call is the caller's step, and Execution the execution that failed.
 	Call      *Address `json:"call,omitempty"`
 	Execution int      `json:"execution,omitempty"`
+	// Delivery holds what else expressions see under `trigger`: a webhook's headers and query, or a message's group.
+	Delivery Value `json:"delivery,omitzero"`
 }
 
 // Run is the record of a run. Its current state is that of its last execution.

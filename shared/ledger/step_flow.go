@@ -32,9 +32,9 @@ type Handling struct {
 
 // ContainerState is the part of a Step that only containers and calls have.
 type ContainerState struct {
-	// Entered is set once a parallel has begun, a foreach has its list, or a call its child.
+	// Entered is set once a parallel has begun, a foreach has its list, a repeat its first round, or a call its child.
 	Entered bool `json:"entered,omitempty"`
-	// Cause is the first failure inside a parallel or a fail_fast foreach. It stops all beneath.
+	// Cause is the first failure inside a parallel, a repeat or a fail_fast foreach. It stops all beneath.
 	Cause *failure.Error `json:"cause,omitempty"`
 	// Doubts are the writes in doubt inside a container that failed.
 	Doubts []*failure.Error `json:"doubts,omitempty"`
@@ -64,6 +64,9 @@ type WaitState struct {
 	// NotBefore is the time of the next attempt, or the end of a wait.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Gate      *Gate     `json:"gate,omitempty"`
+	Await     *Await    `json:"await,omitempty"`
+	// Had is the event that an await last took. It outlasts the execution, so that a replay gets it again.
+	Had *HadEvent `json:"had,omitempty"`
 	// WaitingFor is set while the step is Waiting for anything but a gate's answer.
 	WaitingFor *WaitingFor `json:"waiting_for,omitempty"`
 	// Admission is the next attempt's leave to go to its service.
@@ -77,4 +80,18 @@ type Gate struct {
 	Prompt    string    `json:"prompt"`
 	Approvers []string  `json:"approvers,omitempty"`
 	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Await says which events an await takes, and until when.
+type Await struct {
+	Line      string    `json:"line"`
+	Since     time.Time `json:"since"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// HadEvent is a run's own copy of an event.
+type HadEvent struct {
+	Line string    `json:"line"`
+	At   time.Time `json:"at"`
+	Data Value     `json:"data,omitzero"`
 }

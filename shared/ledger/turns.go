@@ -28,6 +28,11 @@ type Holder struct {
 	Execution int    `json:"execution"`
 }
 
+// Is reports whether the holder is the run's current execution, and has not ended.
+func (h Holder) Is(run *Run) bool {
+	return run.Exists() && run.Last().Number == h.Execution && run.Status().Open()
+}
+
 func turnsOf(line string) string { return turnsPartition + "/" + line }
 
 func (t *Turns) key() table.Key { return table.Key{Partition: turnsOf(t.Line), Sort: "places"} }
@@ -82,3 +87,9 @@ type Pause struct {
 }
 
 func (p *Pause) key() table.Key { return table.Key{Partition: "paused/" + p.Workflow, Sort: "pause"} }
+
+// TicketsBefore counts the tickets of a line that are older than the given one, up to limit.
+func (l *Ledger) TicketsBefore(ctx context.Context, ticket *Ticket, limit int) (int, error) {
+	rows, err := l.store.Query(ctx, table.Range{Partition: turnsOf(ticket.Line), After: "ticket/", Before: ticket.key().Sort, Limit: limit})
+	return len(rows), err
+}

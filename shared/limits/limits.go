@@ -24,6 +24,15 @@ const (
 	ServiceConcurrency = 1000
 	BreakerFailures    = 1000
 
+	Rounds = 100_000
+	// RunsAtOnce is the highest `limit` of a workflow's `concurrency`.
+	RunsAtOnce = 1000
+
+	EventBytes    = RunInputBytes
+	EventKeyBytes = 1024
+	// EventKept is how long an event can be taken.
+	EventKept = 7 * 24 * time.Hour
+
 	// GatheredBytes bounds a value put together from many outputs when it must be held whole:
 	// a parallel's list, a called run's output, or a foreach's results in an expression.
 	GatheredBytes = 128 << 20

@@ -39,6 +39,8 @@ const (
 	Word Type = "word"
 	// Identity is an expression that tells things apart.
 	Identity Type = "identity"
+	// Condition is an expression that gives true or false.
+	Condition Type = "condition"
 	// Rules is the list under `classify`.
 	Rules Type = "rules"
 )
@@ -91,7 +93,7 @@ func (l List) At(path []string) Setting {
 func (l List) Names() []string {
 	var names []string
 	for _, s := range l {
-		if !slices.Contains([]Type{Flag, Word, Identity, Rules}, s.Type) {
+		if !slices.Contains([]Type{Flag, Word, Identity, Condition, Rules}, s.Type) {
 			names = append(names, s.Name)
 		}
 	}

@@ -39,7 +39,7 @@ func Events(steps []*workflow.Step) (events int) {
 }
 
 // ItemEvents is the most that one item of the foreach adds.
-func ItemEvents(each *workflow.Step) int { return iterationEvents + Events(each.Branches[0].Steps) }
+func ItemEvents(each *workflow.Step) int { return iterationEvents + Events(each.Body()) }
 
 // BatchEvents is what a foreach adds for each batch, besides its items.
 const BatchEvents = containerEvents

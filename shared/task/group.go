@@ -75,3 +75,8 @@ func TaskOf(step *workflow.Step) *workflow.Step {
 	}
 	return step
 }
+
+// InStepFunction reports whether the step's Task is the step function's. An emit wakes other runs, which that cannot.
+func InStepFunction(step *workflow.Step) bool {
+	return step.Kind.IsAction() && step.Kind != workflow.Emit
+}

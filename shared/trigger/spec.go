@@ -35,6 +35,8 @@ type Written interface {
 	// Identity reads an expression on input that tells things apart. things and example are for
 	// messages: "every delivery" and "input.id".
 	Identity(name, things, example string) *expression.Value
+	// Condition reads an expression that gives true or false.
+	Condition(name string) *expression.Value
 	// Input reads the input of the trigger's runs, which must meet the workflow's schema. If it
 	// is left out it is nil, and {} must.
 	Input(name string) json.RawMessage

@@ -2,8 +2,9 @@ package view
 
 import "encoding/json"
 
-// The statuses of runs, executions and steps. Only steps have the last three.
+// The statuses of runs, executions and steps. Queued is for runs only, and the last two are for steps only.
 const (
+	Queued    = "queued"
 	Running   = "running"
 	Waiting   = "waiting"
 	Succeeded = "succeeded"
@@ -20,6 +21,11 @@ const (
 type Receipt struct {
 	ID     string `json:"id"`
 	Status string `json:"status"`
+}
+
+// Challenge answers Slack's check of a webhook's address.
+type Challenge struct {
+	Challenge string `json:"challenge"`
 }
 
 // Run is a run with all its executions.
@@ -42,16 +48,18 @@ type Run struct {
 	EndedAt    Time            `json:"ended_at"`
 	Trigger    Trigger         `json:"trigger"`
 	Executions []Execution     `json:"executions"`
+	// Ahead counts the runs before a queued one, up to 1,000. It is null in a list.
+	Ahead *int `json:"ahead"`
 	// URL is the run's page in the console.
 	URL string `json:"url"`
 }
 
-// Ended reports whether the run has succeeded, failed or been cancelled.
-func (r *Run) Ended() bool { return r.Status != Running && r.Status != Waiting }
+// Ended reports whether the run has succeeded, failed, or been cancelled or skipped.
+func (r *Run) Ended() bool { return r.Status != Running && r.Status != Waiting && r.Status != Queued }
 
 // Trigger says what started a run.
 type Trigger struct {
-	// Kind is api, webhook, schedule, call or error.
+	// Kind is api, webhook, schedule, queue, event, call, error or outage.
 	Kind string `json:"kind"`
 	// Run is the caller of a called run, or the failed run of a handler's.
 	Run Text `json:"run"`
@@ -109,7 +117,7 @@ type Step struct {
 	EndedAt   Time `json:"ended_at"`
 	// RetryAt is when the next attempt is due, during a back-off.
 	RetryAt Time `json:"retry_at"`
-	// WakeAt is when a wait ends, or an open gate expires.
+	// WakeAt is when a wait ends, an open gate or an await expires, or the next round of a repeat begins.
 	WakeAt Time `json:"wake_at"`
 	// WaitingFor is set while the step is waiting.
 	WaitingFor *WaitingFor `json:"waiting_for"`
@@ -117,7 +125,7 @@ type Step struct {
 	CalledRun Text `json:"called_run"`
 	// Approval is the id of an open gate's approval.
 	Approval Text `json:"approval"`
-	// Counts is set for a foreach, also while it runs.
+	// Counts is set for a foreach or a repeat, also while it runs.
 	Counts *Counts `json:"counts"`
 	// Branch is the position, from 0, of the case that a switch took.
 	Branch *int `json:"branch"`

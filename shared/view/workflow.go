@@ -10,9 +10,25 @@ type WorkflowSummary struct {
 	Version     string            `json:"version"`
 	Description Text              `json:"description"`
 	Triggers    []WorkflowTrigger `json:"triggers"`
+	// Paused is set while new runs queue.
+	Paused      bool         `json:"paused"`
+	Concurrency *Concurrency `json:"concurrency"`
 	// OnError names the global error handler; OnErrorFrom is `workflow` or `platform`.
 	OnError     Text `json:"on_error"`
 	OnErrorFrom Text `json:"on_error_from"`
+}
+
+// Concurrency says how a workflow's runs take turns.
+type Concurrency struct {
+	Key      json.RawMessage `json:"key"`
+	Limit    int             `json:"limit"`
+	Overflow string          `json:"overflow" enum:"queue,skip"`
+}
+
+// Pause answers POST /v1/workflows/{name}/pause and …/resume.
+type Pause struct {
+	Name   string `json:"name"`
+	Paused bool   `json:"paused"`
 }
 
 // Workflow is one version of a workflow. Its expressions are shown as written.
@@ -40,6 +56,7 @@ type WorkflowTrigger struct {
 	Scheme Text            `json:"scheme"`
 	Secret Text            `json:"secret"`
 	Public bool            `json:"public"`
+	If     json.RawMessage `json:"if"`
 	Dedupe json.RawMessage `json:"dedupe"`
 
 	Cron     Text            `json:"cron"`
@@ -64,6 +81,8 @@ type Node struct {
 	Branches  []Branch `json:"branches"`
 	OnFailure []Edge   `json:"on_failure"`
 	Foreach   *Foreach `json:"foreach"`
+	Repeat    *Repeat  `json:"repeat"`
+	Await     *Await   `json:"await"`
 	// GateTimeoutSeconds is how long a gate stays open.
 	GateTimeoutSeconds *float64 `json:"gate_timeout_seconds"`
 	// Calls names the workflow that a call runs.
@@ -94,6 +113,19 @@ type Foreach struct {
 	Policy      string          `json:"policy"`
 	Concurrency int             `json:"concurrency"`
 	Key         json.RawMessage `json:"key"`
+}
+
+// Repeat holds the settings of a repeat besides its steps.
+type Repeat struct {
+	Until        json.RawMessage `json:"until"`
+	EverySeconds float64         `json:"every_seconds"`
+	Max          int             `json:"max"`
+}
+
+// Await holds the settings of an await besides its event and key.
+type Await struct {
+	TimeoutSeconds  float64 `json:"timeout_seconds"`
+	LookbackSeconds float64 `json:"lookback_seconds"`
 }
 
 // Action holds what only actions have.

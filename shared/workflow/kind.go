@@ -11,6 +11,7 @@ const (
 	Email      Kind = "email"
 	Lambda     Kind = "lambda"
 	DeadLetter Kind = "dead_letter"
+	Emit       Kind = "emit"
 	Uses       Kind = "uses"
 )
 
@@ -23,6 +24,8 @@ const (
 	Switch   Kind = "switch"
 	Parallel Kind = "parallel"
 	ForEach  Kind = "foreach"
+	Repeat   Kind = "repeat"
+	Await    Kind = "await"
 	Gate     Kind = "gate"
 	Call     Kind = "call"
 )

@@ -64,7 +64,7 @@ func (s *Step) Position() int { return s.place.position }
 // Order is the step's index in Plan.All.
 func (s *Step) Order() int { return s.place.order }
 
-// Loops lists the foreach steps around this one, outermost first.
+// Loops lists the foreach and repeat steps around this one, outermost first.
 func (s *Step) Loops() []*Step { return s.place.loops }
 
 // Top is the top-level step that holds this one, or the step itself.
@@ -86,7 +86,7 @@ func (s *Step) PathOwner() *Step {
 }
 
 // Beside lists the steps, and all within them that are recorded beside them: everything but
-// the bodies of foreach steps, whose records belong to items.
+// the bodies of loops, whose records belong to items.
 func Beside(steps []*Step) []*Step {
 	var all []*Step
 	for _, step := range steps {
@@ -101,4 +101,14 @@ func Beside(steps []*Step) []*Step {
 		}
 	}
 	return all
+}
+
+// Innermost picks the last of the loops that is of the kind, or gives nil.
+func Innermost(loops []*Step, kind Kind) *Step {
+	for _, loop := range slices.Backward(loops) {
+		if loop.Kind == kind {
+			return loop
+		}
+	}
+	return nil
 }

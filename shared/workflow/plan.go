@@ -73,9 +73,14 @@ type Trigger struct {
 type Webhook struct {
 	Secret string `json:"secret,omitempty"`
 	Public bool   `json:"public,omitempty"`
-	// Scheme is "standard", "github" or "stripe".
+	// Scheme is "standard", "github", "stripe", "slack" or "hmac".
 	Scheme string `json:"scheme"`
-	// Dedupe sees the delivery's body as `input`.
+	// Header, Encoding and Prefix say where the scheme hmac finds its signature.
+	Header   string `json:"header,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
+	Prefix   string `json:"prefix,omitempty"`
+	// If and Dedupe see the delivery's body as `input`.
+	If     *expression.Value `json:"if,omitempty"`
 	Dedupe *expression.Value `json:"dedupe,omitempty"`
 }
 
@@ -99,6 +104,7 @@ type Step struct {
 	//   set        the value
 	//   log, fail  the text
 	//   wait       {"for": duration} or {"until": time}, as written
+	//   await      {"event": name, "key": text}
 	//   gate       {"prompt": text, "approvers": list}
 	//   foreach    `items`
 	//   call       `input`
@@ -106,9 +112,11 @@ type Step struct {
 
 	// Action is set for every action.
 	Action *Action `json:"action,omitempty"`
-	// Branches are a switch's cases, a parallel's branches, or a foreach's one body.
+	// Branches are a switch's cases, a parallel's branches, or a loop's one body.
 	Branches []*Branch `json:"branches,omitempty"`
 	Foreach  *Foreach  `json:"foreach,omitempty"`
+	Repeat   *Rounds   `json:"repeat,omitempty"`
+	Await    *Awaiting `json:"await,omitempty"`
 	// GateTimeout is how long a gate stays open.
 	GateTimeout time.Duration `json:"gate_timeout,omitempty"`
 	// Calls names the workflow that a call runs.
@@ -129,6 +137,34 @@ type Foreach struct {
 	Continue    bool              `json:"continue,omitempty"`
 	Concurrency int               `json:"concurrency"`
 	Key         *expression.Value `json:"key,omitempty"`
+}
+
+// Rounds holds the settings of a repeat besides its steps.
+type Rounds struct {
+	// Until is evaluated within the round that has just run.
+	Until *expression.Value `json:"until"`
+	Every time.Duration     `json:"every,omitempty"`
+	Max   int               `json:"max"`
+}
+
+// Awaiting holds the settings of an await besides its event and key.
+type Awaiting struct {
+	Timeout  time.Duration `json:"timeout"`
+	Lookback time.Duration `json:"lookback,omitempty"`
+}
+
+// Body is the steps of a loop.
+func (s *Step) Body() []*Step { return s.Branches[0].Steps }
+
+// OutlastsItems reports whether the step is a loop that goes on after an item has failed.
+func (s *Step) OutlastsItems() bool { return s.Foreach != nil && s.Foreach.Continue }
+
+// AtOnce is how many of a container's branches, items or rounds run at a time.
+func (s *Step) AtOnce() int {
+	if s.Foreach != nil {
+		return s.Foreach.Concurrency
+	}
+	return len(s.Branches)
 }
 
 // Action holds what only actions have.

@@ -21,11 +21,11 @@ type Traits struct {
 	// Doc is the sentence that editors show.
 	Doc      string
 	Children Children
-	// Waits is set if the step can sleep until a time, a person or another run wakes it.
+	// Waits is set if the step can sleep until a time, a person, an event or another run wakes it.
 	Waits bool
 	// Inline is set if the step only evaluates an expression, and so needs no state of its own.
 	Inline bool
-	// ByItem is set if the steps inside it are recorded once for each item, as in `each[3].send`.
+	// ByItem is set if the steps inside it are recorded once for each item or round, as in `each[3].send`.
 	ByItem bool
 }
 
@@ -38,6 +38,8 @@ var flowNodes = []Traits{
 	{Kind: Switch, Children: OneBranch, Doc: "Run the first case that holds."},
 	{Kind: Parallel, Children: AllBranches, Doc: "Run branches at the same time."},
 	{Kind: ForEach, Children: Body, ByItem: true, Doc: "Run steps for each item of a list."},
+	{Kind: Repeat, Children: Body, ByItem: true, Waits: true, Doc: "Run steps round after round, until a condition holds."},
+	{Kind: Await, Waits: true, Doc: "Wait for an event."},
 	{Kind: Gate, Waits: true, Doc: "Wait for a person's approval."},
 	{Kind: Call, Waits: true, Doc: "Run another workflow and wait for it."},
 }
@@ -69,3 +71,6 @@ func (k Kind) IsInline() bool { return k.Traits().Inline }
 
 // IsContainer reports whether steps of this kind hold other steps.
 func (k Kind) IsContainer() bool { return k.Traits().Children != NoChildren }
+
+// IsLoop reports whether steps of this kind run their body for items or in rounds.
+func (k Kind) IsLoop() bool { return k.Traits().ByItem }

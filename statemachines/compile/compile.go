@@ -88,7 +88,9 @@ func shapeOf(kind workflow.Kind) shape {
 		workflow.Wait:     block.sleep,
 		workflow.Switch:   block.choose,
 		workflow.Parallel: block.parallel,
-		workflow.ForEach:  block.foreach,
+		workflow.ForEach:  block.loop,
+		workflow.Repeat:   block.loop,
+		workflow.Await:    block.await,
 		workflow.Gate:     block.await,
 		workflow.Call:     block.await,
 	}[kind]

@@ -43,13 +43,13 @@ func (b block) parallel(step *workflow.Step, edges []string, next string) {
 	b.open(step, edges, next, name)
 }
 
-// foreach loops: the step's Task counts the last batch and picks the next, and a Map runs it.
-func (b block) foreach(step *workflow.Step, edges []string, next string) {
+// loop has the step's Task look at the last batch and pick the next, and a Map run it. A repeat's batch is one round.
+func (b block) loop(step *workflow.Step, edges []string, next string) {
 	name := step.ID + ".items"
-	processor := body(step.Branches[0].Steps, step.ID+".done", step.Foreach.Continue)
+	processor := body(step.Body(), step.ID+".done", step.OutlastsItems())
 	processor.ProcessorConfig = &asl.ProcessorConfig{Mode: asl.Inline}
 	b.states[name] = &asl.State{
-		Type: asl.Map, ItemsPath: "$.last.reply.batch", MaxConcurrency: step.Foreach.Concurrency,
+		Type: asl.Map, ItemsPath: "$.last.reply.batch", MaxConcurrency: step.AtOnce(),
 		ItemSelector:  asl.Template{"run.$": "$.run", "items.$": "$$.Map.Item.Value"},
 		ItemProcessor: processor, ResultPath: asl.Null, Next: step.ID, Catch: b.closeOnError(step, edges, next),
 	}
@@ -78,7 +78,7 @@ func (b block) closeOnError(step *workflow.Step, edges []string, next string) []
 	return []asl.Catcher{catch(task.Continue, "$.caught", outward), catch(asl.ErrorAll, asl.Null, closing)}
 }
 
-// await parks a gate or a call on a task token. However the wait ends, the step's own Task
+// await parks a gate, an await or a call on a task token. However the wait ends, the step's own Task
 // decides from the ledger what it means.
 func (b block) await(step *workflow.Step, edges []string, next string) {
 	name := step.ID + ".await"

@@ -47,7 +47,7 @@ func crashRetriers(named []string) []asl.Retrier {
 // task adds the Task that asks op of a step. edges names the first state of each failure path.
 func (b block) task(name string, step *workflow.Step, op task.Op, edges []string, next string) *asl.State {
 	function := task.FlowFunction
-	if step.Kind.IsAction() && op == task.OpStep {
+	if task.InStepFunction(step) && op == task.OpStep {
 		function = task.StepFunction
 	}
 	state := invoke(function, request(op, step))

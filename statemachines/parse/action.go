@@ -34,7 +34,11 @@ func (r *reader) readAction(step *workflow.Step, node yamldoc.Entry, f fields) {
 // readSettings reads the map under an action's key, and gives the step's default mode.
 func (r *reader) readSettings(step *workflow.Step, node yamldoc.Entry, spec action.Spec) workflow.Mode {
 	settings, f := r.settings(node.Value, tableOf(string(spec.Kind), spec.Settings))
-	step.Settings = r.value(settings, site{step: step, role: actionSetting})
+	at := site{step: step, role: actionSetting}
+	if step.Kind == workflow.Emit {
+		at.role = eventSetting
+	}
+	step.Settings = r.value(settings, at)
 	step.Action.Classify = r.readClassify(site{step: step, role: classifyRule}, f)
 	if step.Kind == workflow.HTTP {
 		step.Action.Service = r.serviceOf(f)

@@ -10,7 +10,9 @@ import (
 
 const (
 	defaultConcurrency = 10
-	defaultGateTimeout = 7 * 24 * time.Hour
+	defaultRounds      = 100
+	// defaultPatience is the timeout of a gate or an await.
+	defaultPatience = 7 * 24 * time.Hour
 )
 
 // syntax is how one flow node is written.
@@ -29,6 +31,8 @@ var flowSyntax = map[workflow.Kind]syntax{
 	workflow.Switch:   {listOf(mapOf(caseKeys)), (*reader).readSwitch},
 	workflow.Parallel: {listOf(mapOf(branchKeys)), (*reader).readParallel},
 	workflow.ForEach:  {mapOf(foreachKeys), (*reader).readForeach},
+	workflow.Repeat:   {mapOf(repeatKeys), (*reader).readRepeat},
+	workflow.Await:    {mapOf(awaitKeys), (*reader).readAwait},
 	workflow.Gate:     {mapOf(gateKeys), (*reader).readGate},
 	workflow.Call:     {mapOf(callKeys), (*reader).readCall},
 }
@@ -101,6 +105,35 @@ func (r *reader) readForeach(step *workflow.Step, node yamldoc.Entry, depth int)
 	return e.Value
 }
 
+func (r *reader) readRepeat(step *workflow.Step, node yamldoc.Entry, depth int) *yamldoc.Node {
+	f := r.fields(node.Value, repeatKeys)
+	step.Repeat = &workflow.Rounds{Max: defaultRounds}
+	r.readBranch(step, f, depth)
+	if e, ok := f.get("until"); ok {
+		step.Repeat.Until = r.condition(e, site{step: step, role: endOfRound})
+	}
+	if e, ok := f.get("every"); ok {
+		step.Repeat.Every, _ = r.span(e, limits.WaitTime)
+	}
+	if e, ok := f.get("max"); ok {
+		step.Repeat.Max, _ = r.whole(e, 1, limits.Rounds)
+	}
+	return nil
+}
+
+func (r *reader) readAwait(step *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
+	settings, f := r.settings(node.Value, awaitKeys)
+	r.project.options.Actions.Find(workflow.Emit).Check(written{r: r, node: node.Value, fields: f})
+	step.Await = &workflow.Awaiting{Timeout: defaultPatience}
+	if e, ok := f.get("timeout"); ok {
+		step.Await.Timeout, _ = r.duration(e, limits.WaitTime)
+	}
+	if e, ok := f.get("lookback"); ok {
+		step.Await.Lookback, _ = r.span(e, limits.EventKept)
+	}
+	return settings
+}
+
 func (r *reader) readWait(_ *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
 	if node.Value.Kind != yamldoc.Map {
 		if !node.Value.HasExpression() {
@@ -121,7 +154,7 @@ func (r *reader) readWait(_ *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.
 func (r *reader) readGate(step *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
 	n := node.Value
 	f := r.fields(n, gateKeys)
-	step.GateTimeout = defaultGateTimeout
+	step.GateTimeout = defaultPatience
 	if e, ok := f.get("timeout"); ok {
 		step.GateTimeout, _ = r.duration(e, limits.WaitTime)
 	}

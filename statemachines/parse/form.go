@@ -20,6 +20,7 @@ var (
 
 // The words that keys choose from.
 var (
+	overflows    = []string{"queue", "skip"}
 	policies     = []string{"fail_fast", "continue"}
 	modes        = words(workflow.ModeSafe, workflow.ModeKey, workflow.ModeCareful, workflow.ModeNone)
 	writeModes   = words(workflow.ModeKey, workflow.ModeCareful)

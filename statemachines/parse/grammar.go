@@ -80,6 +80,8 @@ func formOf(s setting.Setting) form {
 		return wordOf(s.Words)
 	case setting.Identity:
 		return strict(textForm)
+	case setting.Condition:
+		return conditionForm
 	case setting.Rules:
 		return oneOrList(mapOf(ruleKeys))
 	}

@@ -19,6 +19,7 @@ func workflowKeys(triggerKeys table) table {
 		{"triggers", listOf(mapOf(triggerKeys)), optional, "What starts a run, besides the API."},
 		{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of this workflow."},
 		{"timeout", durationForm, optional, "How long one execution may take."},
+		{"concurrency", mapOf(concurrencyKeys), optional, "Has runs take turns."},
 		{"on_error", nameForm, optional, "The workflow to run when an execution of this one fails."},
 		{"steps", stepsForm, required, "The steps, which run in order."},
 		{"output", dataForm, optional, "The run's output. By default, that of the last step that ran."},
@@ -102,6 +103,26 @@ var foreachKeys = table{`"foreach"`, []key{
 	{"policy", wordOf(policies), optional, "Whether a failed item stops the rest."},
 	{"concurrency", wholeFrom(1, limits.Concurrency), optional, "How many items run at a time."},
 	{"key", strict(textForm), optional, "An expression that identifies an item. By default, its value does."},
+}}
+
+var repeatKeys = table{`"repeat"`, []key{
+	{"steps", stepsForm, required, "The steps of each round, which see index and previous."},
+	{"until", conditionForm, required, "Evaluated after each round. When true, the repeat ends."},
+	{"every", durationForm, optional, "The wait between rounds."},
+	{"max", wholeFrom(1, limits.Rounds), optional, "After this many rounds, the step fails."},
+}}
+
+var awaitKeys = table{`"await"`, []key{
+	{"event", textForm, required, "The event's name."},
+	{"key", textForm, required, "What the event must be about, such as a payment's id."},
+	{"timeout", durationForm, optional, "How long to wait."},
+	{"lookback", durationForm, optional, "How long before the run's start an event may have come."},
+}}
+
+var concurrencyKeys = table{`"concurrency"`, []key{
+	{"key", strict(textForm), optional, "An expression on input. Runs with the same value take turns. By default, all do."},
+	{"limit", wholeFrom(1, limits.RunsAtOnce), optional, "How many runs with one key are under way at a time."},
+	{"overflow", wordOf(overflows), optional, "Whether the other runs wait for their turn, or end at once."},
 }}
 
 var gateKeys = table{`"gate"`, []key{

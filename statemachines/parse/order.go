@@ -55,6 +55,8 @@ func whyNotRun(target *workflow.Step, at site) string {
 	there, here := spotsOf(target), spotsOf(at.step)
 	if at.edge != nil {
 		here = append(here, spot{parent: at.step, edge: at.edge, position: len(at.edge.Steps)})
+	} else if at.role == endOfRound {
+		here = append(here, spot{parent: at.step, branch: at.step.Branches[0], position: len(at.step.Body())})
 	}
 	level := 0
 	for level < len(there) && level < len(here) && there[level] == here[level] {
@@ -84,7 +86,11 @@ func whyNotRun(target *workflow.Step, at site) string {
 		return fmt.Sprintf("may not have run yet: it is in another branch of %q", here[level].parent.ID)
 	}
 	for _, loop := range target.Loops() {
-		if at.step == nil || !slices.Contains(at.step.Loops(), loop) {
+		switch {
+		case slices.Contains(at.loops(), loop):
+		case loop.Kind == workflow.Repeat:
+			return fmt.Sprintf("runs once in each round of %q, and cannot be named outside it; see steps.%[1]s.output.last", loop.ID)
+		default:
 			return fmt.Sprintf("runs once for each item of %q, and cannot be named outside it; see steps.%[1]s.output.results", loop.ID)
 		}
 	}

@@ -29,7 +29,13 @@ const (
 	actionSetting role = iota + 1
 	classifyRule
 	itemKey
-	dedupe
+	// endOfRound is a repeat's `until`, which stands within the round.
+	endOfRound
+	// eventSetting is a setting of an emit, which is stored, and so can name no secret.
+	eventSetting
+	// These two are evaluated before a run has any step.
+	delivery
+	runStart
 	// These two are in reprise.yaml, outside any run.
 	serviceSetting
 	serviceRule
@@ -40,7 +46,8 @@ var narrowRoles = map[role]struct {
 	what string
 	sees []string
 }{
-	dedupe:         {`"dedupe"`, []string{"input", "vars"}},
+	delivery:       {"a trigger", []string{"input", "trigger", "vars"}},
+	runStart:       {"an expression that is evaluated at the start", []string{"input", "trigger", "run", "vars"}},
 	serviceSetting: {"a service", []string{"vars", "secrets"}},
 	serviceRule:    {`a service's "classify"`, []string{"response", "vars", "secrets"}},
 }
@@ -50,17 +57,27 @@ func (s site) inAttempt() bool { return s.role == actionSetting || s.role == cla
 
 // hasKey reports whether the step's key is settled by the time that the value is evaluated.
 func (s site) hasKey() bool {
-	return s.step != nil && (!s.step.Kind.IsAction() || s.inAttempt() || s.edge != nil)
+	return s.step != nil && (!s.step.Kind.IsAction() || s.inAttempt() || s.role == eventSetting || s.edge != nil)
 }
 
-func (s site) inLoop() bool { return s.role == itemKey || s.step != nil && len(s.step.Loops()) > 0 }
+// loops lists the loops whose item or round the site sees, outermost first.
+func (s site) loops() []*workflow.Step {
+	if s.step == nil {
+		return nil
+	}
+	if s.role == itemKey || s.role == endOfRound {
+		return append(slices.Clip(s.step.Loops()), s.step)
+	}
+	return s.step.Loops()
+}
 
 func (s site) afterFailure() bool { return s.edge != nil || s.step != nil && s.step.PathOwner() != nil }
 
 var (
-	variables = []string{"input", "steps", "item", "index", "error", "response", "run", "step", "vars", "secrets"}
+	variables = []string{"input", "steps", "item", "index", "previous", "trigger", "error", "response", "run", "step", "vars", "secrets"}
 	members   = map[string][]string{
 		"run":      {"id", "workflow", "url", "started_at"},
+		"trigger":  {"kind", "headers", "query", "group"},
 		"step":     {"key"},
 		"error":    {"step", "category", "message", "status", "in_doubt"},
 		"response": {"status", "headers", "body"},
@@ -98,8 +115,12 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 	case isNarrow:
 	case m.Root == "steps":
 		return r.stepFault(m, at)
-	case (m.Root == "item" || m.Root == "index") && !at.inLoop():
-		return fmt.Sprintf(`%q exists only in the steps and the "key" of a foreach`, m.Root)
+	case m.Root == "previous":
+		return r.previousFault(m, at)
+	case m.Root == "item" && workflow.Innermost(at.loops(), workflow.ForEach) == nil:
+		return `"item" exists only in the steps and the "key" of a foreach`
+	case m.Root == "index" && len(at.loops()) == 0:
+		return `"index" exists only in the steps and the "key" of a foreach, and in the steps and the "until" of a repeat`
 	case m.Root == "error" && !at.afterFailure():
 		return `"error" exists only on a failure path and in an edge's "output"; an error handler reads input.error`
 	case m.Root == "response" && at.role != classifyRule:
@@ -108,6 +129,8 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 		return fmt.Sprintf(`step has no field %q; did you mean "steps.%[1]s"?`, m.Name)
 	case m.Root == "step" && !at.hasKey():
 		return `step.key exists only within a step, and an action has none yet in its "if" and its idempotency "key"`
+	case m.Root == "secrets" && at.role == eventSetting:
+		return "an event is stored, so an emit can use no secret"
 	case m.Root == "secrets" && !at.inAttempt():
 		return "secrets can be used " + attemptsOnly + ": anywhere else the value would be recorded"
 	}
@@ -119,9 +142,30 @@ func (r *reader) scopeFault(m expression.Mention, at site) string {
 
 func (r *reader) stepFault(m expression.Mention, at site) string {
 	target, fault := r.earlierStep(m.Name, at)
-	switch {
-	case target == nil:
+	if target == nil {
 		return fault
+	}
+	return partFault(m, target, at)
+}
+
+func (r *reader) previousFault(m expression.Mention, at site) string {
+	repeat := workflow.Innermost(at.loops(), workflow.Repeat)
+	if repeat == nil {
+		return `"previous" exists only in the steps and the "until" of a repeat`
+	}
+	round := workflow.Beside(repeat.Body())
+	switch target := r.plan.Step(m.Name); {
+	case m.Name == "" || r.unsure[m.Name]:
+		return ""
+	case slices.Contains(round, target):
+		return partFault(m, target, at)
+	}
+	return fmt.Sprintf("a round of %q has no step %s%s", repeat.ID, yamldoc.Quote(m.Name), suggest.Advice(m.Name, idsOf(round)))
+}
+
+// partFault says why that part of a step cannot be read at a site, or gives "".
+func partFault(m expression.Mention, target *workflow.Step, at site) string {
+	switch {
 	case m.Part != "" && !slices.Contains(stepParts, m.Part):
 		return fmt.Sprintf("a step has no field %s%s", yamldoc.Quote(m.Part), suggest.Advice(m.Part, stepParts))
 	case target.Action != nil && target.Action.Sensitive && !at.inAttempt() && (expression.StepRef{Part: m.Part}).ReadsOutput():

@@ -109,6 +109,8 @@ func (r *reader) checkKeysOfKind(kind workflow.Kind, f fields) {
 		e, ok := f.get(k.name)
 		if ok && kind == workflow.Gate && k.name == "timeout" {
 			r.Errorf(e.Key.Position, `a gate's "timeout" goes under "gate"`)
+		} else if ok && kind == workflow.Await && k.name == "timeout" {
+			r.Errorf(e.Key.Position, `an await's "timeout" goes under "await"`)
 		} else if ok {
 			r.Errorf(e.Key.Position, "%q is only for actions, and %q is not one", k.name, kind)
 		}

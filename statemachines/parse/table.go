@@ -92,7 +92,7 @@ var homes = map[string]string{
 	"jitter": "retry", "retry": "defaults", "then": "on_failure", "classify": "http", "url": "http",
 	"method": "http", "headers": "http", "body": "http", "query": "http", "service": "http", "path": "http", "failures": "breaker", "probe": "breaker",
 	"health": "breaker", "max_wait": "breaker", "bearer": "auth", "basic": "auth", "oauth2": "auth", "items": "foreach",
-	"concurrency": "foreach", "policy": "foreach",
+	"until": "repeat", "every": "repeat", "max": "repeat", "lookback": "await", "overflow": "concurrency", "concurrency": "foreach", "policy": "foreach",
 }
 
 func (r *reader) keyAdvice(name string, names []string) string {

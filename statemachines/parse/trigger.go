@@ -58,7 +58,14 @@ type writtenTrigger struct {
 
 func (w writtenTrigger) Identity(name, things, example string) *expression.Value {
 	if e, ok := w.fields.get(name); ok {
-		return w.r.value(w.r.varying(e, things, example), site{role: dedupe})
+		return w.r.value(w.r.varying(e, things, example), site{role: delivery})
+	}
+	return nil
+}
+
+func (w writtenTrigger) Condition(name string) *expression.Value {
+	if e, ok := w.fields.get(name); ok {
+		return w.r.condition(e, site{role: delivery})
 	}
 	return nil
 }

@@ -91,6 +91,7 @@ func (r *reader) readWorkflow(fileName string) {
 	r.plan.Description = r.description(f)
 	r.readTriggers(f, r.readInput(f))
 	r.readDefaults(f, workflow.FromWorkflow)
+	r.readConcurrency(f)
 	if e, ok := f.get("timeout"); ok {
 		r.plan.Timeout, _ = r.duration(e, noLimit)
 	}

@@ -7,15 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/limits"
@@ -44,7 +38,7 @@ func readContent(response *http.Response, wantsFile bool) (content, error) {
 		return content{}, err
 	}
 	contentType := response.Header.Get("Content-Type")
-	decoded, lossless := decode(raw, contentType)
+	decoded, lossless := value.Text(raw, contentType)
 	if !lossless {
 		return content{value: value.NewFile(raw, contentType)}, nil
 	}
@@ -65,19 +59,6 @@ func readContent(response *http.Response, wantsFile bool) (content, error) {
 		tree = text
 	}
 	return content{text, tree}, nil
-}
-
-// decode gives a body as UTF-8. One that is UTF-8 already stays as it is, with any byte order mark.
-func decode(raw []byte, contentType string) (decoded []byte, lossless bool) {
-	_, parameters, _ := mime.ParseMediaType(strings.ToLower(contentType))
-	label := parameters["charset"]
-	charset, err := htmlindex.Get(label)
-	// The index takes ASCII for Windows-1252, which would make letters of bytes that are none.
-	if err != nil || charset == unicode.UTF8 || strings.HasSuffix(label, "ascii") {
-		return raw, utf8.Valid(raw)
-	}
-	decoded, _, err = transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), raw)
-	return decoded, err == nil && !bytes.ContainsRune(decoded, utf8.RuneError)
 }
 
 func isJSONType(contentType string) bool {

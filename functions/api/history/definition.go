@@ -17,10 +17,21 @@ import (
 // Summary shows a plan without its steps, with the ticks that follow now.
 func Summary(plan *workflow.Plan, now time.Time) view.WorkflowSummary {
 	return view.WorkflowSummary{
-		Name: plan.Name, Version: plan.Version(), Description: view.Text(plan.Description),
+		Concurrency: concurrency(plan.Concurrency), Name: plan.Name, Version: plan.Version(), Description: view.Text(plan.Description),
 		Triggers: each(plan.Triggers, func(t workflow.Trigger) view.WorkflowTrigger { return trigger(plan, t, now) }),
 		OnError:  view.Text(plan.OnError), OnErrorFrom: view.Text(plan.OnErrorFrom),
 	}
+}
+
+func concurrency(rule *workflow.Concurrency) *view.Concurrency {
+	if rule == nil {
+		return nil
+	}
+	shown := &view.Concurrency{Key: written(rule.Key), Limit: rule.Limit, Overflow: "queue"}
+	if rule.Skip {
+		shown.Overflow = "skip"
+	}
+	return shown
 }
 
 // Definition shows a whole plan.
@@ -57,6 +68,12 @@ func node(step *workflow.Step) view.Node {
 	}
 	if step.Action != nil {
 		shown.Action = action(step.Action)
+	}
+	if rounds := step.Repeat; rounds != nil {
+		shown.Repeat = &view.Repeat{Until: written(rounds.Until), EverySeconds: rounds.Every.Seconds(), Max: rounds.Max}
+	}
+	if await := step.Await; await != nil {
+		shown.Await = &view.Await{TimeoutSeconds: await.Timeout.Seconds(), LookbackSeconds: await.Lookback.Seconds()}
 	}
 	if loop := step.Foreach; loop != nil {
 		shown.Foreach = &view.Foreach{Policy: "fail_fast", Concurrency: loop.Concurrency, Key: written(loop.Key)}

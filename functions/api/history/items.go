@@ -12,8 +12,8 @@ import (
 // nextItems picks the indexes to read next, from first up to, not including, end.
 func (w *walk) nextItems(ctx context.Context, each *ledger.Step, first int) (indexes []int, end int, err error) {
 	var body []*workflow.Step
-	if step := each.In(w.plan); step != nil && step.Kind == workflow.ForEach {
-		body = workflow.Beside(step.Branches[0].Steps)
+	if step := each.In(w.plan); step != nil && step.Kind.IsLoop() {
+		body = workflow.Beside(step.Body())
 	}
 	most := min(w.wanted, chunkRecords)/max(len(body), 1) + 1
 	if each.Loop.Reordered {
@@ -44,7 +44,7 @@ func (w *walk) successIsClean(body []*workflow.Step) bool {
 	replayed := len(w.run.Executions) > 1
 	redefined := slices.ContainsFunc(w.run.Executions, func(e ledger.Execution) bool { return e.Version != w.plan.Version() })
 	return body != nil && !redefined && !slices.ContainsFunc(body, func(step *workflow.Step) bool {
-		return len(step.OnFailure) > 0 || step.Kind == workflow.ForEach || replayed && step.Kind.IsContainer()
+		return len(step.OnFailure) > 0 || step.Kind.IsLoop() || replayed && step.Kind.IsContainer()
 	})
 }
 

@@ -87,6 +87,8 @@ func runLines(run *ledger.Run) (lines []view.LogLine) {
 		switch {
 		case e.Status == ledger.Succeeded:
 			note(e.EndedAt, "info", "run succeeded")
+		case e.Status == ledger.Skipped:
+			note(e.EndedAt, "warn", "run skipped: its `concurrency` had no place for it")
 		case e.Status == ledger.Cancelled:
 			note(e.EndedAt, "warn", "run cancelled"+by(e.CancelledBy))
 		case e.Error != nil:

@@ -18,6 +18,11 @@ import (
 func (r Reader) Run(ctx context.Context, run *ledger.Run) (view.Run, error) {
 	values := &values{reader: r}
 	shown := values.run(ctx, run)
+	if last := run.Last(); values.err == nil && last.Status == ledger.Queued {
+		const counted = 1000
+		shown.Ahead = new(0)
+		*shown.Ahead, values.err = r.Ledger.TicketsBefore(ctx, &ledger.Ticket{Line: last.Line, Number: last.Ticket}, counted)
+	}
 	return shown, values.err
 }
 

@@ -91,6 +91,11 @@ func (v *values) step(ctx context.Context, step *ledger.Step, path string) view.
 		shown.WaitingFor = &view.WaitingFor{Kind: string(ledger.ForGate), Name: step.ID}
 	case step.WaitingFor != nil:
 		shown.WaitingFor = &view.WaitingFor{Kind: string(step.WaitingFor.Kind), Name: step.WaitingFor.Name}
+		if step.Await != nil {
+			shown.WakeAt = view.At(step.Await.ExpiresAt)
+		}
+	case step.Loop != nil && step.Loop.Rounds != nil && step.Status.Open():
+		shown.WakeAt = view.At(step.Loop.Rounds.NextAt)
 	case step.Kind == workflow.Wait:
 		shown.WakeAt = view.At(step.NotBefore)
 	case step.Kind.IsAction() && step.Lease == nil:
@@ -103,6 +108,8 @@ func (v *values) step(ctx context.Context, step *ledger.Step, path string) view.
 		shown.Counts = &view.Counts{Total: loop.Total, Succeeded: loop.Succeeded, Failed: loop.Failed}
 		if !step.Status.Open() {
 			shown.Counts.Cancelled = loop.Unfinished()
+		} else if loop.Rounds != nil { // Its rounds are counted a page at a time.
+			shown.Counts.Succeeded = max(loop.Succeeded, loop.Total-1)
 		}
 	}
 	if step.Case != nil && step.Case.Number > 0 {

@@ -120,7 +120,7 @@ func (r *Rig) walkStep(step *workflow.Step, at task.Request) string {
 			}
 		case workflow.ForEach:
 			for _, slots := range reply.Batch {
-				r.walkList(step.Branches[0].Steps, task.Request{Run: at.Run, Items: slots})
+				r.walkList(step.Body(), task.Request{Run: at.Run, Items: slots})
 			}
 		default:
 			for i, branch := range step.Branches {

@@ -27,9 +27,9 @@ func (v *View) closeLettersOf(steps []*workflow.Step, scope ledger.Scope) {
 			if v.Read(nil, letter); v.Err() == nil && letter.Open() {
 				v.Check(v.Ledger.Dismiss(v.ctx, letter.ID(), ledger.ClosedByReplay))
 			}
-		case workflow.ForEach:
+		case workflow.ForEach, workflow.Repeat:
 			for each, slot := place.Record(), 0; each.Loop != nil && slot < each.Loop.Slots; slot++ {
-				v.closeLettersOf(step.Branches[0].Steps, each.Item(slot))
+				v.closeLettersOf(step.Body(), each.Item(slot))
 			}
 		case workflow.Call:
 			if place.Record().Call == nil {

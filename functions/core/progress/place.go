@@ -141,7 +141,7 @@ func (v *View) Beneath(steps []*workflow.Step, scope ledger.Scope) []Place {
 	var places []Place
 	for _, step := range slices.Backward(beside) {
 		if place := v.At(step, scope); place.Record().Exists() {
-			if step.Kind == workflow.ForEach {
+			if step.Kind.IsLoop() {
 				places = append(places, place.Inside()...)
 			}
 			places = append(places, place)
@@ -152,7 +152,7 @@ func (v *View) Beneath(steps []*workflow.Step, scope ledger.Scope) []Place {
 
 // Inside is Beneath for the branches or the items of a container.
 func (p Place) Inside() (places []Place) {
-	if p.Step.Kind != workflow.ForEach {
+	if !p.Step.Kind.IsLoop() {
 		for _, branch := range p.Step.Branches {
 			places = append(places, p.Beneath(branch.Steps, p.Scope)...)
 		}
@@ -162,7 +162,7 @@ func (p Place) Inside() (places []Place) {
 		slots := p.Slots(each, each.Loop.Batch.All())
 		p.ReadItems(each.Address, slots)
 		for _, slot := range slots {
-			places = append(places, p.Beneath(p.Step.Branches[0].Steps, each.Item(slot))...)
+			places = append(places, p.Beneath(p.Step.Body(), each.Item(slot))...)
 		}
 	}
 	return places

@@ -168,7 +168,7 @@ func (p Place) targetRanAgain() bool {
 func (p Place) complete() bool {
 	record := p.Record()
 	switch p.Step.Kind {
-	case workflow.ForEach:
+	case workflow.ForEach, workflow.Repeat:
 		return record.Loop.Succeeded == record.Loop.Total && record.Loop.Incomplete == 0 && len(p.revisitedSlots()) == 0
 	case workflow.Call:
 		return !record.Call.Incomplete && !slices.ContainsFunc(p.Execution.Terms.Revisit, func(call ledger.Address) bool { return call.String() == record.String() })

@@ -21,7 +21,7 @@ func (v *View) writes(steps []*workflow.Step, scope ledger.Scope, yield func(Pla
 		}
 		place := v.At(step, scope)
 		switch record := place.Record(); {
-		case step.Kind == workflow.ForEach:
+		case step.Kind.IsLoop():
 			if record.Loop != nil && !place.writesOfItems(yield) {
 				return false
 			}
@@ -42,7 +42,7 @@ func (p Place) writesOfItems(yield func(Place) bool) bool {
 		p.ForgetItems(each.Address)
 		p.ReadItems(each.Address, slots)
 		for _, slot := range slots {
-			if !p.writes(p.Step.Branches[0].Steps, each.Item(slot), yield) {
+			if !p.writes(p.Step.Body(), each.Item(slot), yield) {
 				return false
 			}
 		}
@@ -52,8 +52,8 @@ func (p Place) writesOfItems(yield func(Place) bool) bool {
 
 // mayWrite counts every http step, since an edit can make a write of a read.
 func mayWrite(step *workflow.Step) bool {
-	if step.Kind == workflow.ForEach {
-		return slices.ContainsFunc(workflow.Beside(step.Branches[0].Steps), mayWrite)
+	if step.Kind.IsLoop() {
+		return slices.ContainsFunc(workflow.Beside(step.Body()), mayWrite)
 	}
 	return step.Kind == workflow.Call || step.Kind == workflow.HTTP || step.Action != nil && step.Action.Idempotency.Mode != workflow.ModeSafe
 }
@@ -101,10 +101,10 @@ func (p Place) HoldsDoubt() bool {
 		defer func() { p.Check(called.Err()) }()
 		return called.AnyWrite(called.Plan.Steps, nil, unsettled)
 	}
-	if p.Step.Kind != workflow.ForEach {
+	if !p.Step.Kind.IsLoop() {
 		return slices.ContainsFunc(p.Step.Branches, func(branch *workflow.Branch) bool { return p.AnyWrite(branch.Steps, p.Scope, unsettled) })
 	}
-	if !p.Run.HadDoubt() && !mayGoPastDoubt(p.Step.Branches[0].Steps) && !p.Step.Foreach.Continue {
+	if !p.Run.HadDoubt() && !mayGoPastDoubt(p.Step.Body()) && !p.Step.OutlastsItems() {
 		return false // Only the current batch could hold one, and package halt has looked through that.
 	}
 	return !p.writesOfItems(func(place Place) bool {
@@ -117,6 +117,6 @@ func (p Place) HoldsDoubt() bool {
 
 func mayGoPastDoubt(steps []*workflow.Step) bool {
 	return slices.ContainsFunc(workflow.Beside(steps), func(step *workflow.Step) bool {
-		return len(step.OnFailure) > 0 || step.Kind == workflow.Call || step.Kind == workflow.ForEach
+		return len(step.OnFailure) > 0 || step.Kind == workflow.Call || step.Kind.IsLoop()
 	})
 }

@@ -34,5 +34,5 @@ func (p *planner) noteFailing(place progress.Place) {
 
 // mayCatch reports whether the run could go on from a step after a failure inside it.
 func mayCatch(step *workflow.Step) bool {
-	return len(step.OnFailure) > 0 || step.Kind == workflow.ForEach && step.Foreach.Continue
+	return len(step.OnFailure) > 0 || step.OutlastsItems()
 }

@@ -95,12 +95,11 @@ func (p *planner) restsOnWhatIsToCome(place progress.Place, refs expression.Refs
 	if p.rerunRead(place, refs) != nil || refs.Uses("input") && p.inputUnknown {
 		return true
 	}
-	loops := place.Step.Loops()
-	if len(loops) == 0 {
-		return false
+	// The records of the round before may have been freed, with the marks of what runs again there.
+	if round := workflow.Innermost(place.Step.Loops(), workflow.Repeat); refs.Uses("previous") && place.Scope[len(round.Loops())].Slot > 0 {
+		return true
 	}
 	// An item that is known by its value cannot change, but it can move.
-	each := place.To(loops[len(loops)-1])
-	exposed := refs.Uses("index") || refs.Uses("item") && each.Step.Foreach.Key != nil
-	return exposed && p.relisted
+	each := workflow.Innermost(place.Step.Loops(), workflow.ForEach)
+	return each != nil && p.relisted && (refs.Uses("index") || refs.Uses("item") && each.Foreach.Key != nil)
 }

@@ -65,7 +65,7 @@ func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item
 
 // stretchLength is how many of the items to take together. Neighbours share one read.
 func stretchLength(each *workflow.Step, items []item) (length int) {
-	alone := slices.ContainsFunc(workflow.Beside(each.Branches[0].Steps), needsOwnRead)
+	alone := slices.ContainsFunc(workflow.Beside(each.Body()), needsOwnRead)
 	for reads := 0; length < min(len(items), ledger.PageSize) && reads < readsPerStretch; length++ {
 		if alone && items[length].runs || length > 0 && items[length].slot != items[length-1].slot+1 {
 			reads++
@@ -75,12 +75,12 @@ func stretchLength(each *workflow.Step, items []item) (length int) {
 }
 
 func needsOwnRead(step *workflow.Step) bool {
-	return step.Kind == workflow.Call || step.Kind == workflow.ForEach || step.Action != nil && step.Action.Idempotency.Key != nil
+	return step.Kind == workflow.Call || step.Kind.IsLoop() || step.Action != nil && step.Action.Idempotency.Key != nil
 }
 
 // stretch plans some items, and then frees their records.
 func (p *planner) stretch(each *workflow.Step, at ledger.Address, items []item) {
-	slots, body := make([]int, len(items)), each.Branches[0].Steps
+	slots, body := make([]int, len(items)), each.Body()
 	for i, item := range items {
 		slots[i] = item.slot
 	}

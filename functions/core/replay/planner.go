@@ -151,7 +151,7 @@ func (p *planner) reuse(place progress.Place) {
 func (p *planner) reuseInside(place progress.Place) {
 	switch {
 	case p.aside:
-	case place.Step.Kind == workflow.ForEach:
+	case place.Step.Kind.IsLoop():
 		p.items(place, progress.Done)
 	default:
 		for _, branch := range place.Step.Branches {
@@ -196,6 +196,8 @@ func (p *planner) run(place progress.Place, verdict progress.Verdict) (ended boo
 		inner := *p
 		inner.relisted = verdict == progress.Start && record.Loop != nil && p.foresee(place).changes
 		inner.items(place, verdict)
+	case workflow.Repeat:
+		p.items(place, verdict)
 	case workflow.Switch, workflow.Parallel:
 		chosen, _, _ := place.Case()
 		for _, branch := range step.Branches {

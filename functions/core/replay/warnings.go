@@ -55,8 +55,8 @@ func (p *planner) warnOfPath(owner progress.Place) {
 
 func (p *planner) searchPath(steps []*workflow.Step, scope ledger.Scope, writes search) {
 	for _, step := range workflow.Beside(steps) {
-		if step.Kind == workflow.ForEach {
-			p.searchPath(step.Branches[0].Steps, scope, writes)
+		if step.Kind.IsLoop() {
+			p.searchPath(step.Body(), scope, writes)
 		} else {
 			p.standing(p.view, step, scope, writes)
 		}

@@ -57,7 +57,7 @@ func (p *planner) share(workers []*progress.View, each progress.Place, stretches
 func recordsAround(each progress.Place) (records []ledger.Step) {
 	steps := workflow.Beside(each.Plan.Steps)
 	for _, loop := range each.Step.Loops() {
-		steps = append(steps, workflow.Beside(loop.Branches[0].Steps)...)
+		steps = append(steps, workflow.Beside(loop.Body())...)
 	}
 	for _, step := range steps {
 		records = append(records, *each.To(step).Record())

@@ -48,6 +48,8 @@ type Request struct {
 	Made    *value.Encoded
 	Trigger ledger.Trigger
 	By      string
+	// Delivery holds what expressions see under `trigger` besides its kind.
+	Delivery map[string]any
 	// Key, if set, makes the start happen once for this workflow and kind of trigger, for as long
 	// as the run is kept.
 	Key string
@@ -86,6 +88,9 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	if run.Input, err = s.Ledger.KeepForRun(ctx, run.ID, input); err != nil {
 		return nil, false, err
 	}
+	if run.Trigger.Delivery, err = s.keepDelivery(ctx, run.ID, request.Delivery); err != nil {
+		return nil, false, err
+	}
 	if err := s.Ledger.Register(ctx, deployed, now); err != nil {
 		return nil, false, err
 	}
@@ -101,6 +106,14 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	}
 	s.Metrics.Count(metrics.RunsStarted, run.Workflow)
 	return run, true, nil
+}
+
+func (s *Service) keepDelivery(ctx context.Context, run string, delivery map[string]any) (ledger.Value, error) {
+	encoded, err := value.Encode(delivery)
+	if err != nil || len(delivery) == 0 {
+		return ledger.Value{}, err
+	}
+	return s.Ledger.KeepForRun(ctx, run, encoded)
 }
 
 // lookUp reads the run of a key. It refuses while an expired run of that id is still being deleted, since

@@ -30,7 +30,7 @@ func (s *Service) hasPlace(ctx context.Context, turns *ledger.Turns, limit int) 
 	}
 	var still []ledger.Holder
 	for i, holder := range turns.Holders {
-		if run := records[i].(*ledger.Run); run.Exists() && run.Last().Number == holder.Execution && run.Status().Open() {
+		if holder.Is(records[i].(*ledger.Run)) {
 			still = append(still, holder)
 		}
 	}
@@ -106,7 +106,7 @@ func (s *Service) startNext(ctx context.Context, line string) (moved bool, err e
 		return false, err
 	}
 	turns.Queued--
-	if !run.Exists() || run.Last().Number != ticket.Execution || run.Status() != ledger.Queued {
+	if !ticket.Is(run) || run.Status() != ledger.Queued {
 		return true, s.Ledger.Save(ctx, orRemoved(turns), ledger.Removed(ticket))
 	}
 	if free, err := s.hasPlace(ctx, turns, ticket.Limit); err != nil || !free {

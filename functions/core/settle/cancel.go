@@ -16,7 +16,7 @@ func (s *Service) Cancel(ctx context.Context, id, by string) (run *ledger.Run, e
 			return err
 		}
 		if status := run.Status(); !status.Open() && status != ledger.Cancelled {
-			return refusal.Coded(refusal.Conflict, refusal.AlreadyEnded, "run %s has %s, so there is nothing to cancel", id, status)
+			return refusal.Coded(refusal.Conflict, refusal.AlreadyEnded, "run %s has ended as %s, so there is nothing to cancel", id, status)
 		}
 		return s.markCancelled(ctx, run, by)
 	})

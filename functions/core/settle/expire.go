@@ -5,9 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/fanout"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
@@ -18,22 +17,13 @@ const expiredAtOnce = 5000
 // expire deletes ended runs past their retention.
 func (s *Service) expire(ctx context.Context) error {
 	now := s.Clock.Now()
-	for after, seen := "", 0; seen < expiredAtOnce*max(s.Deleters, 1); seen += sweepPage {
+	for after, seen := "", 0; seen < expiredAtOnce*max(s.Ledger.AtOnce, 1); seen += sweepPage {
 		old, err := s.Ledger.EndedRuns(ctx, now.Add(-s.Retention), after, sweepPage)
 		if err != nil || len(old) == 0 {
 			return err
 		}
 		after = old[len(old)-1].DueCursor()
-		var deleters errgroup.Group
-		deleters.SetLimit(s.Deleters)
-		for _, run := range old {
-			if s.Deleters > 0 {
-				deleters.Go(func() error { return s.expireRun(ctx, run, now) })
-			} else if err := s.expireRun(ctx, run, now); err != nil {
-				return err
-			}
-		}
-		if err := deleters.Wait(); err != nil {
+		if err := fanout.Each(s.Ledger.AtOnce, old, func(_ int, run *ledger.Run) error { return s.expireRun(ctx, run, now) }); err != nil {
 			return err
 		}
 	}

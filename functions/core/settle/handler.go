@@ -66,7 +66,7 @@ func (s *Service) handlerInput(ctx context.Context, view *progress.View) (value.
 	}
 	steps, lists := map[string]any{}, [][]*workflow.Step{view.Plan.Steps}
 	for _, item := range scope {
-		lists = append(lists, view.Plan.Step(item.Each).Branches[0].Steps)
+		lists = append(lists, view.Plan.Step(item.Each).Body())
 	}
 	for _, list := range lists {
 		for _, step := range workflow.Beside(list) {

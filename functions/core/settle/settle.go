@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/reprise/reprise/functions/core/events"
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/functions/core/services"
@@ -35,12 +36,11 @@ type Service struct {
 	Metrics   metrics.Recorder
 	// Retention is how long an ended run is kept.
 	Retention time.Duration
-	// Deleters is how many expired runs the sweep deletes at once; one if it is 0.
-	Deleters int
 	// Redrive replays the run from its failure, if the execution is still its last.
 	Redrive func(ctx context.Context, run string, execution int) error
-	// Services is swept along with the runs.
+	// Services and Events are swept along with the runs.
 	Services *services.Manager
+	Events   *events.Service
 	// Pace, if set, is called before a run whose machine is missing is launched, and may wait.
 	Pace func(ctx context.Context) error
 }

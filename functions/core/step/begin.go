@@ -48,6 +48,7 @@ func (s stepRun) beginRecord(goesOn bool) {
 		Lines: record.Lines, ReplayState: record.ReplayState,
 		ActionState:    ledger.ActionState{Attempts: record.Attempts, Effect: record.Effect, Undone: record.Undone},
 		ContainerState: ledger.ContainerState{Loop: record.Loop, Call: record.Call},
+		WaitState:      ledger.WaitState{Had: record.Had},
 	}
 	if s.OnlyRenews() {
 		next.Changed = record.Changed
@@ -71,10 +72,14 @@ func (s stepRun) eval(value *expression.Value, style expression.Style) (any, err
 }
 
 func (s stepRun) condition(value *expression.Value) (bool, error) {
-	result, err := s.eval(value, expression.Plain)
+	return s.conditionAt(variables.At(s.Place), "if", value)
+}
+
+func (s stepRun) conditionAt(site variables.Site, setting string, value *expression.Value) (bool, error) {
+	result, err := s.h.Variables.Eval(s.ctx, site, value, expression.Plain)
 	holds, isBool := result.(bool)
 	if err == nil && !isBool {
-		err = failure.New(failure.Expression, "`if` must be true or false, but %v is %s", value.Source(), describe(result))
+		err = failure.New(failure.Expression, "`%s` must be true or false, but %v is %s", setting, value.Source(), describe(result))
 	}
 	return holds, err
 }

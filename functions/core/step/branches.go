@@ -78,8 +78,8 @@ func (s stepRun) close() error {
 	} else if verdict != progress.Resume {
 		return nil
 	}
-	if s.Step.Kind == workflow.ForEach {
-		if err := (forEachRun{s}).count(); err != nil {
+	if s.Step.Kind.IsLoop() {
+		if err := (loopRun{s}).count(); err != nil {
 			return err
 		}
 		return errBroken
@@ -137,7 +137,7 @@ func (s stepRun) failContainer() error {
 	if report.Busy() {
 		return s.poll(report.BusySince, nil)
 	}
-	if s.Step.Kind == workflow.ForEach {
+	if s.Step.Kind.IsLoop() {
 		if err := halter.Items(s.ctx, s.Place); err != nil {
 			return err
 		}

@@ -30,6 +30,8 @@ func (c callRun) advance(verdict progress.Verdict) (task.Reply, error) {
 	switch {
 	case err != nil:
 		return task.Reply{}, err
+	case child.Status() == ledger.Queued:
+		return c.awaitUntil(c.now().Add(longestAwait)), c.refuseDeadlock(child)
 	case child.Status().Open():
 		return c.awaitUntil(c.now().Add(longestAwait)), nil
 	case report.Busy(): // No edge may be taken while a write of the child could still land.
@@ -149,4 +151,16 @@ func (c callRun) replayChild(child *ledger.Run, input value.Encoded, terms ledge
 		return errAgain
 	}
 	return err
+}
+
+// refuseDeadlock cancels a child whose turn can never come, which fails the call.
+func (c callRun) refuseDeadlock(child *ledger.Run) error {
+	if stuck, err := c.h.Runs.Deadlocked(c.ctx, child); err != nil || !stuck {
+		return err
+	}
+	_, err := c.h.Settle.Cancel(c.ctx, child.ID, "Reprise, since the runs that hold the places of its `concurrency` wait for it")
+	if err != nil && refusal.KindOf(err) == 0 {
+		return err
+	}
+	return errAgain
 }

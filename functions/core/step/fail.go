@@ -79,7 +79,7 @@ func (s stepRun) passOutward(cause *failure.Error) error {
 	var err error
 	switch container := step.Parent(); {
 	case container == nil || container.Kind == workflow.Switch:
-	case container.Kind == workflow.ForEach && container.Foreach.Continue:
+	case container.OutlastsItems():
 		err = tally.FileItem(s.ctx, s.To(container), s.Scope, cause, s.h.Metrics)
 	default:
 		err = s.to(container).blame(cause)

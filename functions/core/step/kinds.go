@@ -17,9 +17,15 @@ var flowHandlers = map[workflow.Kind]kindHandler{
 	workflow.Wait:     withoutReply(stepRun.wait),
 	workflow.Switch:   stepRun.choose,
 	workflow.Parallel: stepRun.parallel,
-	workflow.ForEach:  func(s stepRun, verdict progress.Verdict) (task.Reply, error) { return forEachRun{s}.advance(verdict) },
-	workflow.Gate:     func(s stepRun, verdict progress.Verdict) (task.Reply, error) { return gateRun{s}.advance(verdict) },
-	workflow.Call:     func(s stepRun, verdict progress.Verdict) (task.Reply, error) { return callRun{s}.advance(verdict) },
+	workflow.ForEach: func(s stepRun, verdict progress.Verdict) (task.Reply, error) {
+		return forEachRun{loopRun{s}}.advance(verdict)
+	},
+	workflow.Repeat: func(s stepRun, verdict progress.Verdict) (task.Reply, error) {
+		return repeatRun{loopRun{s}}.advance(verdict)
+	},
+	workflow.Await: func(s stepRun, verdict progress.Verdict) (task.Reply, error) { return awaitRun{s}.advance(verdict) },
+	workflow.Gate:  func(s stepRun, verdict progress.Verdict) (task.Reply, error) { return gateRun{s}.advance(verdict) },
+	workflow.Call:  func(s stepRun, verdict progress.Verdict) (task.Reply, error) { return callRun{s}.advance(verdict) },
 }
 
 func handlerOf(kind workflow.Kind) kindHandler {

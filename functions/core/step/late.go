@@ -24,7 +24,7 @@ func (h *Handler) closeIfLate(ctx context.Context, plan *workflow.Plan, step *wo
 	if signal, isSignal := errors.AsType[*task.Signal](cause); cause == nil || isSignal && signal.Name != task.Stop {
 		return
 	}
-	if request.Op != task.OpStep || step.Kind == workflow.Gate || step.Kind == workflow.Call {
+	if request.Op != task.OpStep || step.Kind == workflow.Gate || step.Kind == workflow.Await || step.Kind == workflow.Call {
 		return // These open only while guarded.
 	}
 	s, err := h.open(ctx, plan, step, request)

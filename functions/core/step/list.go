@@ -67,7 +67,7 @@ func (f forEachRun) fileItemsLeftOut(entries []ledger.Entry, total int) error {
 	if f.Step.Foreach.Continue || !f.Run.HadDoubt() {
 		return nil
 	}
-	return f.eachThatLeft(entries, total, func(slot int) error { return f.fileLeftOut(f.Step.Branches[0].Steps, f.Record().Item(slot)) })
+	return f.eachThatLeft(entries, total, func(slot int) error { return f.fileLeftOut(f.Step.Body(), f.Record().Item(slot)) })
 }
 
 // eachThatLeft visits the items that have left the list, with their records read, until one gives an error.
@@ -102,7 +102,7 @@ func (f forEachRun) refuseLookAlikes(old, entries []ledger.Entry, total int) err
 		return nil
 	}
 	return f.eachThatLeft(entries, total, func(slot int) error {
-		if !f.AnyWrite(f.Step.Branches[0].Steps, each.Item(slot), (*ledger.Step).MayStand) {
+		if !f.AnyWrite(f.Step.Body(), each.Item(slot), (*ledger.Step).MayStand) {
 			return nil
 		}
 		return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(

@@ -151,6 +151,9 @@ func (a *actionRun) prepare(refs expression.Refs, rules []workflow.Rule) (action
 // service may echo in one step what it was sent in another.
 func (h *Handler) secrets(ctx context.Context, all, needed []string, redactor *secret.Redactor) (map[string]any, *action.Failure) {
 	values := map[string]any{}
+	if h.Secrets == nil { // The flow function has none, and its one action can name none.
+		return values, nil
+	}
 	for _, name := range all {
 		value, err := h.Secrets.Get(ctx, name)
 		switch {

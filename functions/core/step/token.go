@@ -60,7 +60,15 @@ func (s stepRun) awaitInLine(token string, wake error) error {
 	if waiter == nil {
 		return wake
 	}
-	return nil
+	if s.Step.Kind != workflow.Await {
+		return nil
+	}
+	// Whoever stores an event from now on finds the token.
+	event, _, err := awaitRun{s}.nextEvent()
+	if event != nil {
+		return wake
+	}
+	return err
 }
 
 // stopWaiting gives what to write with a step that ends, if it was waiting.

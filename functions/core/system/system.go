@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/actions"
+	"github.com/reprise/reprise/functions/core/events"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/functions/core/services"
@@ -53,8 +54,8 @@ type Config struct {
 	Retention time.Duration
 	// ServiceCache is how old the state of a service may be that a step goes by. It is 0 where reads are cheap.
 	ServiceCache time.Duration
-	// Deleters is how many expired runs the sweep deletes at once. Leave it 0 on a virtual clock.
-	Deleters int
+	// AtOnce is how many round trips one job may have under way, such as the sweep's deletions. Leave it 0 on a virtual clock.
+	AtOnce int
 	// Log drops everything if nil.
 	Log     *slog.Logger
 	Metrics metrics.Recorder
@@ -68,6 +69,7 @@ type System struct {
 	Runs     *runs.Service
 	Replay   *replay.Service
 	Services *services.Manager
+	Events   *events.Service
 }
 
 // New wires a system. It reads and writes nothing.
@@ -76,11 +78,11 @@ func New(config Config) *System {
 	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	records := ledger.New(config.Store, now, config.Epoch)
 	records.Sealer, records.Settings, records.Catalog = config.SealKey, actions.All.Settings(), config.Catalog
+	records.AtOnce = config.AtOnce
 	source := variables.Source{Clock: now, Catalog: config.Catalog, BaseURL: config.BaseURL}
-	nodes := actions.All.Nodes(action.Env{Clock: now, Ledger: records, Metrics: config.Metrics}, action.Ledger)
+	s := &System{Ledger: records, Events: &events.Service{Ledger: records, Engine: config.Engine, Clock: now, Log: log}}
+	nodes := actions.All.Nodes(action.Env{Clock: now, Ledger: records, Emit: s.Events.Emit, Metrics: config.Metrics}, action.Ledger)
 	maps.Copy(nodes, config.Nodes)
-
-	s := &System{Ledger: records}
 	s.Runs = &runs.Service{
 		Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Variables: source,
 		Clock: now, Log: log, Metrics: config.Metrics,
@@ -90,9 +92,9 @@ func New(config Config) *System {
 		CacheFor: config.ServiceCache,
 	}
 	s.Settle = &settle.Service{
-		Services: s.Services,
-		Ledger:   records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
-		Retention: cmp.Or(config.Retention, DefaultRetention), Deleters: config.Deleters, Redrive: s.redrive,
+		Services: s.Services, Events: s.Events,
+		Ledger: records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
+		Retention: cmp.Or(config.Retention, DefaultRetention), Redrive: s.redrive,
 	}
 	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
 	s.Step = &step.Handler{

@@ -4,6 +4,7 @@ package variables
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/shared/clock"
@@ -67,8 +68,16 @@ func (s Source) Env(ctx context.Context, site Site, refs expression.Refs) (expre
 			env[root], err = site.Ledger.Parts(ctx, run.Input, refs.Input)
 		case "steps":
 			env[root], err = site.steps(ctx, refs.Steps)
-		case "item", "index":
-			err = site.item(ctx, env)
+		case "item":
+			env[root], err = site.item(ctx)
+		case "index":
+			env[root] = site.index()
+		case "previous":
+			env[root], err = site.previous(ctx, refs.Previous)
+		case "trigger":
+			var delivery any
+			delivery, err = site.Ledger.Tree(ctx, run.Trigger.Delivery)
+			env[root] = Trigger(run.Trigger.Kind, delivery)
 		case "step":
 			env[root] = map[string]any{"key": site.key()}
 		case "error":
@@ -99,26 +108,16 @@ func (site Site) key() string {
 	return ledger.Derive("key", site.Run.UniqueID(), address.String())
 }
 
-func (site Site) item(ctx context.Context, env expression.Env) (err error) {
-	if _, done := env["item"]; done || len(site.Scope) == 0 {
-		return nil
-	}
-	each := site.Record(site.Scope.Loop())
-	if site.Err() != nil {
-		return site.Err()
-	}
-	list := site.List(each)
-	if site.Err() != nil {
-		return site.Err()
-	}
-	entry := list.BySlot[site.Scope[len(site.Scope)-1].Slot]
-	env["index"] = entry.Index
-	env["item"], err = site.Ledger.Tree(ctx, entry.Item(site.Run.ID))
-	return err
+// Trigger is the variable `trigger`.
+func Trigger(kind ledger.TriggerKind, delivery any) map[string]any {
+	fields := map[string]any{"kind": string(kind), "headers": map[string]any{}, "query": map[string]any{}, "group": nil}
+	given, _ := delivery.(map[string]any)
+	maps.Copy(fields, given)
+	return fields
 }
 
 func (site Site) steps(ctx context.Context, refs []expression.StepRef) (map[string]any, error) {
-	// Outputs are read only where they are named, and a foreach's results only where they are.
+	// Outputs are read only where they are named, and a loop's results only where they are.
 	output, results := map[string]bool{}, map[string]bool{}
 	for _, ref := range refs {
 		output[ref.ID] = output[ref.ID] || ref.ReadsOutput()
@@ -141,7 +140,7 @@ func (site Site) steps(ctx context.Context, refs []expression.StepRef) (map[stri
 		switch value := record.Output; {
 		case !output[ref.ID]:
 		case value.Results != nil && !results[ref.ID]:
-			fields["output"] = value.Results.Value()
+			fields["output"], err = site.Ledger.Summary(ctx, value.Results)
 		default:
 			fields["output"], err = site.Ledger.Tree(ctx, value)
 		}

@@ -21,9 +21,6 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// deleters stays within the idle connections that the AWS SDK keeps to one host.
-const deleters = 10
-
 // Core is the system on Step Functions, with no nodes and none of the workflows' secrets.
 type Core struct {
 	*system.System
@@ -34,7 +31,7 @@ type Core struct {
 func New(host lambdas.Host) Core {
 	config := host.Core()
 	config.Engine = sfn.New(states.NewFromConfig(host.AWS))
-	config.Schemas, config.Deleters = &inputschema.Checker{}, deleters
+	config.Schemas = &inputschema.Checker{}
 	config.SealKey = secrets.SealKey(host.AWS, host.Settings.SealKey, host.Clock.Now)
 	return Core{system.New(config), config.Catalog}
 }

@@ -2,17 +2,17 @@
 package webhook
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/functions/triggers/webhook/signature"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/expression"
@@ -54,23 +54,68 @@ type Receiver struct {
 	Retention time.Duration
 }
 
+// Receipt is what came of a delivery. Run is nil if it was filtered out, or only asked for the Challenge.
+type Receipt struct {
+	Run       *ledger.Run
+	Created   bool
+	Challenge string
+}
+
 // Receive starts the run of a delivery to a plan that has a webhook, or finds the run that it repeats.
-func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[string]any, delivery signature.Delivery) (run *ledger.Run, created bool, err error) {
-	if err := r.verify(ctx, plan, delivery); err != nil {
-		return nil, false, err
+func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[string]any, delivery Delivery) (receipt Receipt, err error) {
+	if err := r.verify(ctx, plan, delivery.Delivery); err != nil {
+		return receipt, err
 	}
 	hook := Of(plan)
-	request := runs.Request{Workflow: plan.Name, Trigger: ledger.Trigger{Kind: ledger.ByWebhook}, By: "webhook"}
-	if request.Input, err = payload(hook, delivery.Body); err != nil {
-		return nil, false, err
+	request := runs.Request{Workflow: plan.Name, Trigger: ledger.Trigger{Kind: ledger.ByWebhook}, By: "webhook", Delivery: delivery.seen(hook)}
+	if request.Input, request.Made, err = delivery.input(hook); err != nil {
+		return receipt, err
+	}
+	isPing := hook.Scheme == signature.GitHub && delivery.Header.Get("X-GitHub-Event") == "ping"
+	if receipt.Challenge = challenge(hook, request.Input); receipt.Challenge != "" || isPing {
+		return receipt, nil
 	}
 	request.Key = keyOf(hook, signature.Delivery{Header: delivery.Header, Body: request.Input})
-	if hook.Dedupe != nil {
-		if request.Key, err = r.dedupe(ctx, request, plan, vars); err != nil {
-			return nil, false, err
+	if hook.If != nil || hook.Dedupe != nil {
+		env, err := r.env(ctx, request, vars)
+		if err != nil {
+			return receipt, err
+		}
+		if passes, err := filter(hook, env); !passes {
+			return receipt, err
+		}
+		if request.Key, err = r.dedupe(ctx, request, plan, env); err != nil {
+			return receipt, err
 		}
 	}
-	return r.Runs.Start(ctx, request)
+	receipt.Run, receipt.Created, err = r.Runs.Start(ctx, request)
+	return receipt, err
+}
+
+// env gives the variables of `if` and `dedupe`. It leaves the input schema aside, since a filter is there for other kinds of event.
+func (r Receiver) env(ctx context.Context, request runs.Request, vars map[string]any) (expression.Env, error) {
+	checked, err := r.Runs.CheckInput(ctx, &workflow.Plan{}, request.Input, request.Made)
+	if err != nil {
+		return nil, err
+	}
+	input, err := checked.Tree()
+	return expression.Env{
+		expression.ClockKey: r.Clock, expression.ContextKey: ctx,
+		"input": input, "vars": vars, "trigger": variables.Trigger(ledger.ByWebhook, request.Delivery),
+	}, err
+}
+
+// filter refuses a delivery that it cannot judge, so that its sender does not take it for received.
+func filter(hook *workflow.Webhook, env expression.Env) (passes bool, err error) {
+	if hook.If == nil {
+		return true, nil
+	}
+	result, err := hook.If.Eval(env, expression.Options{})
+	passes, isBool := result.(bool)
+	if err != nil || !isBool {
+		return false, reject(http.StatusUnprocessableEntity, "the webhook's `if` cannot be evaluated for this delivery: %v", cmp.Or(err, errors.New("it gives neither true nor false")))
+	}
+	return passes, nil
 }
 
 func (r Receiver) verify(ctx context.Context, plan *workflow.Plan, delivery signature.Delivery) error {
@@ -87,26 +132,10 @@ func (r Receiver) verify(ctx context.Context, plan *workflow.Plan, delivery sign
 		}
 		return reject(http.StatusServiceUnavailable, "the webhook's secret %s cannot be read", hook.Secret)
 	}
-	if err := delivery.Verify(hook.Scheme, key, r.Clock.Now()); err != nil {
+	if err := delivery.Verify(hook, key, r.Clock.Now()); err != nil {
 		return reject(http.StatusUnauthorized, "%v", err)
 	}
 	return nil
-}
-
-// payload is the JSON of a delivery. Unless told otherwise, GitHub sends it as a field of a form.
-func payload(hook *workflow.Webhook, body []byte) ([]byte, error) {
-	if hook.Scheme == signature.GitHub && bytes.HasPrefix(body, []byte("payload=")) {
-		form, err := url.ParseQuery(string(body))
-		if err != nil {
-			return nil, reject(http.StatusBadRequest, "the body is not a form: %v", err)
-		}
-		body = []byte(form.Get("payload"))
-	}
-	text, err := jsonvalue.UTF8(body)
-	if err != nil {
-		return nil, reject(http.StatusBadRequest, "the body is not JSON: %v", err)
-	}
-	return text, nil
 }
 
 // keyOf is what the sender repeats with a delivery, or "". No signature covers Idempotency-Key, so
@@ -124,16 +153,14 @@ func keyOf(hook *workflow.Webhook, delivery signature.Delivery) string {
 // dedupe gives the key for a webhook with `dedupe`: a delivery is a repeat by that value, and also
 // by the key that it came with. Without a value it keeps that key, since sharing one would lose all
 // such deliveries but the first.
-func (r Receiver) dedupe(ctx context.Context, request runs.Request, plan *workflow.Plan, vars map[string]any) (string, error) {
-	checked, err := r.Runs.CheckInput(ctx, plan, request.Input, nil)
-	if err != nil {
+func (r Receiver) dedupe(ctx context.Context, request runs.Request, plan *workflow.Plan, env expression.Env) (string, error) {
+	if Of(plan).Dedupe == nil {
+		return request.Key, nil
+	}
+	if _, err := r.Runs.CheckInput(ctx, plan, request.Input, request.Made); err != nil {
 		return "", err
 	}
-	input, err := checked.Tree()
-	if err != nil {
-		return "", err
-	}
-	value, err := Of(plan).Dedupe.Eval(expression.Env{"input": input, "vars": vars}, expression.Options{})
+	value, err := Of(plan).Dedupe.Eval(env, expression.Options{})
 	if err != nil {
 		return "", reject(http.StatusUnprocessableEntity, "the webhook's dedupe cannot be evaluated for this body: %v", err)
 	}

@@ -1,37 +1,47 @@
 package webhook
 
 import (
-	"errors"
+	"fmt"
 	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/reprise/reprise/functions/triggers/webhook/signature"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-func TestWhatADeliveryIsKnownBy(t *testing.T) {
-	signed, public := &workflow.Webhook{Scheme: defaultScheme}, &workflow.Webhook{Scheme: defaultScheme, Public: true}
-	both, keyed := http.Header{"Webhook-Id": {"a"}, "Idempotency-Key": {"b"}}, http.Header{"Idempotency-Key": {"b"}}
-	for _, c := range []struct {
-		hook   *workflow.Webhook
-		header http.Header
-		want   string
-	}{{signed, both, "delivery a"}, {public, both, "delivery a"}, {signed, keyed, ""}, {public, keyed, "key b"}} {
-		if got := keyOf(c.hook, signature.Delivery{Header: c.header}); got != c.want {
-			t.Errorf("%+v with %v: got %q, want %q", c.hook, c.header, got, c.want)
+func TestABodyBecomesJSONAFormTextOrAFile(t *testing.T) {
+	const form = "application/x-www-form-urlencoded"
+	for _, c := range []struct{ scheme, contentType, body, want string }{
+		{"standard", form, `{"a": 1}`, `{"a": 1}`},
+		{"standard", "", "\ufeff[1]", `[1]`},
+		{"standard", "application/json; charset=iso-8859-1", "\"\xe9\"", `"é"`},
+		{"github", form, "payload=%7B%22a%22%3A1%7D", `{"a":1}`},
+		{"standard", form, "payload=1&to=a;b&to=%2B49", `{"payload":"1","to":["a;b","+49"]}`},
+		{"standard", form, "name=%E9", `"name=%E9"`},
+		{"standard", "text/xml", "<a/>", `"<a/>"`},
+		{"standard", "image/png", "\x89PNG", "a file"},
+	} {
+		delivery := Delivery{Delivery: signature.Delivery{Header: http.Header{"Content-Type": {c.contentType}}, Body: []byte(c.body)}}
+		text, made, err := delivery.input(&workflow.Webhook{Scheme: c.scheme})
+		if made != nil {
+			if text = made.JSON; len(made.Files) == 1 {
+				text = []byte("a file")
+			}
+		}
+		if string(text) != c.want || err != nil {
+			t.Errorf("%q as %s gave %s (%v), want %s", c.body, c.contentType, text, err, c.want)
 		}
 	}
 }
 
-func TestOnlyGitHubsFormIsUnwrapped(t *testing.T) {
-	const form = "payload=%7B%7D"
-	for scheme, want := range map[string]string{signature.GitHub: "{}", signature.Stripe: form} {
-		if got, err := payload(&workflow.Webhook{Scheme: scheme}, []byte(form)); err != nil || string(got) != want {
-			t.Errorf("%s: got %q and %v, want %q", scheme, got, err, want)
-		}
+func TestExpressionsSeeNoCredentialOrSignature(t *testing.T) {
+	header := http.Header{"X-Github-Event": {"push"}, "I-Twilio-Idempotency-Token": {"1"}}
+	for _, name := range []string{"Authorization", "Cookie", "Webhook-Signature", "X-Shopify-Hmac-Sha256", "X-Gitlab-Token", "X-Api-Key", "X-Proof"} {
+		header.Set(name, "private")
 	}
-	_, err := payload(&workflow.Webhook{}, []byte("\xe9"))
-	if rejection, ok := errors.AsType[*Rejection](err); !ok || rejection.Status != http.StatusBadRequest {
-		t.Errorf("a body that is not UTF-8 gave %v", err)
+	seen := Delivery{signature.Delivery{Header: header}, url.Values{"team": {"red"}}}.seen(&workflow.Webhook{Header: "x-proof"})
+	if got := fmt.Sprint(seen); got != "map[headers:map[i-twilio-idempotency-token:1 x-github-event:push] query:map[team:red]]" {
+		t.Error(got)
 	}
 }

@@ -44,7 +44,7 @@ func (r *Reporter) Runs(runs []view.Run) {
 // Workflows prints a table of workflows.
 func (r *Reporter) Workflows(workflows []view.WorkflowSummary) {
 	r.Screen.Print(r.Screen.Fit(table(r, workflows, func(w view.WorkflowSummary) []line {
-		return []line{text(w.Name), text(w.Version), text(string(w.Description))}
+		return []line{text(w.Name + map[bool]string{true: " (paused)"}[w.Paused]), text(w.Version), text(string(w.Description))}
 	}, "WORKFLOW", "VERSION", "DESCRIPTION")...)...)
 }
 

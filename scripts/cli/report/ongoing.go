@@ -16,6 +16,9 @@ func (s *story) ongoing(last snapshot, now time.Time) (lines []line) {
 			lines = append(lines, s.row(busy, step.Path, s.doing(step, now)))
 		}
 	}
+	if ahead := last.run.Ahead; ahead != nil {
+		return []line{{plain.Text("  "), looks[view.Queued].mark(), dim.Textf("queued, behind %s", count(*ahead, "other queued run"))}}
+	}
 	if len(lines) == 0 {
 		return []line{{plain.Text("  "), busy.mark()}}
 	}
@@ -37,6 +40,10 @@ func (s *story) items(loop view.Step) line {
 
 func (s *story) doing(step view.Step, now time.Time) line {
 	switch {
+	case isRepeat(step) && !step.WakeAt.IsZero():
+		return dim.Linef("%s, the next in %s", tally(step), countdown(now, step.WakeAt))
+	case isRepeat(step) && step.Counts != nil:
+		return dim.Linef("round %d", step.Counts.Total)
 	case step.Counts != nil:
 		return append(bar(s.done[step.Path], step.Counts.Total), s.items(step)...)
 	case !step.RetryAt.IsZero():

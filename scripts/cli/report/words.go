@@ -28,7 +28,7 @@ func (l look) mark() terminal.Span { return l.style.Mark(l.symbol) }
 var (
 	retrying = look{"↻", yellow}
 	looks    = map[string]look{
-		view.Running: {"●", cyan}, view.Waiting: {"◆", yellow}, view.Succeeded: {"✓", green}, view.Failed: {"✗", red},
+		view.Queued: {"○", yellow}, view.Running: {"●", cyan}, view.Waiting: {"◆", yellow}, view.Succeeded: {"✓", green}, view.Failed: {"✗", red},
 		view.Cancelled: {"■", dim}, view.Skipped: {"-", dim}, view.Unknown: {"?", yellow}, view.Undone: {"←", dim},
 	}
 )
@@ -36,6 +36,8 @@ var (
 func status(name string) line { return line{looks[name].mark(), looks[name].style.Text(name)} }
 
 func isOpen(step view.Step) bool { return step.Status == view.Running || step.Status == view.Waiting }
+
+func isRepeat(step view.Step) bool { return step.Kind == string(workflow.Repeat) }
 
 func isLog(step view.Step) bool {
 	return step.Kind == string(workflow.Log) && step.Status == view.Succeeded
@@ -115,7 +117,11 @@ func some(paths []string) string {
 	return strings.Join(words, ", ")
 }
 
-func tally(counts *view.Counts) string {
+func tally(loop view.Step) string {
+	counts := loop.Counts
+	if isRepeat(loop) {
+		return count(counts.Total, "round")
+	}
 	text := fmt.Sprintf("%s of %s succeeded", humanize.Comma(int64(counts.Succeeded)), count(counts.Total, "item"))
 	if counts.Failed > 0 {
 		text += ", " + humanize.Comma(int64(counts.Failed)) + " failed"
@@ -141,7 +147,7 @@ func waitsFor(step view.Step) string {
 func detail(step view.Step) string {
 	var parts []string
 	if step.Counts != nil {
-		parts = append(parts, tally(step.Counts))
+		parts = append(parts, tally(step))
 	}
 	if step.CalledRun != "" {
 		parts = append(parts, "run "+string(step.CalledRun))

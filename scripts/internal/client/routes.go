@@ -9,6 +9,7 @@ import (
 	"path"
 	"time"
 
+	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -19,11 +20,14 @@ func (c *Client) Workflow(ctx context.Context, name, version string) (*view.Work
 
 // Start starts a run. With a key that was used before, it gives the first run instead.
 func (c *Client) Start(ctx context.Context, workflow string, input json.RawMessage, key string) (*view.Run, error) {
-	start := request{method: http.MethodPost, route: route("workflows", workflow, "runs"), body: input}
-	if key != "" {
-		start.header = http.Header{"Idempotency-Key": {key}}
+	return call[view.Run](ctx, c, request{method: http.MethodPost, route: route("workflows", workflow, "runs"), body: input, header: once(key)})
+}
+
+func once(key string) http.Header {
+	if key == "" {
+		return nil
 	}
-	return call[view.Run](ctx, c, start)
+	return http.Header{"Idempotency-Key": {key}}
 }
 
 // Run is a run as it stands.
@@ -87,6 +91,25 @@ func (c *Client) Dismiss(ctx context.Context, id string) error {
 // SwitchService does one of `pause` and `resume` to a service.
 func (c *Client) SwitchService(ctx context.Context, name, verb string) (*view.Service, error) {
 	return post[view.Service](ctx, c, route("services", name, verb), struct{}{})
+}
+
+// SwitchWorkflow does one of `pause` and `resume` to a workflow.
+func (c *Client) SwitchWorkflow(ctx context.Context, name, verb string) (*view.Pause, error) {
+	return post[view.Pause](ctx, c, route("workflows", name, verb), struct{}{})
+}
+
+// Emit sends an event. With an idempotency key that was used before, it sends none.
+func (c *Client) Emit(ctx context.Context, name string, event view.Event, idempotencyKey string) (*view.Emitted, error) {
+	body, err := jsonvalue.Marshal(event)
+	if err != nil {
+		return nil, err
+	}
+	return call[view.Emitted](ctx, c, request{method: http.MethodPost, route: route("events", name), body: body, header: once(idempotencyKey)})
+}
+
+// Delivery is the headers and query, or the group, that came with a run's start.
+func (c *Client) Delivery(ctx context.Context, run string) (json.RawMessage, error) {
+	return c.fetch(ctx, route("runs", run, "trigger"))
 }
 
 // Value gives a value of an answer whole: as it is, or fetched if it is a reference.

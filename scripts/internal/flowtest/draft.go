@@ -84,6 +84,9 @@ func (d *draft) rehearse(ctx context.Context) ([]*outcome, error) {
 // write gives the file and its test. Without the outcomes of a rehearsal it expects nothing.
 func (d *draft) write(rehearsed []*outcome) ([]byte, *Test, error) {
 	test := object{}.with("name", "run "+d.Run.ID).with("input", d.value(d.Run.Input))
+	if trigger := d.trigger(); trigger != nil {
+		test = test.with("trigger", trigger)
+	}
 	if mocks := d.mocks(); len(mocks) > 0 {
 		test = test.with("mock", mocks)
 	}

@@ -28,11 +28,15 @@ func (d *draft) mocks() object {
 		answers[name] = append(answers[name], more...)
 	}
 	for _, step := range d.steps {
-		if planned := d.planned(step); planned != nil && planned.Kind == workflow.Gate {
-			add(step.name, d.decisions(step)...)
-		} else if planned != nil {
-			add(step.name, d.answers(step, planned)...)
-			add(step.name+checkSuffix, d.checks(step, planned)...)
+		switch planned, name := d.planned(step), step.acrossRounds(d.reader.plans); {
+		case planned == nil:
+		case planned.Kind == workflow.Gate:
+			add(name, d.decisions(step)...)
+		case planned.Kind == workflow.Await:
+			add(name, d.arrivals(step)...)
+		default:
+			add(name, d.answers(step, planned)...)
+			add(name+checkSuffix, d.checks(step, planned)...)
 		}
 	}
 	commonest, counts := map[string]string{}, map[[2]string]int{}
@@ -90,13 +94,18 @@ func (d *draft) checks(step recorded, planned *workflow.Step) (answers []any) {
 	return answers
 }
 
-func (d *draft) decisions(step recorded) (answers []any) {
-	// A record keeps only the last decision. Earlier ones show in the executions that they failed.
+// earlierRefusals finds how a wait ended before it last began, in the executions that it failed. A record keeps only the last end.
+func (d *draft) earlierRefusals(step recorded) (answers []any) {
 	for _, execution := range d.Run.Executions[:d.executionAt(step.StartedAt)] {
 		if err := execution.Error; err != nil && string(err.Step) == step.name {
 			answers = append(answers, d.refusal(err))
 		}
 	}
+	return answers
+}
+
+func (d *draft) decisions(step recorded) []any {
+	answers := d.earlierRefusals(step)
 	switch output, _ := d.value(step.Output).(map[string]any); {
 	case step.Error != nil:
 		answers = append(answers, d.refusal(step.Error))

@@ -16,8 +16,8 @@ func (y *play) answerGates(ctx context.Context) error {
 	for after := ""; ; {
 		gates, err := y.box.Ledger.Approvals(ctx, after, pageSize)
 		for _, gate := range gates {
-			if after = gate.ApprovalCursor(); !y.gates[gate.ApprovalID()] {
-				y.gates[gate.ApprovalID()] = true
+			if after = gate.ApprovalCursor(); !y.answered[gate.ApprovalID()] {
+				y.answered[gate.ApprovalID()] = true
 				err = errors.Join(err, y.answerGate(ctx, gate))
 			}
 		}
@@ -39,13 +39,7 @@ func (y *play) answerGate(ctx context.Context, gate *ledger.Step) error {
 	}
 	switch a, mocked := y.next(from.site(gate.Path), false); {
 	case !mocked:
-		// The test stops just before time would close the gate, when all else has had its turn.
-		closes, err := y.closing(ctx, gate)
-		y.schedule(closes.Sub(y.box.Clock.Now())-time.Millisecond, open, func() error {
-			y.stuck = true
-			return nil
-		})
-		return err
+		return y.stopBefore(ctx, gate.Run, gate.Gate.ExpiresAt, open)
 	case a.fail != failure.Timeout:
 		y.schedule(a.after, open, func() error {
 			_, err := y.box.Runs.Decide(ctx, approval, runs.Decision{Approve: a.fail == "", Comment: a.comment, By: cmp.Or(a.by, tester), Anyone: true})
@@ -55,18 +49,22 @@ func (y *play) answerGate(ctx context.Context, gate *ledger.Step) error {
 	return nil
 }
 
-// closing is when a gate expires, or its run or a caller passes its timeout.
-func (y *play) closing(ctx context.Context, gate *ledger.Step) (time.Time, error) {
-	closes := gate.Gate.ExpiresAt
-	for id := gate.Run; id != ""; {
+// stopBefore stops the test just before time would end a wait that it does not answer, when all else
+// has had its turn. That is when the wait expires, or its run or a caller passes its timeout.
+func (y *play) stopBefore(ctx context.Context, id string, closes time.Time, open func() bool) error {
+	for id != "" {
 		run, err := y.box.Ledger.Run(ctx, id)
 		if err != nil {
-			return closes, err
+			return err
 		}
 		if last := run.Last(); last.Status.Open() && !last.Deadline.IsZero() && last.Deadline.Before(closes) {
 			closes = last.Deadline
 		}
 		id = run.Trigger.Run
 	}
-	return closes, nil
+	y.schedule(closes.Sub(y.box.Clock.Now())-time.Millisecond, open, func() error {
+		y.stuck = true
+		return nil
+	})
+	return nil
 }

@@ -79,8 +79,10 @@ func (r *reader) mocks(n *yamldoc.Node) mocks {
 			continue
 		case m.step.Kind == workflow.Gate:
 			read = r.decision
+		case m.step.Kind == workflow.Await:
+			read = r.arrival
 		case !m.step.Kind.IsAction() && m.step.Kind != workflow.Call:
-			r.Errorf(entry.Key.Position, "%s is a %s step: only actions, gates and calls can be mocked", m.step.ID, m.step.Kind)
+			r.Errorf(entry.Key.Position, "%s is a %s step: only actions, gates, awaits and calls can be mocked", m.step.ID, m.step.Kind)
 			continue
 		}
 		for _, item := range oneOrMany(entry.Value) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
@@ -21,10 +22,10 @@ type play struct {
 	test *Test
 	// run is empty until a start has been accepted.
 	run string
-	// gates holds the approvals that have been given their answer.
-	gates  map[string]bool
-	events []event
-	// stuck is set when only a gate that the test does not decide is left to wait for.
+	// answered holds the gates and awaits that have been given their answer.
+	answered map[string]bool
+	events   []event
+	// stuck is set when only a gate or an await that the test does not answer is left to wait for.
 	stuck bool
 	// fault holds the errors of what the clock ran.
 	fault error
@@ -32,15 +33,15 @@ type play struct {
 
 func (p *Project) open(ctx context.Context, test *Test) *play {
 	y := &play{
-		world: &world{registry: p.nodes, secrets: test.secrets, layers: slices.Clone(test.mocks), used: map[turn]int{}, outages: test.outages},
-		test:  test, gates: map[string]bool{},
+		world: &world{registry: p.nodes, secrets: test.secrets, layers: slices.Clone(test.mocks), used: map[turn]int{}, outages: test.outages, plans: test.plans},
+		test:  test, answered: map[string]bool{},
 	}
 	vars := map[string]any{}
 	maps.Copy(vars, p.vars)
 	maps.Copy(vars, test.vars)
 	plans, err := test.cast()
 	y.note(err)
-	y.box = sandbox.New(sandbox.Config{Plans: plans, Vars: vars, Services: p.services, Nodes: y.nodes(), Secrets: y.world})
+	y.box = sandbox.New(sandbox.Config{Plans: plans, Vars: vars, Services: p.services, Nodes: y.nodes(), Secrets: y.world, Around: y.watchAwaits})
 	y.scheduleOutages(ctx)
 	for key, value := range test.memory {
 		record := ledger.MemoryOf(key)
@@ -78,7 +79,9 @@ func (y *play) stage(ctx context.Context, s stage) (*outcome, error) {
 
 func (y *play) begin(ctx context.Context, s stage, o *outcome) error {
 	if s.replay == nil {
-		run, err := y.box.Start(ctx, y.test.Workflow, y.test.input)
+		run, err := y.box.StartBy(ctx, runs.Request{
+			Workflow: y.test.Workflow, Input: y.test.input, Trigger: ledger.Trigger{Kind: cmp.Or(y.test.trigger.kind, ledger.ByAPI)}, Delivery: y.test.trigger.delivery,
+		})
 		if err == nil {
 			y.run = run.ID
 		}
@@ -98,11 +101,14 @@ func (y *play) begin(ctx context.Context, s stage, o *outcome) error {
 
 // drive runs the clock until nothing is left to happen, or only a gate that the test does not decide.
 func (y *play) drive(ctx context.Context, s stage) {
+	running := func() bool {
+		run, err := y.box.Ledger.Run(ctx, y.run)
+		return err == nil && run.Status().Open()
+	}
+	for _, e := range s.events {
+		y.emit(ctx, e, func() bool { return true }) // One that comes too late is there for a replay.
+	}
 	if s.cancelAfter != nil {
-		running := func() bool {
-			run, err := y.box.Ledger.Run(ctx, y.run)
-			return err == nil && run.Status().Open()
-		}
 		y.schedule(*s.cancelAfter, running, func() error {
 			_, err := y.box.Settle.Cancel(ctx, y.run, tester)
 			return err

@@ -32,6 +32,7 @@ type setting struct {
 	vars, secrets, memory map[string]any
 	mocks                 []mocks
 	outages               []outage
+	trigger               trigger
 }
 
 // stage is one execution of the run.
@@ -41,6 +42,7 @@ type stage struct {
 	replay *replay.Request
 	after  time.Duration
 	mocks  mocks
+	events []scriptedEvent
 	// cancelAfter is nil if nobody cancels the run.
 	cancelAfter *time.Duration
 	expect      expectation
@@ -57,9 +59,9 @@ type reader struct {
 }
 
 var (
-	settingKeys = []string{"input", "mock", "vars", "secrets", "memory", "outage"}
-	testKeys    = slices.Concat([]string{"name", "description"}, settingKeys, []string{"cancel_after", "expect", "replay"})
-	replayKeys  = []string{"after", "from", "definition", "input", "edit", "resolve", "allow_repeats", "mock", "cancel_after", "expect"}
+	settingKeys = []string{"input", "mock", "vars", "secrets", "memory", "outage", "trigger"}
+	testKeys    = slices.Concat([]string{"name", "description"}, settingKeys, []string{"events", "cancel_after", "expect", "replay"})
+	replayKeys  = []string{"after", "from", "definition", "input", "edit", "resolve", "allow_repeats", "mock", "events", "cancel_after", "expect"}
 )
 
 func (p *Project) read(document *yamldoc.Document, unsaved map[string][]byte) []*Test {
@@ -144,8 +146,8 @@ func (r *reader) setting(n *yamldoc.Node, shared setting) setting {
 	}
 	own := setting{
 		input: shared.input, mocks: append(slices.Clip(shared.mocks), r.mocks(n.Get("mock"))),
-		outages: slices.Concat(shared.outages, r.outages(n.Get("outage"))),
-		vars:    over(shared.vars, "vars", (*yamldoc.Node).Value), memory: over(shared.memory, "memory", (*yamldoc.Node).Value),
+		outages: slices.Concat(shared.outages, r.outages(n.Get("outage"))), trigger: r.trigger(n.Get("trigger"), shared.trigger),
+		vars: over(shared.vars, "vars", (*yamldoc.Node).Value), memory: over(shared.memory, "memory", (*yamldoc.Node).Value),
 		secrets: over(shared.secrets, "secrets", func(value *yamldoc.Node) any {
 			if absent(value) {
 				return nil
@@ -161,7 +163,7 @@ func (r *reader) setting(n *yamldoc.Node, shared setting) setting {
 }
 
 func (r *reader) stage(n *yamldoc.Node, isReplay bool) stage {
-	s := stage{at: n.Position, expect: r.expectation(n, isReplay)}
+	s := stage{at: n.Position, events: r.events(n.Get("events")), expect: r.expectation(n, isReplay)}
 	if after := n.Get("cancel_after"); !absent(after) {
 		s.cancelAfter = new(r.duration(after, `"cancel_after"`))
 	}

@@ -20,8 +20,9 @@ import (
 type Recording struct {
 	Run *view.Run
 
-	api *client.Client
-	// steps are the actions and the gates.
+	api      *client.Client
+	delivery json.RawMessage
+	// steps are the actions, the gates and the awaits.
 	steps    []recorded
 	redactor secret.Redactor
 	// files has the content of the files in its values, by name.
@@ -34,8 +35,8 @@ func Fetch(ctx context.Context, api *client.Client, id string) (*Recording, erro
 	if err != nil {
 		return nil, err
 	}
-	if run.Status == view.Running {
-		return nil, fmt.Errorf("run %s is still running: make a test of it once it has ended", id)
+	if run.Status == view.Running || run.Status == view.Queued || run.Status == view.Skipped {
+		return nil, fmt.Errorf("run %s is %s: make a test of one that has run to its end", id, run.Status)
 	}
 	r := &Recording{Run: run, api: api, files: map[string][]byte{}}
 	for _, variable := range os.Environ() {
@@ -43,7 +44,10 @@ func Fetch(ctx context.Context, api *client.Client, id string) (*Recording, erro
 			r.redactor.Add(value)
 		}
 	}
-	if err := r.fetchValues(ctx, &run.Input, &run.Output); err != nil {
+	if r.delivery, err = api.Delivery(ctx, id); err != nil {
+		return nil, err
+	}
+	if err := r.fetchValues(ctx, &run.Input, &run.Output, &r.delivery); err != nil {
 		return nil, err
 	}
 	if err := r.fetchSteps(ctx, run.ID, origin{workflow: run.Workflow}); err != nil {
@@ -71,7 +75,7 @@ func (r *Recording) fetchRun(ctx context.Context, id view.Text, from func(workfl
 func (r *Recording) fetchSteps(ctx context.Context, run string, from origin) error {
 	for step, err := range r.api.Steps(run, client.StepFilter{}).Each(ctx, 0) {
 		at := from.site(step.Path)
-		if kind := workflow.Kind(step.Kind); err == nil && (kind.IsAction() || kind == workflow.Gate) {
+		if kind := workflow.Kind(step.Kind); err == nil && (kind.IsAction() || kind == workflow.Gate || kind == workflow.Await) {
 			err = r.fetchValues(ctx, &step.Output)
 			r.steps = append(r.steps, recorded{at, step})
 		}

@@ -35,6 +35,22 @@ type site struct {
 	hops []hop
 }
 
+// acrossRounds names a site without its rounds, which go through a mock's answers together, as polls do.
+func (s site) acrossRounds(plans []*workflow.Plan) string {
+	name := s.name
+	for _, h := range s.hops {
+		for loop, index := range h.items {
+			isRepeat := func(plan *workflow.Plan) bool {
+				return plan.Name == h.workflow && plan.Step(loop) != nil && plan.Step(loop).Kind == workflow.Repeat
+			}
+			if slices.ContainsFunc(plans, isRepeat) {
+				name = strings.Replace(name, fmt.Sprintf("%s[%d].", loop, index), "", 1)
+			}
+		}
+	}
+	return name
+}
+
 // origin is what the sites of one run share.
 type origin struct {
 	prefix, workflow string
@@ -124,7 +140,7 @@ func (r *reader) resolve(paths []string) (t target, err error) {
 		}
 		for loop := range h.items {
 			if !slices.Contains(ids(t.step.Loops()), loop) {
-				return t, fmt.Errorf("step %s is not inside a foreach %q%s", h.id, loop, advice(loop, ids(t.step.Loops())))
+				return t, fmt.Errorf("step %s is not inside a loop %q%s", h.id, loop, advice(loop, ids(t.step.Loops())))
 			}
 		}
 		t.hops = append(t.hops, h)

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/node"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // world is all that lies outside a run: it answers every action, and keeps what was sent.
@@ -27,6 +28,7 @@ type world struct {
 	used    map[turn]int
 	sent    []sent
 	outages []outage
+	plans   []*workflow.Plan
 }
 
 // turn is one site's way through one mock.
@@ -70,7 +72,7 @@ func (w *world) nodes() action.Nodes {
 func (w *world) next(at site, check bool) (answer, bool) {
 	for _, layer := range slices.Backward(w.layers) {
 		if m := layer.find(at, check); m != nil {
-			key := turn{m, at.name}
+			key := turn{m, at.acrossRounds(w.plans)}
 			w.used[key]++
 			return m.answers[min(w.used[key], len(m.answers))-1], true
 		}
@@ -151,7 +153,7 @@ func (w *world) local(spec action.Spec) action.Node {
 	if leavesReprise(spec) {
 		return nil
 	}
-	return spec.New(action.Env{Clock: w.box.Clock, Ledger: w.box.Ledger, Registry: w.registry})
+	return spec.New(action.Env{Clock: w.box.Clock, Ledger: w.box.Ledger, Emit: w.box.Events.Emit, Registry: w.registry})
 }
 
 func leavesReprise(spec action.Spec) bool {

@@ -104,10 +104,14 @@ func (s *Sandbox) Deploy(plans []*workflow.Plan, vars map[string]any, services m
 // Start stores a run, whose id depends only on how many were started before. It takes its first
 // step when the clock next runs.
 func (s *Sandbox) Start(ctx context.Context, name string, input []byte) (*ledger.Run, error) {
+	return s.StartBy(ctx, runs.Request{Workflow: name, Input: input, Trigger: ledger.Trigger{Kind: ledger.ByAPI}})
+}
+
+// StartBy is Start for any trigger.
+func (s *Sandbox) StartBy(ctx context.Context, request runs.Request) (*ledger.Run, error) {
 	s.started++
-	run, _, err := s.Runs.Start(ctx, runs.Request{
-		Workflow: name, Input: input, Trigger: ledger.Trigger{Kind: ledger.ByAPI}, By: "local", Key: strconv.Itoa(s.started),
-	})
+	request.By, request.Key = "local", strconv.Itoa(s.started)
+	run, _, err := s.Runs.Start(ctx, request)
 	return run, err
 }
 

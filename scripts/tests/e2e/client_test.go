@@ -82,12 +82,13 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// await returns the run once it is no longer running, when it must have the status.
+// await returns the run once it has the status, and fails if it ends in another.
 func (c client) await(run, status string) (found gjson.Result) {
 	c.Helper()
 	eventually(c.T, "the run stops", func() bool {
 		found = c.get("/v1/runs/" + run + "?wait=5s")
-		return found.Get("status").Str != "running"
+		now := found.Get("status").Str
+		return now == status || !slices.Contains([]string{"queued", "running", "waiting"}, now)
 	})
 	c.expect(found, "status", `"`+status+`"`)
 	return found

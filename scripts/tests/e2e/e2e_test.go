@@ -50,6 +50,7 @@ func TestOnAWS(t *testing.T) {
 	run("foreach that continues", onBoth(foreachThatContinues))
 	run("foreach that fails fast, the handler and a bulk replay", onBoth(foreachThatFailsFastAndTheHandler))
 	run("gate", onBoth(gate))
+	run("events, rounds and turns", onBoth(eventsAndTurns))
 	run("cancel", onBoth(cancel))
 	run("parallel, call, switch, wait and Retry-After", onBoth(branches))
 	run("files, through a restart", func(c client) {

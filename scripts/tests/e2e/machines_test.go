@@ -103,7 +103,7 @@ func (m *machines) start(request gjson.Result) (int, []byte) {
 	if !found {
 		return refusal("StateMachineDoesNotExist")
 	}
-	machine := strings.TrimSuffix(version, ":1")
+	machine := strings.TrimSuffix(version, ":1234")
 	execution := strings.Replace(machine, ":stateMachine:", ":execution:", 1) + ":" + name
 	if slices.Contains(m.executions, execution) {
 		return refusal("ExecutionAlreadyExists")

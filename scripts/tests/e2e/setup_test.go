@@ -50,7 +50,7 @@ func synthesize(t *testing.T, project, shop string) *stacktest.Stack {
 	testtools.Need(t, "node")
 	out := t.TempDir()
 	settings := encode(fields{"project": project, "smoke-test": true, "aws:cdk:bundling-stacks": []string{}})
-	runGo(t, []string{"CDK_OUTDIR=" + out, "CDK_CONTEXT_JSON=" + string(settings), "REPRISE_VAR_SHOP=" + shop}, "run", "./infra/app")
+	runGo(t, []string{"CDK_OUTDIR=" + out, "CDK_CONTEXT_JSON=" + string(settings), "REPRISE_VAR_SHOP=" + shop, "REPRISE_VAR_MONITOR=" + shop}, "run", "./infra/app")
 	stack, err := stacktest.Read(filepath.Join(out, "Reprise.template.json"))
 	if err != nil {
 		t.Fatal(err)
@@ -157,7 +157,9 @@ func mustCall(t *testing.T, moto, service, path string, body fields, headers ...
 func serveLocally(t *testing.T, project, shop, data string) (address string, stop func()) {
 	server, err := local.Start(local.Config{
 		Dir: project, Data: data, Listen: "127.0.0.1:0", Secrets: secrets,
-		Getenv: func(name string) (string, bool) { return shop, name == "REPRISE_VAR_SHOP" },
+		Getenv: func(name string) (string, bool) {
+			return shop, name == "REPRISE_VAR_SHOP" || name == "REPRISE_VAR_MONITOR"
+		},
 	})
 	if err != nil {
 		t.Fatal(err)

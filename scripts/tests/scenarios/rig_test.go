@@ -28,6 +28,7 @@ func containers(steps, keys string) map[string]nesting {
 	const call = `call: {workflow: child, input: "${{ input }}"}`
 	return map[string]nesting{
 		"foreach":         {box(`foreach: {items: [1], ` + child + `}`), child, "box[0]."},
+		"repeat":          {box(`repeat: {until: true, ` + child + `}`), child, "box[0]."},
 		"parallel":        {box(`parallel: [{` + child + `}]`), child, ""},
 		"switch":          {box(`switch: [{` + child + `}]`), child, ""},
 		"call":            {box(call), child, "box/"},

@@ -34,13 +34,13 @@ type author struct {
 }
 
 // taste holds the odds of the features whose meetings are rare unless a project is full of them.
-type taste struct{ businessKeys, undoes, edges, calls, changes, reads, fallbacks, containers float64 }
+type taste struct{ businessKeys, undoes, edges, calls, changes, reads, fallbacks, containers, events, repeats float64 }
 
 func someTaste(d dice) taste {
 	often := func(usual, keen float64) float64 { return pick(d, usual, usual, keen) }
 	return taste{
 		businessKeys: often(0.2, 0.9), undoes: often(0.05, 0.4), edges: often(0.3, 0.8), calls: often(0.05, 0.3), changes: often(0.04, 0.25),
-		reads: often(0.05, 0.7), fallbacks: often(0.1, 0.7), containers: often(0.4, 0.8),
+		reads: often(0.05, 0.7), fallbacks: often(0.1, 0.7), containers: often(0.4, 0.8), events: often(0, 0.25), repeats: often(0.05, 0.5),
 	}
 }
 
@@ -52,6 +52,8 @@ type site struct {
 	// and reads those whose answer changes with time.
 	earlier, writes, reads []string
 	onPath                 bool
+	// round tells the rounds of the repeats around it apart.
+	round string
 }
 
 func (s site) inside() site {
@@ -62,9 +64,9 @@ func (s site) inside() site {
 // subject is what a request there is about.
 func (s site) subject() string {
 	if s.inItem {
-		return "${{ item.name }}"
+		return s.round + "${{ item.name }}"
 	}
-	return "it"
+	return s.round + "it"
 }
 
 // after adds what became visible in a list within the step.
@@ -108,7 +110,7 @@ func (a *author) list(at *site, length int) []any {
 	var steps []any
 	for i, id := range ids {
 		if a.chance(a.changes) {
-			steps = append(steps, byVersion{}.with(a.IntN(versions), a.action(a.id(), &site{inItem: at.inItem})))
+			steps = append(steps, byVersion{}.with(a.IntN(versions), a.action(a.id(), &site{inItem: at.inItem, round: at.round})))
 		}
 		steps = append(steps, a.step(id, at, ids[i+1:]))
 	}
@@ -123,7 +125,7 @@ func (a *author) step(id string, at *site, later []string) object {
 	}
 	at.earlier = append(slices.Clip(at.earlier), id)
 	_, alwaysFails := step[string(workflow.Fail)]
-	if (step["parallel"] != nil || step["foreach"] != nil || step["call"] != nil) && at.depth < deepest && a.chance(a.fallbacks) {
+	if (step["parallel"] != nil || step["foreach"] != nil || step["repeat"] != nil || step["call"] != nil) && at.depth < deepest && a.chance(a.fallbacks) {
 		path := at.inside()
 		step["on_failure"] = a.fallback(&path, []string{"continue", "continue", "end"})
 	} else if alwaysFails || at.depth < deepest && a.chance(a.edges/float64(1+at.depth)) {
@@ -177,7 +179,7 @@ func (a *author) edge(path *site, later []string, mustAbsorb bool) object {
 func (a *author) fallback(path *site, ends []string) object {
 	id := a.id()
 	step := a.policies(id)
-	a.write(step, &site{inItem: path.inItem, earlier: path.earlier, reads: path.reads})
+	a.write(step, &site{inItem: path.inItem, round: path.round, earlier: path.earlier, reads: path.reads})
 	path.earlier, path.writes = append(path.earlier, id), append(path.writes, id)
 	edge := object{"steps": []any{step}, "then": pick(a.dice, ends...)}
 	if a.chance(0.5) {
@@ -207,6 +209,9 @@ func (a *author) node(id string, at *site) object {
 	if a.room > 0 && at.depth < deepest && a.chance(a.containers) {
 		a.room--
 		return a.container(id, at)
+	}
+	if a.chance(a.events) {
+		return a.event(id, *at)
 	}
 	switch draw := a.IntN(100); {
 	case draw < 6:
@@ -238,6 +243,9 @@ func (a *author) reading(at site) string {
 }
 
 func (a *author) container(id string, at *site) object {
+	if a.chance(a.repeats) {
+		return object{"id": id, "repeat": a.repeat(at.inside())}
+	}
 	kind := pick(a.dice, workflow.Switch, workflow.Parallel, workflow.ForEach, workflow.ForEach)
 	if kind == workflow.ForEach {
 		return object{"id": id, "foreach": a.foreach(at.inside())}
@@ -270,4 +278,12 @@ func (a *author) foreach(body site) object {
 	body.inItem = true
 	each["steps"] = a.list(&body, 1+a.IntN(2))
 	return each
+}
+
+// repeat has a fixed number of rounds. A small `max` is reached, and a replay then goes on.
+func (a *author) repeat(body site) object {
+	name := object{"id": a.id(), "set": body.round + "round ${{ index }} "}
+	body.round = "${{ steps." + name["id"].(string) + ".output }}"
+	until := pick(a.dice, "${{ previous != nil }}", "${{ index == 2 }}", "${{ true }}")
+	return object{"steps": append([]any{name}, a.list(&body, 1+a.IntN(2))...), "until": until, "every": pick(a.dice, "0s", "1s", "1m"), "max": pick(a.dice, 2, 100, 100)}
 }

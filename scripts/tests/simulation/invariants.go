@@ -31,6 +31,9 @@ const (
 	LimitKept           Invariant = "limit-kept"
 	NothingWhilePaused  Invariant = "nothing-while-paused"
 	EveryParkedStepEnds Invariant = "every-parked-step-ends"
+	NoEventLost         Invariant = "no-event-lost"
+	EventOnce           Invariant = "event-once"
+	OrderKept           Invariant = "order-kept"
 	NoPanic             Invariant = "no-panic"
 )
 
@@ -138,6 +141,7 @@ func (w *world) checkAtRest() {
 	if w.project.platform != nil {
 		w.checkServiceAtRest()
 	}
+	w.checkTurnsAtRest()
 	for _, step := range w.stepList {
 		name := step.Path + " of " + short(step.Run)
 		// Only its own Task can close a step that began behind the back of a stop.

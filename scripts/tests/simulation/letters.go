@@ -125,7 +125,7 @@ func (w *world) hasLetter(step *seenStep) bool {
 
 // checkItemLetters holds the letters of a foreach under `continue` against how its items ended.
 func (w *world) checkItemLetters(each *seenStep) {
-	if each.Loop == nil || each.Status != ledger.Succeeded || each.Loop.Total == 0 || !each.In(w.planOf(each.Step)).Foreach.Continue {
+	if each.Loop == nil || each.Status != ledger.Succeeded || each.Loop.Total == 0 || !each.In(w.planOf(each.Step)).OutlastsItems() {
 		return
 	}
 	view := w.view(each.Run)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // root is the run that called this one, or else this one.
@@ -56,7 +57,7 @@ func (w *world) itemsAround(step *seenStep) (items []item) {
 func (w *world) inList(step *seenStep) bool {
 	return !slices.ContainsFunc(w.itemsAround(step), func(around item) bool {
 		each := w.step(around.run, around.scope.Loop())
-		return w.view(around.run).List(each.Step).BySlot[around.scope[len(around.scope)-1].Slot].Index >= each.Loop.Total
+		return each.Kind == workflow.ForEach && w.view(around.run).List(each.Step).BySlot[around.scope[len(around.scope)-1].Slot].Index >= each.Loop.Total
 	})
 }
 

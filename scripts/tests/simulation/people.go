@@ -20,6 +20,8 @@ type people struct {
 	patience int
 	// restless is set if they often replay what succeeded, from the start or with another input.
 	restless bool
+	// paused is above 0 while a workflow may be paused.
+	paused int
 }
 
 func (w *world) schedulePeople() {

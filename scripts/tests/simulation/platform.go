@@ -138,6 +138,8 @@ func (w *world) sweepRegularly() {
 	w.clock.AfterFunc(pause, func() {
 		w.sweepRegularly()
 		w.checkParked()
+		w.checkAwaits()
+		w.checkQueued()
 		w.background("sweep", func(ctx context.Context, core *system.System) error { return core.Settle.Sweep(ctx) })
 	})
 }

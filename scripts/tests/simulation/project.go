@@ -30,7 +30,8 @@ type project struct {
 	// platform is reprise.yaml; nil if there is none.
 	platform object
 	// long is set for a project whose loops outgrow the history of one machine execution.
-	long bool
+	long       bool
+	takesTurns bool
 }
 
 func generate(seed uint64) project {
@@ -44,8 +45,12 @@ func generate(seed uint64) project {
 		calledWorkflow:  write(calledWorkflow, d.IntN(2), 1+d.IntN(2)),
 		handlerWorkflow: write(handlerWorkflow, 0, 1),
 	}}
-	if sharing := newDice(seed, sharingStream); !long && sharing.chance(0.3) {
+	sharing := newDice(seed, sharingStream)
+	if !long && sharing.chance(0.3) {
 		p.addService(sharing)
+	}
+	if !long && sharing.chance(0.25) {
+		p.addTurns(sharing)
 	}
 	return p
 }

@@ -102,6 +102,9 @@ func (w *world) storm() {
 	if w.schedulePeople(); w.project.platform != nil {
 		w.scheduleOutages()
 	}
+	if w.project.takesTurns && w.chance(0.4) {
+		w.schedulePause()
+	}
 	w.runUntilRest(longest)
 	w.calm, w.calmSince = true, w.clock.Now()
 	w.tracef("the faults stop")

@@ -15,7 +15,7 @@ import (
 var (
 	seeds = flag.Uint64("seeds", 500, "how many seeds TestSweep runs")
 	first = flag.Uint64("first", 1, "the seed that TestSweep starts at")
-	trace = flag.Bool("trace", false, "print all that happens")
+	trace = flag.Bool("story", false, "print all that happens")
 )
 
 // simulate runs a seed that must hold, and says how to run it again if it does not.
@@ -30,7 +30,7 @@ func simulate(t *testing.T, seed uint64) Report {
 		t.Fatalf("seed %d: %v", seed, err)
 	}
 	for _, violation := range report.Violations {
-		t.Errorf("seed %d: %s\n\tgo test ./scripts/tests/simulation -run TestSweep -seeds 1 -first %d -trace", seed, violation, seed)
+		t.Errorf("seed %d: %s\n\tgo test ./scripts/tests/simulation -run TestSweep -seeds 1 -first %d -story", seed, violation, seed)
 	}
 	return report
 }

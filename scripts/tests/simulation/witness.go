@@ -27,6 +27,7 @@ type witness struct {
 	// unsettled counts the runs that are open or owe something.
 	unsettled int
 	service   seenService
+	events    seenEvents
 }
 
 type stepName struct{ run, address string }
@@ -40,6 +41,8 @@ type seenRun struct {
 	promise *promise
 	// crashes counts its Tasks that ended in a fault.
 	crashes int
+	// accepted is the write that added its last execution. idleSweeps counts the sweeps that have found it queued for nothing.
+	accepted, idleSweeps int
 }
 
 type seenStep struct {
@@ -78,7 +81,10 @@ func (s *seenStep) attempt(number int) (ledger.Attempt, bool) {
 }
 
 func newWitness() witness {
-	return witness{runs: map[string]*seenRun{}, steps: map[stepName]*seenStep{}, letters: map[string]*seenLetter{}}
+	return witness{
+		runs: map[string]*seenRun{}, steps: map[stepName]*seenStep{}, letters: map[string]*seenLetter{},
+		events: seenEvents{lines: map[string][]*ledger.Event{}, taken: map[takerAndLine][]time.Time{}},
+	}
 }
 
 func isRun(row table.Row) bool { return row.Key.Sort == "run" }
@@ -118,6 +124,8 @@ func (w *world) sawWrite(p *process, writes []table.Write) {
 			w.sawStep(p, decode[ledger.Step](w, row))
 		case strings.HasPrefix(row.Key.Sort, "letter/"):
 			w.sawLetter(p, decode[ledger.Letter](w, row))
+		case strings.HasPrefix(row.Key.Sort, "event/"):
+			w.sawEvent(decode[ledger.Event](w, row))
 		case row.Key.Sort == "state":
 			w.sawService(p, decode[ledger.Service](w, row))
 		case row.Key.Sort == "claim":
@@ -148,6 +156,9 @@ func (w *world) sawRun(p *process, record *ledger.Run) {
 		w.sawReplay(p, run)
 	case before != nil && last.Segment > before.Last().Segment:
 		w.checkRevival(p, run)
+	}
+	if last.Status.Open() && (before == nil || last.Number > len(before.Executions) || before.Last().Status != last.Status) {
+		w.sawTurn(run)
 	}
 	if !last.Status.Open() && run.ended[last.Number] == 0 {
 		run.ended[last.Number] = w.writes
@@ -198,6 +209,9 @@ func (w *world) sawStep(p *process, record *ledger.Step) {
 	}
 	if record.Status == ledger.Waiting && record.Gate != nil && record.Execution > before.Execution {
 		w.reactToGate(record)
+	}
+	if record.Await != nil {
+		w.sawAwait(before, record)
 	}
 	if p.task != nil && p.task.Run.ID == run.ID && p.task.Run.Execution < run.Last().Number {
 		w.root(run.ID).promise = nil // A straggler has changed what the preview was made from.

@@ -38,7 +38,7 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 			continue
 		case ending.Mark != ledger.ItemFailed:
 			mended = append(mended, item)
-		case each.Step.Foreach.Continue:
+		case each.Step.OutlastsItems():
 			if err := FileItem(ctx, each, item, ending.Error, count); err != nil {
 				return err
 			}
@@ -71,7 +71,7 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 }
 
 func end(each progress.Place, item ledger.Scope, index int) ledger.Ending {
-	body := each.Step.Branches[0].Steps
+	body := each.Step.Body()
 	ending := ledger.Ending{Index: index, Mark: ledger.ItemUnfinished}
 	switch outcome := each.Follow(body, item); outcome.Status {
 	case ledger.Failed:
@@ -87,7 +87,7 @@ func end(each progress.Place, item ledger.Scope, index int) ledger.Ending {
 }
 
 func mayLeaveWork(step *workflow.Step) bool {
-	return step.Kind == workflow.ForEach || step.Kind == workflow.Call || step.Action != nil && step.Action.Undoes != ""
+	return step.Kind.IsLoop() || step.Kind == workflow.Call || step.Action != nil && step.Action.Undoes != ""
 }
 
 // FileItem files, once for each execution, the dead letter of an item that failed under `continue`.
@@ -124,7 +124,7 @@ func closeLetters(ctx context.Context, each progress.Place, items []ledger.Scope
 		if !letter.Open() {
 			continue
 		}
-		if err := each.FileDoubts(each.Step.Branches[0].Steps, items[i], progress.LeftOut, nil, count); err != nil {
+		if err := each.FileDoubts(each.Step.Body(), items[i], progress.LeftOut, nil, count); err != nil {
 			return err
 		}
 		if err := each.Ledger.Close(ctx, letter, ledger.ClosedByReplay); err != nil {

@@ -85,7 +85,7 @@ func (h Halter) close(ctx context.Context, place progress.Place, report *Report)
 		}
 	case record.Kind.IsContainer() && report.Busy():
 		return nil
-	case record.Kind == workflow.ForEach && record.Entered:
+	case record.Kind.IsLoop() && record.Entered:
 		if err := h.Items(ctx, place); err != nil {
 			return err
 		}

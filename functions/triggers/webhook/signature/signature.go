@@ -1,9 +1,11 @@
-// Package signature verifies webhook deliveries in the Standard Webhooks, GitHub and Stripe schemes.
+// Package signature verifies webhook deliveries in each scheme that a workflow can name.
 package signature
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -17,12 +19,21 @@ import (
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // The schemes besides Standard Webhooks, which is the default.
 const (
 	GitHub = "github"
 	Stripe = "stripe"
+	Slack  = "slack"
+	HMAC   = "hmac"
+)
+
+// The encodings of the scheme hmac.
+const (
+	Hex    = "hex"
+	Base64 = "base64"
 )
 
 // Tolerance is how far a signature's time may be from ours.
@@ -37,14 +48,18 @@ type Delivery struct {
 }
 
 // Verify returns an error, fit to show to the sender, unless the delivery was signed with the secret.
-func (d Delivery) Verify(scheme, secret string, now time.Time) error {
+func (d Delivery) Verify(hook *workflow.Webhook, secret string, now time.Time) error {
 	// A secret that was stored from a file ends in a line end, which its sender never saw.
 	if secret = strings.TrimRight(secret, "\r\n"); secret == "" {
 		return errMismatch
 	}
-	switch scheme {
+	switch hook.Scheme {
 	case GitHub:
-		return d.verifyGitHub(secret)
+		return d.verifyHMAC(&workflow.Webhook{Header: "X-Hub-Signature-256", Prefix: "sha256="}, secret, "")
+	case HMAC:
+		return d.verifyHMAC(hook, secret, "")
+	case Slack:
+		return d.verifySlack(secret, now)
 	case Stripe:
 		return d.verifyStripe(secret, now)
 	}
@@ -57,16 +72,18 @@ func (d Delivery) ID(scheme string) string {
 	case GitHub:
 		return d.Header.Get("X-GitHub-Delivery")
 	case Stripe:
-		return eventID(d.Body)
+		return idUnder("id", d.Body)
+	case Slack:
+		return idUnder("event_id", d.Body)
 	}
 	return d.Header.Get(standard.HeaderWebhookID)
 }
 
-// eventID is the text or the number under `id`. It reads a map, since a struct would take `ID` too.
-func eventID(body []byte) string {
+// idUnder is the text or the number under a key. It reads a map, since a struct would take `ID` too.
+func idUnder(key string, body []byte) string {
 	var event map[string]json.RawMessage
 	var id any
-	if json.Unmarshal(body, &event) != nil || jsonvalue.Unmarshal(event["id"], &id) != nil {
+	if json.Unmarshal(body, &event) != nil || jsonvalue.Unmarshal(event[key], &id) != nil {
 		return ""
 	}
 	switch id.(type) {
@@ -102,16 +119,22 @@ func (d Delivery) verifyStandard(secret string, now time.Time) error {
 	return errMismatch
 }
 
-func (d Delivery) verifyGitHub(secret string) error {
-	const header = "X-Hub-Signature-256"
-	if err := d.require(header); err != nil {
+// verifyHMAC checks a signature of the lead and the body, which stands where the settings say.
+func (d Delivery) verifyHMAC(at *workflow.Webhook, secret, lead string) error {
+	if err := d.require(at.Header); err != nil {
 		return err
 	}
-	given, named := strings.CutPrefix(d.Header.Get(header), "sha256=")
-	if !named || !d.signed(secret, "", []string{given}) {
+	given, named := strings.CutPrefix(d.Header.Get(at.Header), at.Prefix)
+	if !named || !d.signed(secret, lead, at.Encoding, []string{given}) {
 		return errMismatch
 	}
 	return nil
+}
+
+func (d Delivery) verifySlack(secret string, now time.Time) error {
+	const header, stampHeader = "X-Slack-Signature", "X-Slack-Request-Timestamp"
+	stamp := d.Header.Get(stampHeader)
+	return cmp.Or(d.require(header, stampHeader), checkTime(stamp, now), d.verifyHMAC(&workflow.Webhook{Header: header, Prefix: "v0="}, secret, "v0:"+stamp+":"))
 }
 
 func (d Delivery) verifyStripe(secret string, now time.Time) error {
@@ -132,20 +155,23 @@ func (d Delivery) verifyStripe(secret string, now time.Time) error {
 	if err := checkTime(stamp, now); err != nil {
 		return err
 	}
-	if !d.signed(secret, stamp+".", given) {
+	if !d.signed(secret, stamp+".", Hex, given) {
 		return errMismatch
 	}
 	return nil
 }
 
-// signed reports whether one of the given hex digests is the HMAC of the prefix and the body.
-func (d Delivery) signed(secret, prefix string, given []string) bool {
+// signed reports whether one of the given digests is the HMAC of the lead and the body.
+func (d Delivery) signed(secret, lead, encoding string, given []string) bool {
 	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write([]byte(prefix))
+	mac.Write([]byte(lead))
 	mac.Write(d.Body)
-	want := mac.Sum(nil)
+	want, decode := mac.Sum(nil), hex.DecodeString
+	if encoding == Base64 {
+		decode = base64.StdEncoding.DecodeString
+	}
 	return slices.ContainsFunc(given, func(digest string) bool {
-		got, err := hex.DecodeString(digest)
+		got, err := decode(digest)
 		return err == nil && hmac.Equal(got, want)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/triggers/webhook/signature"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 const (
@@ -62,7 +63,7 @@ func TestVerify(t *testing.T) {
 			if scheme == signature.GitHub && (c.want == "old" || c.want == "future") {
 				continue // GitHub signs no time.
 			}
-			err := signature.Delivery{Header: c.header, Body: []byte(c.body)}.Verify(scheme, c.secret, now)
+			err := signature.Delivery{Header: c.header, Body: []byte(c.body)}.Verify(&workflow.Webhook{Scheme: scheme}, c.secret, now)
 			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%s, %s: got %v, want %q", scheme, c.name, err, c.want)
 			}
@@ -74,7 +75,7 @@ func TestVerify(t *testing.T) {
 }
 
 func TestAStandardSecretMayBePlainText(t *testing.T) {
-	if err := (signature.Delivery{Header: signed("standard", now), Body: []byte(body)}).Verify("standard", "secret-key", now); err != nil {
+	if err := (signature.Delivery{Header: signed("standard", now), Body: []byte(body)}).Verify(&workflow.Webhook{Scheme: "standard"}, "secret-key", now); err != nil {
 		t.Error(err)
 	}
 }
@@ -91,5 +92,27 @@ func TestAnEventIsKnownByItsOwnID(t *testing.T) {
 		if id := (signature.Delivery{Body: []byte(event)}).ID(signature.Stripe); id != want {
 			t.Errorf("%s has the id %q, want %q", event, id, want)
 		}
+	}
+}
+
+func TestSlackAndPlainHMAC(t *testing.T) {
+	now, body := time.Unix(1800000000, 0), `{"event_id": "Ev1"}`
+	sum := func(text string) []byte {
+		mac := hmac.New(sha256.New, []byte("key"))
+		mac.Write([]byte(text))
+		return mac.Sum(nil)
+	}
+	delivery := signature.Delivery{Body: []byte(body), Header: http.Header{
+		"X-Slack-Request-Timestamp": {"1800000000"}, "X-Slack-Signature": {"v0=" + hex.EncodeToString(sum("v0:1800000000:"+body))},
+		"X-Proof": {"mac " + base64.StdEncoding.EncodeToString(sum(body))},
+	}}
+	slack, plain := &workflow.Webhook{Scheme: signature.Slack}, &workflow.Webhook{Scheme: signature.HMAC, Header: "x-proof", Encoding: signature.Base64, Prefix: "mac "}
+	for _, hook := range []*workflow.Webhook{slack, plain} {
+		if right, wrong := delivery.Verify(hook, "key", now), delivery.Verify(hook, "other", now); right != nil || wrong == nil {
+			t.Errorf("%s: the right secret gives %v, and a wrong one %v", hook.Scheme, right, wrong)
+		}
+	}
+	if delivery.Verify(slack, "key", now.Add(time.Hour)) == nil || delivery.ID(signature.Slack) != "Ev1" {
+		t.Error("an old delivery passed, or the event's id was not found")
 	}
 }
