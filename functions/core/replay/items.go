@@ -43,12 +43,14 @@ func (p *planner) items(each progress.Place, verdict progress.Verdict) {
 func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item {
 	each := place.Record()
 	total, end := each.Loop.Total, each.Loop.Total
-	if verdict == progress.Start {
+	// A repeat that has not ended may come to rounds which an execution from the start has left behind.
+	goesOn := verdict != progress.Done && each.Loop.Rounds != nil && !each.Loop.Rounds.Done
+	if verdict == progress.Start || goesOn {
 		end = each.Loop.Slots
 	}
 	items := make([]item, end)
 	for index, slot := range p.view.Slots(each, ledger.Indexes{{0, end}}.All()) {
-		items[index] = item{slot: slot, left: index >= total, runs: verdict == progress.Start}
+		items[index] = item{slot: slot, left: index >= total && !goesOn, runs: verdict == progress.Start || index >= total}
 	}
 	if verdict != progress.Reenter {
 		return items
