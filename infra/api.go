@@ -18,7 +18,7 @@ const accessLog = `{"time":"$context.requestTime","request":"$context.requestId"
 	`"iam":"$context.identity.userArn","person":"$context.authorizer.claims.sub","error":"$context.error.message"}`
 
 // Requests a second on the routes that anyone may call. Unthrottled, they could use up the account's
-// Lambda concurrency, which the runs need too. The burst leaves room for the console's many files.
+// Lambda concurrency, which the runs need too.
 const (
 	healthRate  = 20
 	consoleRate = 200
@@ -29,6 +29,9 @@ const (
 func (d *deployment) addAPI() {
 	d.api = awsapigatewayv2.NewCfnApi(d.Construct, new("Gateway"), &awsapigatewayv2.CfnApiProps{Name: &d.name, ProtocolType: new("HTTP")})
 	d.URL = new("https://" + *d.api.Ref() + ".execute-api." + *awscdk.Aws_REGION() + "." + *awscdk.Aws_URL_SUFFIX())
+	if d.props.DomainName != "" {
+		d.URL = new("https://" + d.props.DomainName)
+	}
 }
 
 func (d *deployment) addRoutes(people signIn) {
@@ -79,13 +82,16 @@ func (d *deployment) addRoutes(people signIn) {
 		stage.Node().AddDependency(added)
 	}
 	stage.SetRouteSettings(throttles)
+	d.addDomain(stage)
 }
 
 func (d *deployment) addStage() awsapigatewayv2.CfnStage {
+	// Any other group is added to one policy of the account, which fills up and then fails the deploy.
+	log := d.logGroup("AccessLog", new("/aws/vendedlogs/"+d.name+"-api"))
 	return awsapigatewayv2.NewCfnStage(d.Construct, new("Stage"), &awsapigatewayv2.CfnStageProps{
 		ApiId: d.api.Ref(), StageName: new("$default"), AutoDeploy: true,
 		AccessLogSettings: &awsapigatewayv2.CfnStage_AccessLogSettingsProperty{
-			DestinationArn: d.logGroup("AccessLog").LogGroupArn(), Format: new(accessLog),
+			DestinationArn: log.LogGroupArn(), Format: new(accessLog),
 		},
 	})
 }

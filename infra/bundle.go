@@ -1,6 +1,7 @@
 package infra
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
+	"github.com/reprise/reprise/functions/console/pack"
 	"github.com/reprise/reprise/functions/lambdas/awsenv"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
@@ -39,7 +41,8 @@ func (d *deployment) bundle() (bundle, error) {
 		return "", err
 	}
 	files, release := bundle(dir), filepath.Join(bundle(dir).layer(), releaseFolder)
-	if err := os.MkdirAll(release, 0o755); err != nil {
+	// What an earlier synth left there would go into the layer too.
+	if err := errors.Join(os.RemoveAll(release), os.MkdirAll(release, 0o755)); err != nil {
 		return "", err
 	}
 	var workflows []awsenv.Workflow
@@ -50,6 +53,9 @@ func (d *deployment) bundle() (bundle, error) {
 		}
 	}
 	if err := awsenv.WriteRelease(release, d.project.vars, d.project.services, workflows); err != nil {
+		return "", err
+	}
+	if err := pack.Write(filepath.Join(release, awsenv.ConsoleFolder)); err != nil {
 		return "", err
 	}
 	for _, function := range roles {

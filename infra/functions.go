@@ -39,7 +39,7 @@ var profiles = map[role]struct {
 	flowRole:     {"Runs the steps that are not actions", 15 * time.Minute, false},
 	settleRole:   {"Closes runs, and sweeps", 15 * time.Minute, true},
 	replayRole:   {"Works through bulk replays", 10 * time.Minute, true},
-	scheduleRole: {"Starts a run for each tick", time.Minute, true},
+	scheduleRole: {"Starts a run for each tick, message and event", time.Minute, true},
 	// API Gateway waits 30 s.
 	apiRole: {"Serves the API, webhooks and the console", 29 * time.Second, false},
 }
@@ -67,7 +67,7 @@ func (d *deployment) addFunctions(files bundle, current versions, people signIn)
 	var previous awslambda.Function
 	for _, name := range roles {
 		profile, id := profiles[name], camel(string(name))
-		logs := d.logGroup(id + "Log")
+		logs := d.logGroup(id+"Log", nil)
 		identity := awsiam.NewRole(d.Construct, new(id+"Role"), &awsiam.RoleProps{
 			AssumedBy: awsiam.NewServicePrincipal(new("lambda.amazonaws.com"), nil), Description: new("Reprise's " + string(name) + " function"),
 		})
@@ -87,6 +87,9 @@ func (d *deployment) addFunctions(files bundle, current versions, people signIn)
 			// A long run passes through the functions many times, and a bulk replay calls itself for
 			// its next slice. Lambda must not take either for a loop, and drop the call.
 			RecursiveLoop: awslambda.RecursiveLoop_ALLOW,
+		}
+		if name == stepRole {
+			d.joinVPC(props, identity)
 		}
 		if profile.async {
 			props.OnFailure = awslambdadestinations.NewSqsDestination(d.undelivered)

@@ -45,9 +45,10 @@ func (d *deployment) addMachines(files bundle, role awsiam.Role) versions {
 		machine.ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN, nil)
 		suppress(machine, withoutLogs)
 
-		// A new revision replaces this resource, which publishes a version and keeps the old one.
+		// A new definition replaces this resource, which publishes a version and keeps the old one. It must not
+		// follow the revision: a rollback makes one too, and a second rollback would leave that published.
 		version := awsstepfunctions.NewCfnStateMachineVersion(group, new("Version"), &awsstepfunctions.CfnStateMachineVersionProps{
-			StateMachineArn: machine.Ref(), StateMachineRevisionId: machine.AttrStateMachineRevisionId(),
+			StateMachineArn: machine.Ref(), Description: definition.AssetHash(),
 		})
 		version.OverrideLogicalId(new("Version" + id))
 		version.ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN, nil)

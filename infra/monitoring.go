@@ -31,7 +31,7 @@ func (d *deployment) addMonitoring() {
 		d.alarm("DeadLetters", "A dead letter has been filed.", counted(metrics.DeadLetters), atLeast(1)),
 		d.alarm("Outages", "A service is down, and its steps are parked.", counted(metrics.Outages), atLeast(1)),
 		d.alarm("Retries", "Steps have been retried 100 times in five minutes.", counted(metrics.Retries), atLeast(100)),
-		d.alarm("Undelivered", "A tick, an event or a bulk replay could not be handled, and waits in the queue.",
+		d.alarm("Undelivered", "A tick, a message, an event or a bulk replay could not be handled, and waits in the queue.",
 			d.undelivered.MetricApproximateNumberOfMessagesVisible(nil), atLeast(1)),
 		d.alarm("ApiErrors", "The API has failed five requests in five minutes.", gateway("5xx"), atLeast(5)),
 		d.alarm("NoSweep", "No sweep has ended well for 15 minutes: lost starts and events may not be made up for.", counted(awsenv.Sweeps), &awscloudwatch.AlarmProps{

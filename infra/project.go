@@ -112,8 +112,12 @@ func (s plannedStep) Has(name string) bool {
 }
 
 func (s plannedStep) Value(path ...string) (value any, known bool) {
-	setting, err := expression.NewValue(jsonvalue.At(s.step.Settings.Source(), path...))
-	if err != nil || slices.ContainsFunc(setting.Refs().Roots, func(root string) bool { return root != "vars" }) {
+	return s.resolve(jsonvalue.At(s.step.Settings.Source(), path...))
+}
+
+func (s plannedStep) resolve(written any) (value any, known bool) {
+	setting, err := expression.NewValue(written)
+	if err != nil || setting.Refs().Volatile || slices.ContainsFunc(setting.Refs().Roots, func(root string) bool { return root != "vars" }) {
 		return nil, false
 	}
 	value, err = setting.Eval(expression.Env{"vars": s.project.vars}, expression.Options{})
@@ -124,4 +128,14 @@ func (s plannedStep) Text(name string) (text string, known bool) {
 	value, _ := s.Value(name)
 	text, known = value.(string)
 	return text, known
+}
+
+func (s plannedStep) Prefix(name string) string {
+	text, _ := jsonvalue.At(s.step.Settings.Source(), name).(string)
+	for {
+		if known, isKnown := s.resolve(text); isKnown {
+			return fmt.Sprint(known)
+		}
+		text = text[:max(strings.LastIndex(text, "${{"), 0)]
+	}
 }

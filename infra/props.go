@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2/awscertificatemanager"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 
@@ -39,6 +42,15 @@ type Props struct {
 	SecretPrefix string
 	// AlarmEmail, if set, is subscribed to the alarms.
 	AlarmEmail string
+	// VPC, if set, holds the step function, in Subnets and with SecurityGroups if those are given. It
+	// needs a NAT, or endpoints, to reach DynamoDB, S3, Secrets Manager and your services.
+	VPC            awsec2.IVpc
+	Subnets        *awsec2.SubnetSelection
+	SecurityGroups []awsec2.ISecurityGroup
+	// DomainName, if set, is the address of the API and the console. Its Certificate must be in the stack's region.
+	DomainName  string
+	Certificate awscertificatemanager.ICertificate
+
 	// SmokeTest adds the workflow reprise-smoke-test, which scripts/smoke runs.
 	SmokeTest bool
 	// OIDC names your own issuer. Without it, the stack makes a Cognito user pool.
@@ -81,6 +93,10 @@ func (p Props) withDefaults(stackName string) (Props, error) {
 		return p, fmt.Errorf("WebhookRate is %d, and must be 1 or more", p.WebhookRate)
 	case strings.ContainsAny(p.SecretPrefix, "*?"):
 		return p, fmt.Errorf("the secret prefix %q holds a wildcard", p.SecretPrefix)
+	case p.VPC == nil && (p.Subnets != nil || len(p.SecurityGroups) > 0):
+		return p, errors.New("the settings Subnets and SecurityGroups need VPC")
+	case (p.DomainName == "") != (p.Certificate == nil):
+		return p, errors.New("a domain needs both DomainName and Certificate")
 	case p.OIDC == nil:
 		return p, nil
 	case p.OIDC.ClientID == "" || p.OIDC.Scope == "" || p.OIDC.Issuer == "":

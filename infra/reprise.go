@@ -13,6 +13,7 @@ package infra
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -37,6 +38,8 @@ type Reprise struct {
 	StepFunction awslambda.Function
 	// Alarms is the topic that every alarm notifies.
 	Alarms awssns.Topic
+	// Queues holds the queues that the stack has made, by workflow. Grant your senders the right to use them.
+	Queues map[string]awssqs.Queue
 	// UserPool holds the console's users. It is nil if Props.OIDC is set.
 	UserPool awscognito.UserPool
 	Table    awsdynamodb.Table
@@ -75,7 +78,7 @@ func New(scope constructs.Construct, id string, props Props) (*Reprise, error) {
 		return nil, err
 	}
 	d := &deployment{props: props, project: project, stack: stack, functions: map[role]awslambda.Function{}}
-	d.Construct = constructs.NewConstruct(scope, &id)
+	d.Construct, d.Queues = constructs.NewConstruct(scope, &id), map[string]awssqs.Queue{}
 	d.name = "Reprise" + shortHash(knownName(stack)+"/"+*d.Construct.Node().Path())
 	for _, warning := range project.warnings {
 		awscdk.Annotations_Of(d.Construct).AddWarningV2(new("reprise:"+shortHash(warning)), &warning, nil)
@@ -95,7 +98,7 @@ func New(scope constructs.Construct, id string, props Props) (*Reprise, error) {
 	d.addFunctions(files, d.addMachines(files, machineRole), signIn)
 	d.addRoutes(signIn)
 	d.addSettleTriggers()
-	if err := d.addSchedules(); err != nil {
+	if err := errors.Join(d.addSchedules(), d.addQueues(), d.addEventRules()); err != nil {
 		return nil, err
 	}
 	d.addMonitoring()

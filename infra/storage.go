@@ -59,6 +59,7 @@ func (d *deployment) sealKey() (name string) {
 	return name
 }
 
-func (d *deployment) logGroup(id string) awslogs.LogGroup {
-	return awslogs.NewLogGroup(d.Construct, &id, &awslogs.LogGroupProps{Retention: d.props.LogRetention, RemovalPolicy: awscdk.RemovalPolicy_DESTROY})
+// logGroup has CloudFormation choose the name if that is nil.
+func (d *deployment) logGroup(id string, name *string) awslogs.LogGroup {
+	return awslogs.NewLogGroup(d.Construct, &id, &awslogs.LogGroupProps{LogGroupName: name, Retention: d.props.LogRetention, RemovalPolicy: awscdk.RemovalPolicy_DESTROY})
 }

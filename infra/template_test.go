@@ -92,7 +92,11 @@ func TestRunsInFlightOutliveADeploy(t *testing.T) {
 	}
 	for _, version := range before.All("StepFunctions::StateMachineVersion") {
 		expect(t, version, kept)
-		expect(t, version, map[string]string{"Properties.StateMachineRevisionId": strings.TrimPrefix(version.ID, "Version") + ".StateMachineRevisionId"})
+		// Only a new definition, which is a new revision too, may publish. After two rollbacks, the revision has a version already.
+		definition, _ := os.ReadFile(before.Asset(version.Property("Description").Str + ".json"))
+		if expect(t, version, map[string]string{"Properties.StateMachineRevisionId": ""}); !strings.Contains(string(definition), "Reprise workflow") {
+			t.Errorf("%s does not follow a definition", version.ID)
+		}
 	}
 	if was, is := before.release(t, "api").Workflows["greet"].Machine, after.release(t, "api").Workflows["greet"].Machine; was != is {
 		t.Errorf("removing one workflow moved another from %s to %s", was, is)

@@ -31,7 +31,7 @@ func TestLambdaCanReadItsFilesWhateverTheUmask(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if files != 4 {
+	if files != 6 {
 		t.Errorf("the layer and the code have %d files", files)
 	}
 }

@@ -10,10 +10,14 @@ import (
 	"github.com/reprise/reprise/functions/actions/deadletter"
 	"github.com/reprise/reprise/functions/actions/email"
 	"github.com/reprise/reprise/functions/actions/emit"
+	"github.com/reprise/reprise/functions/actions/eventbridgeaction"
 	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/actions/lambdaaction"
 	"github.com/reprise/reprise/functions/actions/memory"
+	"github.com/reprise/reprise/functions/actions/s3action"
 	"github.com/reprise/reprise/functions/actions/slack"
+	"github.com/reprise/reprise/functions/actions/snsaction"
+	"github.com/reprise/reprise/functions/actions/sqsaction"
 	"github.com/reprise/reprise/functions/actions/uses"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/clock"
@@ -28,6 +32,10 @@ var All = action.Specs{
 	slack.Spec,
 	email.Spec,
 	lambdaaction.Spec,
+	sqsaction.Spec,
+	snsaction.Spec,
+	eventbridgeaction.Spec,
+	s3action.Spec,
 	emit.Spec,
 	deadletter.Spec,
 	uses.Spec,
@@ -46,9 +54,9 @@ func Local(now clock.Clock, registry node.Registry) action.Nodes {
 
 // AWS gives the nodes for the step function. Local addresses are refused, and no client is built
 // before a step needs it.
-func AWS(settings aws.Config, registry node.Registry) action.Nodes {
+func AWS(settings aws.Config, ledgerBucket string, registry node.Registry) action.Nodes {
 	account := func(context.Context) (aws.Config, error) { return settings, nil }
 	return All.Nodes(action.Env{
-		Clock: clock.Real{}, Registry: registry, AWS: account, HTTP: httpaction.New(httpaction.Config{Allow: httpaction.RefuseLocal, AWS: account}),
+		Clock: clock.Real{}, Registry: registry, LedgerBucket: ledgerBucket, AWS: account, HTTP: httpaction.New(httpaction.Config{Allow: httpaction.RefuseLocal, AWS: account}),
 	}, outward...)
 }

@@ -23,6 +23,8 @@ type Config struct {
 	// ValueOrigins are the origins that a large value's route may redirect to, such as
 	// https://BUCKET.s3.REGION.amazonaws.com. They need a CORS rule that allows GET from the console.
 	ValueOrigins []string
+	// Packed, if set, is the folder that package pack wrote. Its files stand in for those that they hold.
+	Packed string
 }
 
 var pageRoutes = []string{"/{$}", "/runs/{id}", "/workflows", "/workflows/{name}", "/approvals", "/dead-letters"}
@@ -38,7 +40,7 @@ func Handler(config Config) http.Handler {
 		mux.HandleFunc("GET "+route, func(w http.ResponseWriter, r *http.Request) { s.page(w, r, http.StatusOK) })
 	}
 	mux.HandleFunc("GET /static/settings.json", s.settings)
-	mux.HandleFunc("GET /static/{version}/{file...}", serveFile)
+	mux.HandleFunc("GET /static/{version}/{file...}", s.file)
 	mux.HandleFunc("/", s.notFound)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -7,7 +7,9 @@ import (
 	"encoding/hex"
 	"io/fs"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -53,13 +55,25 @@ var embedded = sync.OnceValue(func() bundle {
 	return bundle{version, bytes.ReplaceAll(files["index.html"], []byte("VERSION"), []byte(version)), files}
 })
 
-func serveFile(w http.ResponseWriter, r *http.Request) {
+// Files gives the console's files by name. They must not be changed.
+func Files() map[string][]byte { return embedded().files }
+
+// Version changes with any of the files.
+func Version() string { return embedded().version }
+
+func (s *server) file(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("file")
 	content, exists := embedded().files[name]
 	contentType, served := contentTypes[path.Ext(name)]
 	if !exists || !served {
 		writeProblem(w, http.StatusNotFound, "the console has no file "+name)
 		return
+	}
+	// During a deploy the folder may be another release's, and then has no file of this version.
+	if s.config.Packed != "" {
+		if packed, err := os.ReadFile(filepath.Join(s.config.Packed, Version(), name)); err == nil {
+			content = packed
+		}
 	}
 	// A page opened before a deploy still gets its files, but must not keep them under the old address.
 	if r.PathValue("version") == embedded().version {

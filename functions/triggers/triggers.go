@@ -2,6 +2,8 @@
 package triggers
 
 import (
+	"github.com/reprise/reprise/functions/triggers/busevent"
+	"github.com/reprise/reprise/functions/triggers/queue"
 	"github.com/reprise/reprise/functions/triggers/schedule"
 	"github.com/reprise/reprise/functions/triggers/webhook"
 	"github.com/reprise/reprise/shared/trigger"
@@ -12,4 +14,6 @@ import (
 var All = trigger.Specs{
 	webhook.Spec,
 	schedule.Spec,
+	queue.Spec,
+	busevent.Spec,
 }

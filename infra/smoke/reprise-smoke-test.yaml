@@ -2,6 +2,7 @@ description: What scripts/smoke runs. It reaches nothing but the stack itself.
 input:
   type: object
   required: [url]
+concurrency: {key: "${{ run.id }}"}
 
 steps:
   - id: remember
@@ -15,6 +16,12 @@ steps:
       steps:
         - id: double
           set: ${{ item * 2 }}
+  - id: rounds
+    repeat:
+      steps:
+        - {id: tell, emit: {event: reprise-smoke-test, key: "${{ run.id }}/${{ index }}", data: "${{ index }}"}}
+        - {id: hear, await: {event: reprise-smoke-test, key: "${{ run.id }}/${{ index }}", timeout: 1m}}
+      until: ${{ steps.hear.output == 1 }}
   - id: ask
     gate: {prompt: The smoke test approves this itself., timeout: 10m}
   - id: fetch

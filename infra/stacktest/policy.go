@@ -71,7 +71,7 @@ func ActionsOf(sdkPackage, operation string) []string {
 	case "lambda:Invoke":
 		return []string{"lambda:InvokeFunction"}
 	default:
-		return []string{strings.NewReplacer("sfn:", "states:", "sesv2:", "ses:").Replace(call)}
+		return []string{strings.NewReplacer("sfn:", "states:", "sesv2:", "ses:", "eventbridge:", "events:").Replace(call)}
 	}
 }
 

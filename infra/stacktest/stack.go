@@ -119,6 +119,8 @@ func (s *Stack) Arn(id string) string {
 	switch s.raw.Get("Resources." + id + ".Type").Str {
 	case "AWS::S3::Bucket":
 		return "arn:aws:s3:::" + s.Ref(id)
+	case "AWS::SQS::Queue":
+		return ARN("sqs", s.Ref(id))
 	case "AWS::DynamoDB::Table":
 		return ARN("dynamodb", "table/"+s.Ref(id))
 	case "AWS::Lambda::Function":
@@ -164,6 +166,8 @@ func (s *Stack) apply(function string, argument any) any {
 		return strings.Join(parts, list[0].(string))
 	case "Fn::Split":
 		return strings.Split(list[1].(string), list[0].(string))
+	case "Fn::GetAZs":
+		return []string{testtools.Region + "a", testtools.Region + "b"}
 	case "Fn::Select":
 		position, _ := strconv.Atoi(fmt.Sprint(list[0]))
 		return list[1].([]string)[position]

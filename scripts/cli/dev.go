@@ -46,6 +46,7 @@ func (a *app) dev() *cobra.Command {
 	flags.StringVar(&config.Data, "data", "", "the `DIR` that holds the history (default .reprise in the project)")
 	flags.StringVar(&config.Token, "token", "", "the bearer `TOKEN` that clients must send; needed beyond loopback (or REPRISE_TOKEN)")
 	flags.StringVar(&config.BaseURL, "base-url", "", "the `URL` that links to runs start with (default the address listened on)")
+	flags.BoolVar(&config.Queues, "queues", false, "read, and so take away, the messages of the SQS queues that the workflows name")
 	flags.StringVar(&retention, "retention", "90d", "how long ended runs are kept")
 	return command
 }

@@ -36,7 +36,8 @@ func run(address string) error {
 		if err := check.do(ctx); err != nil {
 			return fmt.Errorf("%s: %w", check.claim, err)
 		}
-		fmt.Println("ok  ", check.claim)
+		fmt.Println("ok ", check.claim)
 	}
+	fmt.Println("note", quota(ctx))
 	return nil
 }

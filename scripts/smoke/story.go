@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -25,7 +26,7 @@ type check struct {
 	do    func(context.Context) error
 }
 
-// story takes one run through a wait, a foreach, a gate, a retry, a failure and a replay.
+// story takes one run through a pause, a wait, a foreach, rounds with events, a gate, a retry, a failure and a replay.
 type story struct {
 	api *client.Client
 	run *view.Run
@@ -40,11 +41,12 @@ func (s *story) checks() []check {
 		{"/console/v1 refuses a request without a token", s.unsigned("GET", "/console/v1/runs", http.StatusUnauthorized)},
 		{"a workflow without a webhook cannot be started by one", s.unsigned("POST", "/hooks/"+workflow, http.StatusNotFound)},
 		{"your credentials may read the smoke test's workflow", s.find},
-		{"a start that is sent twice gives one run", s.start},
+		{"a start that is sent twice gives one run, which queues while its workflow is paused", s.start},
 		{"the run waits at its gate, and takes an approval", s.approve},
 		{"a step is retried, and fails the run", s.fail},
 		{"a replay finishes the run, and repeats nothing", s.replay},
 		{"an item's step is found by its path", s.readItem},
+		{"rounds emit events and take them", s.readRounds},
 		{"a large value is fetched from the bucket", s.readLarge},
 		{"the run is in the list of runs", s.list},
 	}
@@ -83,14 +85,18 @@ func (s *story) fetching(path string) json.RawMessage {
 
 func (s *story) start(ctx context.Context) (err error) {
 	input, key := s.fetching("/no-such-page"), rand.Text()
-	if s.run, err = s.api.Start(ctx, workflow, input, key); err != nil {
+	if _, err := s.api.SwitchWorkflow(ctx, workflow, "pause"); err != nil {
 		return err
+	}
+	s.run, err = s.api.Start(ctx, workflow, input, key)
+	if _, unresumed := s.api.SwitchWorkflow(ctx, workflow, "resume"); err != nil || unresumed != nil {
+		return cmp.Or(err, unresumed)
 	}
 	again, err := s.api.Start(ctx, workflow, input, key)
-	if err != nil || again.ID == s.run.ID {
+	if err != nil || again.ID == s.run.ID && s.run.Status == view.Queued {
 		return err
 	}
-	return fmt.Errorf("there are two runs, %s and %s", s.run.ID, again.ID)
+	return fmt.Errorf("the first start gave %s, which is %s, and the second %s", s.run.ID, s.run.Status, again.ID)
 }
 
 // await reads the run until it is no longer running.
@@ -101,7 +107,7 @@ func (s *story) await(ctx context.Context, status string) error {
 			return fmt.Errorf("%s: %w", s.run.URL, err)
 		}
 		switch s.run = run; run.Status {
-		case view.Running:
+		case view.Running, view.Queued:
 		case status:
 			return nil
 		default:
@@ -145,6 +151,14 @@ func (s *story) replay(ctx context.Context) error {
 func (s *story) readItem(ctx context.Context) error {
 	step, err := s.api.Step(ctx, s.run.ID, "each[2].double")
 	if err != nil || string(step.Output) == "6" {
+		return err
+	}
+	return fmt.Errorf("step %s of %s has the output %s", step.Path, s.run.URL, step.Output)
+}
+
+func (s *story) readRounds(ctx context.Context) error {
+	step, err := s.api.Step(ctx, s.run.ID, "rounds[1].hear")
+	if err != nil || string(step.Output) == "1" {
 		return err
 	}
 	return fmt.Errorf("step %s of %s has the output %s", step.Path, s.run.URL, step.Output)

@@ -8,6 +8,8 @@ type Planned interface {
 	Value(path ...string) (value any, known bool)
 	// Text is Value for a setting that is text.
 	Text(setting string) (text string, known bool)
+	// Prefix is as much of the start of a text as is known before a run.
+	Prefix(setting string) string
 	// Warn tells whoever deploys. The words follow "step X of Y".
 	Warn(words string)
 }

@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -26,6 +27,9 @@ type Spec struct {
 	// Mode is that of a step which names none. ModeOf, if set, gives it from the settings instead.
 	Mode   workflow.Mode
 	ModeOf func(setting.Written) workflow.Mode
+	// ModeRule, if set, gives it from each request that is sent, and Window is then how long the service remembers a key.
+	ModeRule *workflow.ModeRule
+	Window   time.Duration
 	// SendsKey is set if a request can carry the step's key, as the modes key and careful need.
 	SendsKey bool
 
@@ -66,6 +70,8 @@ type Env struct {
 	// OnLaptop is set where the process is not a Lambda or a workflow test.
 	OnLaptop bool
 	Registry node.Registry
+	// LedgerBucket names the bucket of the ledger's values, which the role may reach and no workflow may.
+	LedgerBucket string
 	// Ledger, Emit and Metrics are set only for the actions that reach the Ledger.
 	Ledger  *ledger.Ledger
 	Emit    func(context.Context, ledger.Emission) (isNew bool, err error)

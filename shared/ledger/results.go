@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/reprise/reprise/shared/fanout"
@@ -89,6 +90,30 @@ func (l *Ledger) resultsOn(ctx context.Context, of *Results, number int) (*Page,
 	return pages[0], results, err
 }
 
+type readPage struct {
+	page    *Page
+	results []Result
+}
+
+// eachPage yields the pages in order, and fetches a few at a time.
+func (l *Ledger) eachPage(ctx context.Context, of *Results) iter.Seq2[readPage, error] {
+	const together = 8
+	return func(yield func(readPage, error) bool) {
+		for numbers := range slices.Chunk(Indexes{{0, (of.Total + PageSize - 1) / PageSize}}.All(), together) {
+			read := make([]readPage, len(numbers))
+			err := fanout.Each(l.AtOnce, numbers, func(i, number int) (err error) {
+				read[i].page, read[i].results, err = l.resultsOn(ctx, of, number)
+				return err
+			})
+			for _, one := range read {
+				if !yield(one, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // textOf gives a value's text in some form.
 type textOf func(ctx context.Context, stored Value) ([]byte, error)
 
@@ -127,11 +152,11 @@ func (l *Ledger) writeResults(ctx context.Context, to io.Writer, of *Results, te
 		return err
 	}
 	_, _ = w.WriteString(of.head())
-	for number := 0; number*PageSize < of.Total; number++ {
-		page, results, err := l.resultsOn(ctx, of, number)
+	for read, err := range l.eachPage(ctx, of) {
 		if err != nil {
 			return err
 		}
+		page, results := read.page, read.results
 		for at := range results {
 			if len(texts) == 0 {
 				if texts, err = l.textsOf(ctx, results[at:], text); err != nil {
@@ -140,7 +165,7 @@ func (l *Ledger) writeResults(ctx context.Context, to io.Writer, of *Results, te
 			}
 			result, current, texts = results[at], texts[0], texts[1:]
 			before, after := of.around(page.Mark(at), result)
-			if number > 0 || at > 0 {
+			if page.Number > 0 || at > 0 {
 				before = "," + before
 			}
 			_, _ = w.WriteString(before)

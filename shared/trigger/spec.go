@@ -35,6 +35,8 @@ type Written interface {
 	// Identity reads an expression on input that tells things apart. things and example are for
 	// messages: "every delivery" and "input.id".
 	Identity(name, things, example string) *expression.Value
+	// FromVars reads a value whose expressions see only vars, so that it is known at a deploy.
+	FromVars(name string) *expression.Value
 	// Condition reads an expression that gives true or false.
 	Condition(name string) *expression.Value
 	// Input reads the input of the trigger's runs, which must meet the workflow's schema. If it
@@ -53,4 +55,9 @@ func (specs Specs) Of(t workflow.Trigger) Spec {
 		}
 	}
 	return Spec{}
+}
+
+// Resolve evaluates a value that FromVars gave.
+func Resolve(value *expression.Value, vars map[string]any) (any, error) {
+	return value.Eval(expression.Env{"vars": vars}, expression.Options{})
 }

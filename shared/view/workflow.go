@@ -46,9 +46,9 @@ type Workflow struct {
 	Output         json.RawMessage `json:"output"`
 }
 
-// WorkflowTrigger is a webhook or a schedule; the fields of the other are null or empty.
+// WorkflowTrigger is one trigger; the fields of other kinds are null or empty.
 type WorkflowTrigger struct {
-	// Kind is webhook or schedule.
+	// Kind is webhook, schedule, queue or event.
 	Kind string `json:"kind"`
 
 	// Path is the webhook's route, and Secret its secret's name.
@@ -62,6 +62,11 @@ type WorkflowTrigger struct {
 	Cron     Text            `json:"cron"`
 	Timezone Text            `json:"timezone"`
 	Input    json.RawMessage `json:"input"`
+	// ARN is a queue's, unless the stack makes it. Pattern and Bus are an event's.
+	ARN     json.RawMessage `json:"arn"`
+	Pattern json.RawMessage `json:"pattern"`
+	Bus     json.RawMessage `json:"bus"`
+
 	// Next holds the next five ticks.
 	Next []Time `json:"next"`
 }

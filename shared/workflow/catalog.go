@@ -32,3 +32,11 @@ func (r *Release) Names() []string { return slices.Sorted(maps.Keys(r.Workflows)
 
 // Catalog gives the current release. A laptop's changes with each reload.
 type Catalog func(ctx context.Context) (*Release, error)
+
+// Plans lists the workflows' plans by name.
+func (r *Release) Plans() (plans []*Plan) {
+	for _, name := range r.Names() {
+		plans = append(plans, r.Workflows[name].Plan)
+	}
+	return plans
+}

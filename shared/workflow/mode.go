@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/jsonvalue"
 )
 
 // Mode says what may be done about an attempt in doubt.
@@ -18,9 +19,38 @@ const (
 	// ModeCareful sends a key, but does not trust the service to honour it.
 	ModeCareful Mode = "careful"
 	ModeNone    Mode = "none"
-	// ModeByMethod stands for the default of an http step whose method is an expression.
+	// ModeByMethod stands for the default of a step whose method, or whose setting of a ModeRule, is an expression.
 	ModeByMethod Mode = "by_method"
 )
+
+// ModeRule gives an action's default mode by how one of its settings ends, as a queue's name does in .fifo.
+type ModeRule struct {
+	Setting string `json:"setting"`
+	Suffix  string `json:"suffix"`
+	Then    Mode   `json:"then"`
+	Else    Mode   `json:"else"`
+}
+
+// For is the mode of a request with this input.
+func (r *ModeRule) For(input any) Mode {
+	if text, _ := jsonvalue.At(input, r.Setting).(string); strings.HasSuffix(strings.TrimSpace(text), r.Suffix) {
+		return r.Then
+	}
+	return r.Else
+}
+
+// ModeSetting names the setting that a step's mode may follow.
+func (s *Step) ModeSetting() string {
+	if rule := s.Action.Idempotency.Rule; rule != nil {
+		return rule.Setting
+	}
+	return "method"
+}
+
+// MayWrite reports whether the step is an action that is a write, or that an edit can make one.
+func (s *Step) MayWrite() bool {
+	return s.Action != nil && (s.Kind == HTTP || s.Action.Idempotency.Mode != ModeSafe || s.Action.Idempotency.Rule != nil)
+}
 
 // SendsKey reports whether a request in this mode carries the step's key.
 func (m Mode) SendsKey() bool { return m == ModeKey || m == ModeCareful }
@@ -40,6 +70,9 @@ func ModeOfMethod(method string, writes Mode) Mode {
 // ModeFor is the mode of an action that is sent with this input, after expressions and edits.
 func (s *Step) ModeFor(input any) Mode {
 	settings := s.Action.Idempotency
+	if settings.Rule != nil {
+		return settings.Rule.For(input)
+	}
 	writtenAsRead := settings.Mode == ModeSafe && ModeOfMethod(methodOf(s.Settings.Source()), ModeKey) == ModeSafe
 	if s.Kind != HTTP || settings.Writes == "" && settings.Mode != ModeByMethod && !writtenAsRead {
 		return settings.Mode

@@ -67,6 +67,20 @@ const (
 type Trigger struct {
 	Webhook  *Webhook  `json:"webhook,omitempty"`
 	Schedule *Schedule `json:"schedule,omitempty"`
+	Queue    *Queue    `json:"queue,omitempty"`
+	Event    *BusEvent `json:"event,omitempty"`
+}
+
+// Queue starts a run for each message of an SQS queue.
+type Queue struct {
+	// ARN sees vars. It is nil for a queue that the stack makes.
+	ARN *expression.Value `json:"arn,omitempty"`
+}
+
+// BusEvent starts a run for each EventBridge event that matches a pattern. Both fields see vars.
+type BusEvent struct {
+	Pattern *expression.Value `json:"pattern"`
+	Bus     *expression.Value `json:"bus,omitempty"`
 }
 
 // Webhook starts a run from POST /hooks/{workflow}.
@@ -204,6 +218,8 @@ type Idempotency struct {
 	// is a read and names `safe`. It is the mode of the methods that have no default of their own,
 	// such as POST: ModeCareful, or ModeKey where someone has said that keys work.
 	Writes Mode `json:"writes,omitempty"`
+	// Rule is set on a step that names no mode, if its action has one.
+	Rule *ModeRule `json:"rule,omitempty"`
 	// Own names those of "mode", "header" and "window" that a step with a service settles itself,
 	// and OfService is the mode that its service gives to every write otherwise.
 	Own       []string      `json:"own,omitempty"`

@@ -51,6 +51,10 @@ func (r *reader) readSettings(step *workflow.Step, node yamldoc.Entry, spec acti
 	switch {
 	case step.Kind == workflow.HTTP && !r.checkRequest(f):
 		return unknownMode
+	case spec.ModeRule != nil && w.IsExpression(spec.ModeRule.Setting):
+		return workflow.ModeByMethod
+	case spec.ModeRule != nil:
+		return spec.ModeRule.For(settings.Value())
 	case spec.ModeOf != nil:
 		return spec.ModeOf(w)
 	}

@@ -22,9 +22,12 @@ const (
 // readIdempotency takes the mode that the step's node or method has if nobody says otherwise.
 func (r *reader) readIdempotency(step *workflow.Step, stepFields fields, byDefault workflow.Mode) {
 	settings := &step.Action.Idempotency
-	*settings = workflow.Idempotency{Header: defaultKeyHeader, Window: defaultKeyWindow, TTL: defaultKeyTTL}
+	spec := r.project.options.Actions.Find(step.Kind)
+	*settings = workflow.Idempotency{Header: defaultKeyHeader, Window: cmp.Or(spec.Window, defaultKeyWindow), TTL: defaultKeyTTL}
 	f := r.idempotencyFields(stepFields, r.project.grammar.idempotency)
-	r.chooseMode(step, f, byDefault)
+	if r.chooseMode(step, f, byDefault); f.lacks("mode") {
+		settings.Rule = spec.ModeRule
+	}
 	for _, name := range serviceKeyKeys.names() {
 		if step.Service() != "" && (!f.lacks(name) || name == "mode" && vouchesForKeys(f)) {
 			settings.Own = append(settings.Own, name)

@@ -36,6 +36,8 @@ const (
 	// These two are evaluated before a run has any step.
 	delivery
 	runStart
+	// deployed is evaluated at a deploy.
+	deployed
 	// These two are in reprise.yaml, outside any run.
 	serviceSetting
 	serviceRule
@@ -47,6 +49,7 @@ var narrowRoles = map[role]struct {
 	sees []string
 }{
 	delivery:       {"a trigger", []string{"input", "trigger", "vars"}},
+	deployed:       {"a setting that a deploy needs", []string{"vars"}},
 	runStart:       {"an expression that is evaluated at the start", []string{"input", "trigger", "run", "vars"}},
 	serviceSetting: {"a service", []string{"vars", "secrets"}},
 	serviceRule:    {`a service's "classify"`, []string{"response", "vars", "secrets"}},

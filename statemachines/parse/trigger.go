@@ -63,6 +63,13 @@ func (w writtenTrigger) Identity(name, things, example string) *expression.Value
 	return nil
 }
 
+func (w writtenTrigger) FromVars(name string) *expression.Value {
+	if e, ok := w.fields.get(name); ok {
+		return w.r.value(e.Value, site{role: deployed})
+	}
+	return nil
+}
+
 func (w writtenTrigger) Condition(name string) *expression.Value {
 	if e, ok := w.fields.get(name); ok {
 		return w.r.condition(e, site{role: delivery})

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reprise/reprise/functions/actions/internal/content"
 	"github.com/reprise/reprise/functions/actions/internal/diagnose"
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/failure"
@@ -22,7 +23,7 @@ type answer struct {
 	status  int
 	header  http.Header
 	cookies map[string]string
-	content content
+	content content.Body
 	// unread is why the body is missing, if it is.
 	unread error
 	// classified is what the step's rules make of it, or empty.
@@ -54,7 +55,7 @@ func (a *answer) tree(hold func(secret string) any) map[string]any {
 			headers[name] = hold(text)
 		}
 	}
-	tree := map[string]any{"status": json.Number(strconv.Itoa(a.status)), "headers": headers, "body": a.content.value}
+	tree := map[string]any{"status": json.Number(strconv.Itoa(a.status)), "headers": headers, "body": a.content.Value}
 	if len(a.cookies) > 0 {
 		cookies := make(map[string]any, len(a.cookies))
 		for name, text := range a.cookies {
@@ -74,7 +75,7 @@ func (e *exchange) judge(ctx context.Context, a *answer) (any, *action.Failure) 
 	failed := e.failureOf(a)
 	heading := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.outgoing.label(), a.status, http.StatusText(a.status)))
 	switch {
-	case success && errors.As(a.unread, new(tooLarge)):
+	case success && errors.As(a.unread, new(content.TooLarge)):
 		failed.Category, failed.Applied = failure.TooLarge, a.status/100 == 2
 		failed.Message = fmt.Sprintf("%s, but %v", heading, a.unread)
 	case success:

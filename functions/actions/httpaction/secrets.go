@@ -30,5 +30,5 @@ func (e *exchange) quote(message string, a *answer) string {
 	if a.header.Get("Location") != "" && a.status/100 == 3 {
 		return message
 	}
-	return diagnose.Quote(e.request, message, a.content.text)
+	return diagnose.Quote(e.request, message, a.content.Text)
 }

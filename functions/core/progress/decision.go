@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -101,7 +102,7 @@ func (p Past) protects(next Intent, changed bool, now time.Time) bool {
 // Hold is the failure of a write that is not sent again, with the ways to go on.
 func Hold(record *ledger.Step, reason string) *failure.Error {
 	message := strings.TrimSuffix(reason, ".") + ". Find out whether it was applied, and say so with `resolve` in a replay"
-	if record.Effect.IsHeld() && record.Kind != workflow.Email {
+	if record.Effect.IsHeld() && slices.Contains([]workflow.Kind{workflow.HTTP, workflow.Lambda, workflow.Uses}, record.Kind) {
 		message += ". If the service honours keys, `idempotency: key` on the step avoids this hold"
 	}
 	return &failure.Error{Step: record.Path, Category: failure.UnknownOutcome, Message: message, InDoubt: true}

@@ -50,12 +50,11 @@ func (p Place) writesOfItems(yield func(Place) bool) bool {
 	return true
 }
 
-// mayWrite counts every http step, since an edit can make a write of a read.
 func mayWrite(step *workflow.Step) bool {
 	if step.Kind.IsLoop() {
 		return slices.ContainsFunc(workflow.Beside(step.Body()), mayWrite)
 	}
-	return step.Kind == workflow.Call || step.Kind == workflow.HTTP || step.Action != nil && step.Action.Idempotency.Mode != workflow.ModeSafe
+	return step.Kind == workflow.Call || step.MayWrite()
 }
 
 // AnyWrite reports whether a write among the steps, or in a run that they called, passes the test.

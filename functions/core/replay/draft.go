@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/reprise/reprise/functions/core/progress"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/value"
@@ -58,6 +59,10 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 			return nil, err
 		}
 		top.suppose(d.input)
+	} else if unfit := run.Last().Unfit; unfit != nil && unfit.Category == failure.BadRequest {
+		if err := s.checkRecordedInput(ctx, run, d.deployed.Plan); err != nil {
+			return nil, err
+		}
 	}
 	if err := checkFrom(top.view); err != nil {
 		return nil, err
@@ -86,6 +91,15 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		}
 	}
 	return d, nil
+}
+
+// checkRecordedInput keeps a replay from taking an input past the schema that it failed.
+func (s *Service) checkRecordedInput(ctx context.Context, run *ledger.Run, plan *workflow.Plan) error {
+	recorded, err := s.Ledger.Encoded(ctx, run.Input)
+	if err == nil {
+		_, err = s.Runs.CheckInput(ctx, plan, nil, &recorded)
+	}
+	return err
 }
 
 // checkFrom refuses a `from` that is no top-level step, or that has an unfinished step before it.

@@ -38,7 +38,7 @@ type foreseen struct {
 	// input has null for the fields that rest on what is yet to run.
 	input    any
 	deferred []ledger.Deferred
-	// known is set if all that defines the request is there, and methodKnown if the method is.
+	// known is set if all that defines the request is there, and methodKnown if the setting that the mode follows is.
 	known, methodKnown bool
 	// changes is set if it differs from the recorded input, or well might.
 	changes bool
@@ -57,7 +57,7 @@ func (p *planner) foresee(place progress.Place) foreseen {
 		f.input, f.deferred, err = p.service.Settle.Variables.Input(p.ctx, place, func(field *expression.Field) bool {
 			toCome := p.restsOnWhatIsToCome(place, field.Template.Refs())
 			f.known = f.known && (!toCome || !place.DefinesRequest(step.Kind, field.Path))
-			f.methodKnown = f.methodKnown && (!toCome || !slices.Equal(field.Path, []string{"method"}))
+			f.methodKnown = f.methodKnown && (!toCome || step.Action == nil || !slices.Equal(field.Path, []string{step.ModeSetting()}))
 			return toCome
 		})
 	}
@@ -75,7 +75,7 @@ func (p *planner) foresee(place progress.Place) foreseen {
 func (p *planner) intent(place progress.Place) progress.Intent {
 	f, step := p.foresee(place), place.Step
 	next := progress.Intent{Mode: step.Action.Idempotency.Mode}
-	if f.methodKnown || jsonvalue.At(f.input, "method") != nil {
+	if f.methodKnown || jsonvalue.At(f.input, step.ModeSetting()) != nil {
 		next.Mode = step.ModeFor(f.input)
 	} else if next.Mode == workflow.ModeByMethod {
 		next.Mode = place.Record().Effect.Mode

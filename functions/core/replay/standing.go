@@ -17,7 +17,7 @@ func (w search) done() bool { return len(*w.list) >= listed }
 // standing finds the writes whose effect may stand, and that the step made within the scope:
 // itself, in any item, or in the run that it called.
 func (p *planner) standing(view *progress.View, step *workflow.Step, scope ledger.Scope, writes search) {
-	if step.Kind != workflow.Call && (step.Action == nil || step.Action.Idempotency.Mode == workflow.ModeSafe && step.Kind != workflow.HTTP) || writes.done() {
+	if step.Kind != workflow.Call && !step.MayWrite() || writes.done() {
 		return
 	}
 	if len(scope) < len(step.Loops()) {

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/reprise/reprise/functions/core/progress"
@@ -16,7 +17,11 @@ const stretchesAtOnce = 32
 // workersFor gives a place for each view that may share the planning of a foreach. It is empty if the
 // planner does that alone.
 func (p *planner) workersFor(each progress.Place) []*progress.View {
-	if p.alone || each.Record().Loop.Slots <= ledger.PageSize {
+	few := ledger.PageSize
+	if each.Ledger.AtOnce > 0 && slices.ContainsFunc(workflow.Beside(each.Step.Body()), needsOwnRead) {
+		few = readsPerStretch
+	}
+	if p.alone || each.Record().Loop.Slots <= few {
 		return nil
 	}
 	return make([]*progress.View, stretchesAtOnce)

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/value"
@@ -20,6 +22,20 @@ import (
 // Schemas checks inputs against the schemas of plans. See package inputschema.
 type Schemas interface {
 	Check(plan *workflow.Plan, input []byte) error
+}
+
+// inputOf gives a start's input in its stored form. A message or an event has nobody to refuse it
+// to, so one that does not fit the schema gives a run that fails.
+func (s *Service) inputOf(ctx context.Context, plan *workflow.Plan, request Request) (input value.Encoded, unfit *failure.Error, err error) {
+	kind := request.Trigger.Kind
+	if kind == ledger.ByError || kind == ledger.ByOutage { // A handler must run, whatever the failed run's outputs are.
+		return *request.Made, nil, nil
+	}
+	input, err = s.CheckInput(ctx, plan, request.Input, request.Made)
+	if (kind == ledger.ByQueue || kind == ledger.ByEvent) && refusal.KindOf(err) != 0 && input.JSON != nil {
+		return input, failure.New(failure.BadRequest, "%v", err), nil
+	}
+	return input, nil, err
 }
 
 // CheckInput returns a run's input in its stored form, or the refusal that it earns. It takes

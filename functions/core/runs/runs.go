@@ -78,11 +78,8 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	if err != nil {
 		return nil, false, err
 	}
-	var input value.Encoded
-	// A handler's input holds the failed run's outputs, and the handler must run whatever they are.
-	if request.Trigger.Kind == ledger.ByError || request.Trigger.Kind == ledger.ByOutage {
-		input = *request.Made
-	} else if input, err = s.CheckInput(ctx, deployed.Plan, request.Input, request.Made); err != nil {
+	input, unfit, err := s.inputOf(ctx, deployed.Plan, request)
+	if err != nil {
 		return nil, false, err
 	}
 	if run.Input, err = s.Ledger.KeepForRun(ctx, run.ID, input); err != nil {
@@ -94,7 +91,7 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	if err := s.Ledger.Register(ctx, deployed, now); err != nil {
 		return nil, false, err
 	}
-	err = s.Accept(ctx, run, deployed, ledger.Execution{By: request.By, Terms: ledger.Terms{From: ledger.FromStart}}, with...)
+	err = s.Accept(ctx, run, deployed, ledger.Execution{By: request.By, Unfit: unfit, Terms: ledger.Terms{From: ledger.FromStart}}, with...)
 	if errors.Is(err, table.ErrConflict) && len(with) == 0 {
 		if run, err = s.Ledger.Run(ctx, run.ID); err != nil {
 			return nil, false, err

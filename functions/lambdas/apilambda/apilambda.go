@@ -2,6 +2,7 @@
 package apilambda
 
 import (
+	"path/filepath"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -30,7 +31,7 @@ func Wire(host lambdas.Host) lambdas.Handler[events.APIGatewayV2HTTPRequest, eve
 		System: core.System, Bulk: core.Bulk(host), Catalog: core.Catalog, Clock: host.Clock, BaseURL: settings.URL, Poll: poll, Log: host.Log,
 		Secrets: &secrets.Manager{Client: secretsmanager.NewFromConfig(host.AWS), Prefix: settings.SecretPrefix, Now: host.Clock.Now},
 		Console: console.Handler(console.Config{
-			APIBase: awsenv.ConsolePrefix, OIDC: signIn,
+			APIBase: awsenv.ConsolePrefix, OIDC: signIn, Packed: filepath.Join(settings.ReleaseDir, awsenv.ConsoleFolder),
 			ValueOrigins: []string{"https://" + settings.Bucket + ".s3." + host.AWS.Region + ".amazonaws.com"},
 		}),
 	})}.Handle

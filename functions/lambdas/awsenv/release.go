@@ -24,6 +24,9 @@ const (
 	workflowsFile = "workflows.json"
 )
 
+// ConsoleFolder is where a release has the console's packed files.
+const ConsoleFolder = "console"
+
 // Workflow is one workflow of a release.
 type Workflow struct {
 	// MachineID is the logical id of its state machine, from which CloudFormation makes the name.

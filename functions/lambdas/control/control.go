@@ -16,7 +16,6 @@ import (
 	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/functions/lambdas"
 	"github.com/reprise/reprise/functions/lambdas/secrets"
-	"github.com/reprise/reprise/functions/triggers/schedule"
 	"github.com/reprise/reprise/shared/engine/sfn"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -68,14 +67,5 @@ func Replay(host lambdas.Host) lambdas.Handler[Slice, struct{}] {
 	replays := New(host).Bulk(host)
 	return func(ctx context.Context, slice Slice) (struct{}, error) {
 		return struct{}{}, replays.Work(ctx, slice.Replay)
-	}
-}
-
-// Schedule returns the schedule function's handler.
-func Schedule(host lambdas.Host) lambdas.Handler[schedule.Tick, struct{}] {
-	core := New(host)
-	ticks := schedule.Handler{Catalog: core.Catalog, Runs: schedule.Through(core.Runs), Log: host.Log}
-	return func(ctx context.Context, tick schedule.Tick) (struct{}, error) {
-		return struct{}{}, ticks.Handle(ctx, tick)
 	}
 }

@@ -21,7 +21,9 @@ import (
 
 // Main serves the built-in actions and the registry's nodes. It does not return.
 func Main(registry node.Registry) {
-	lambdas.Main(func(host lambdas.Host) lambdas.Task { return Wire(host, actions.AWS(host.AWS, registry)) })
+	lambdas.Main(func(host lambdas.Host) lambdas.Task {
+		return Wire(host, actions.AWS(host.AWS, host.Settings.Bucket, registry))
+	})
 }
 
 // Wire returns the function's handler. It has no engine, and builds nothing before its first Task.

@@ -49,6 +49,8 @@ type Config struct {
 	Retention time.Duration
 
 	Nodes node.Registry
+	// Queues has the server read the SQS queues that the workflows name.
+	Queues bool
 	// Secrets and Getenv, which gives REPRISE_VAR_ overrides, are the environment's if nil.
 	Secrets secret.Source
 	Getenv  func(string) (string, bool)

@@ -27,6 +27,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.workers.Go(s.resume)
 	s.workers.Go(s.sweep)
 	s.workers.Go(s.tick)
+	if s.config.Queues {
+		s.workers.Go(s.readQueues)
+	}
 	s.workers.Go(func() { s.project.watch(s.life, s.clock, s.reconsider) })
 
 	failed := make(chan error, 1)

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/functions/console"
+	"github.com/reprise/reprise/functions/console/pack"
 	"github.com/reprise/reprise/functions/core/runs/inputschema"
 	"github.com/reprise/reprise/functions/core/system"
 	"github.com/reprise/reprise/functions/lambdas/gateway"
@@ -148,5 +149,9 @@ func (s *server) lambdaHandler(settings console.Config) http.Handler {
 		Secrets: secret.Static(nil), BaseURL: s.url, Retention: time.Hour, Log: log,
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	})
+	settings.Packed = s.t.TempDir()
+	if err := pack.Write(settings.Packed); err != nil {
+		s.t.Fatal(err)
+	}
 	return api.New(api.Config{System: core, Catalog: catalog, BaseURL: s.url, Console: console.Handler(settings), Log: log})
 }

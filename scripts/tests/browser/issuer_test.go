@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/sha256"
@@ -47,6 +48,7 @@ type claims struct {
 	jwt.Claims
 	Scope    string `json:"scope,omitempty"`
 	Username string `json:"username,omitempty"`
+	Nonce    string `json:"nonce,omitempty"`
 }
 
 func newIssuer(t *testing.T, callback string) *issuer {
@@ -116,7 +118,9 @@ func (i *issuer) token(w http.ResponseWriter, r *http.Request) {
 	i.grants[refresh] = asked
 	sendJSON(w, http.StatusOK, map[string]any{
 		"token_type": "Bearer", "expires_in": 3600, "refresh_token": refresh,
-		"access_token": i.sign(claims{Scope: asked.Get("scope"), Username: username}), "id_token": i.sign(claims{}),
+		"access_token": i.sign(claims{Scope: asked.Get("scope"), Username: username}),
+		// As Cognito does for someone who signs in through another provider.
+		"id_token": i.sign(claims{Nonce: cmp.Or(asked.Get("nonce"), "the issuer's own")}),
 	})
 }
 

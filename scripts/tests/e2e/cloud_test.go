@@ -2,13 +2,18 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httputil"
+	"net/url"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -26,6 +31,8 @@ type cloud struct {
 	denied transcript
 	// mishaps holds answers that stand in for the next calls of the step function.
 	mishaps chan http.HandlerFunc
+	// refuseWritesOf, if set, fails each write to the table that holds the text.
+	refuseWritesOf atomic.Pointer[string]
 	// functions holds a *function for each name.
 	functions sync.Map
 }
@@ -45,7 +52,11 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	caller, service := signed[1], signed[2]
-	operation, resource := identify(service, r, gjson.ParseBytes(body))
+	operation, resource := identify(service, r, body)
+	if text := c.refuseWritesOf.Load(); text != nil && service == "dynamodb" && holds(gjson.ParseBytes(body), *text) {
+		http.Error(w, `{"__type": "ValidationException"}`, http.StatusBadRequest)
+		return
+	}
 	for _, action := range stacktest.ActionsOf(service, operation) {
 		if !c.roleOf(caller).Allows(action, resource) {
 			_, _ = fmt.Fprintf(&c.denied, "%s may not %s on %s\n", caller, action, resource)
@@ -65,6 +76,14 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// holds looks for a text in the rows of a request to DynamoDB.
+func holds(request gjson.Result, text string) bool {
+	return slices.ContainsFunc(append(request.Get("@dig:B").Array(), request.Get("@dig:S").Array()...), func(attribute gjson.Result) bool {
+		decoded, _ := base64.StdEncoding.DecodeString(attribute.Str)
+		return strings.Contains(string(decoded)+attribute.Str, text)
+	})
+}
+
 func (c *cloud) roleOf(caller string) stacktest.Role {
 	if caller == machineKey {
 		return c.stack.Role(c.stack.All("StepFunctions::StateMachine")[0].Property("RoleArn").Str)
@@ -73,7 +92,8 @@ func (c *cloud) roleOf(caller string) stacktest.Role {
 }
 
 // identify names a request's operation, and the resource on which IAM would judge it.
-func identify(service string, r *http.Request, body gjson.Result) (operation, resource string) {
+func identify(service string, r *http.Request, raw []byte) (operation, resource string) {
+	body := gjson.ParseBytes(raw)
 	_, operation, _ = strings.Cut(r.Header.Get("X-Amz-Target"), ".")
 	switch service {
 	case "dynamodb":
@@ -97,6 +117,13 @@ func identify(service string, r *http.Request, body gjson.Result) (operation, re
 		return operation, stacktest.ARN(service, "secret:"+body.Get("SecretId").Str+"-a1B2c3")
 	case "lambda":
 		return "Invoke", stacktest.ARN(service, "function:"+strings.Split(r.URL.Path, "/")[3])
+	case "sqs":
+		return operation, stacktest.ARN(service, path.Base(body.Get("[QueueUrl,QueueName].0").Str))
+	case "sns":
+		form, _ := url.ParseQuery(string(raw))
+		return form.Get("Action"), form.Get("TopicArn")
+	case "events":
+		return operation, stacktest.ARN(service, "event-bus/"+body.Get("Entries.0.EventBusName").Str)
 	case "ses":
 		return "SendEmail", stacktest.ARN(service, "identity/"+body.Get("FromEmailAddress").Str)
 	}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -70,6 +71,8 @@ func TestOnAWS(t *testing.T) {
 	})
 	run("a throttled and a crashed function", d.mishapsCostNoAttempt)
 	run("a doubled tick", d.doubledTick)
+	run("messages and events", d.messagesAndEvents)
+	run("queues, topics, buses and buckets", d.awsActions)
 	run("a webhook", d.webhook)
 	run("a stop in Step Functions", d.stopInStepFunctions)
 	run("the shipped step function", d.shippedStepFunction)
@@ -178,13 +181,17 @@ func (d *deployment) shippedStepFunction(c client) {
 }
 
 func (d *deployment) smokeTest(c client) {
+	newAccount := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(encode(fields{"AccountLimit": fields{"ConcurrentExecutions": 10}}))
+	}))
+	defer newAccount.Close()
 	smoke := func(url string) (string, error) {
 		command := exec.Command(filepath.Join(d.binaries, "smoke"), url)
-		command.Env = testtools.AWSEnv("")
+		command.Env = testtools.AWSEnv(newAccount.URL)
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
-	if output, err := smoke(d.url); err != nil || !strings.Contains(output, "ok   the run is in the list of runs") {
+	if output, err := smoke(d.url); err != nil || !strings.Contains(output, "ok   the run is in the list of runs\nnote Lambda's concurrency quota is 10. Past") {
 		c.Errorf("the smoke test gave %v:\n%s", err, output)
 	}
 	// The shop answers everybody, as a stack without its authorizers would.

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/reprise/reprise/infra/stacktest"
@@ -62,6 +64,8 @@ func synthesize(t *testing.T, project, shop string) *stacktest.Stack {
 type deployment struct {
 	*cloud
 	url, endpoint string
+	// account reaches moto past the roles.
+	account aws.Config
 	// binaries holds the built functions by role, and the smoke test.
 	binaries string
 }
@@ -76,7 +80,7 @@ func deploy(t *testing.T, project, shop string) *deployment {
 	front, gateway := httptest.NewServer(c), httptest.NewServer(c.gateway())
 	t.Cleanup(front.Close)
 	t.Cleanup(gateway.Close)
-	d := &deployment{cloud: c, url: gateway.URL, endpoint: front.URL, binaries: t.TempDir()}
+	d := &deployment{cloud: c, url: gateway.URL, endpoint: front.URL, account: testtools.AWSConfig(services), binaries: t.TempDir()}
 	runGo(t, nil, "build", "-ldflags=-s -w", "-o", d.binaries, "./functions/cmd/...", "./scripts/smoke")
 	runGo(t, nil, "build", "-ldflags=-s -w", "-o", filepath.Join(d.binaries, "step-on-loopback"), "./scripts/tests/e2e/testdata/step")
 
@@ -154,13 +158,17 @@ func mustCall(t *testing.T, moto, service, path string, body fields, headers ...
 }
 
 // serveLocally starts what `reprise dev` runs, on the data in a folder.
-func serveLocally(t *testing.T, project, shop, data string) (address string, stop func()) {
-	server, err := local.Start(local.Config{
+func serveLocally(t *testing.T, project, shop, data string, changes ...func(*local.Config)) (address string, stop func()) {
+	config := local.Config{
 		Dir: project, Data: data, Listen: "127.0.0.1:0", Secrets: secrets,
 		Getenv: func(name string) (string, bool) {
 			return shop, name == "REPRISE_VAR_SHOP" || name == "REPRISE_VAR_MONITOR"
 		},
-	})
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	server, err := local.Start(config)
 	if err != nil {
 		t.Fatal(err)
 	}

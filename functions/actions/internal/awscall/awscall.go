@@ -107,13 +107,15 @@ func (s *Service[Client]) sort(ctx context.Context, request action.Request, err 
 	if named, ok := errors.AsType[smithy.APIError](err); ok {
 		failed.Message = diagnose.Quote(request, failed.Message+" "+named.ErrorCode(), named.ErrorMessage())
 		switch code := named.ErrorCode(); {
-		case strings.Contains(code, "Throttl") || code == "TooManyRequestsException" || code == "LimitExceededException":
+		case strings.Contains(code, "Throttl") || code == "TooManyRequestsException" || code == "LimitExceededException" || code == "SlowDown":
 			failed.Category, failed.Refused = failure.RateLimited, true
 		case code == "ResourceConflictException" || code == "ResourceNotReadyException":
 			// A function that is being created, updated or woken does not run.
 			failed.Category, failed.Refused = failure.Unavailable, true
 		case slices.ContainsFunc(cannotStart, func(start string) bool { return strings.HasPrefix(code, start) }):
 			failed.Refused = true
+		case code == "QueueDoesNotExist" || strings.HasSuffix(code, "NonExistentQueue") || code == "ResourceNotFoundException":
+			failed.Category = failure.NotFound
 		case code == "AccessDeniedException" || code == "ExpiredTokenException" || code == "UnrecognizedClientException":
 			failed.Category = failure.Auth
 		}

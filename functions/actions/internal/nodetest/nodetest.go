@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise/reprise/shared/action"
 	"github.com/reprise/reprise/shared/jsonvalue"
+	"github.com/reprise/reprise/shared/testtools"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -83,4 +84,11 @@ func EveryByte() []byte {
 		all[i] = byte(i)
 	}
 	return all
+}
+
+// AWSAt gives the settings of an account whose every service is the handler.
+func AWSAt(t *testing.T, handler http.HandlerFunc) func(context.Context) (aws.Config, error) {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return func(context.Context) (aws.Config, error) { return testtools.AWSConfig(server.URL), nil }
 }

@@ -105,3 +105,11 @@ func readUpload(setting any) (upload Upload, err error) {
 	}
 	return upload, err
 }
+
+// TextOrJSON gives text as it is, and any other value as JSON.
+func TextOrJSON(name string, setting any) ([]byte, error) {
+	if text, isText := setting.(string); isText {
+		return []byte(text), nil
+	}
+	return JSON(name, setting)
+}

@@ -36,19 +36,21 @@ export async function resume(config) {
 /** @param {SignIn} config */
 export async function signIn(config) {
   const state = oauth.generateRandomState();
+  // Without one of ours, Cognito puts its own into the ID token of someone who signs in through Google or Okta.
+  const nonce = oauth.generateRandomNonce();
   const verifier = oauth.generateRandomCodeVerifier();
   sessionStorage.removeItem(SIGNED_OUT);
   sessionStorage.removeItem(TOKENS);
-  sessionStorage.setItem(PENDING, JSON.stringify({ state, verifier, page: location.href }));
+  sessionStorage.setItem(PENDING, JSON.stringify({ state, nonce, verifier, page: location.href }));
   leave(config.authorization_endpoint, {
-    response_type: "code", client_id: config.client_id, redirect_uri: root, scope: config.scope, state,
+    response_type: "code", client_id: config.client_id, redirect_uri: root, scope: config.scope, state, nonce,
     code_challenge: await oauth.calculatePKCECodeChallenge(verifier), code_challenge_method: "S256", audience: config.audience,
   });
 }
 
 /** @param {SignIn} config @param {URLSearchParams} answer */
 async function finish(config, answer) {
-  /** @type {{state: string, verifier: string, page: string} | null} */
+  /** @type {{state: string, nonce: string, verifier: string, page: string} | null} */
   const pending = JSON.parse(sessionStorage.getItem(PENDING) ?? "null");
   sessionStorage.removeItem(PENDING);
   history.replaceState(null, "", pending?.page ?? root);
@@ -57,7 +59,7 @@ async function finish(config, answer) {
   if (answer.has("error")) throw new Error(`The issuer said: ${answer.get("error_description") ?? answer.get("error")}`);
   const checked = oauth.validateAuthResponse(config, config, answer, pending.state);
   const response = await oauth.authorizationCodeGrantRequest(config, config, oauth.None(), checked, root, pending.verifier, options);
-  hold(await oauth.processAuthorizationCodeResponse(config, config, response));
+  hold(await oauth.processAuthorizationCodeResponse(config, config, response, { expectedNonce: pending.nonce }));
 }
 
 /** @type {Promise<void> | undefined} Shared, since an issuer may accept each refresh token only once. */

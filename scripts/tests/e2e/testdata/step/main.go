@@ -12,7 +12,7 @@ import (
 
 func main() {
 	lambdas.Main(func(host lambdas.Host) lambdas.Task {
-		actions := actions.AWS(host.AWS, node.Registry{})
+		actions := actions.AWS(host.AWS, host.Settings.Bucket, node.Registry{})
 		actions[workflow.HTTP] = httpaction.New(httpaction.Config{})
 		return steplambda.Wire(host, actions)
 	})
