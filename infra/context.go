@@ -3,7 +3,9 @@ package infra
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strconv"
+	"strings"
 
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -21,17 +23,25 @@ func contextText(scope constructs.Construct, name string) string {
 	}
 }
 
-// StackName is the name that cdk.json or `cdk -c stack=NAME` gives, or else the usual one.
+// StackName is the name that cdk.json or `cdk -c stack=NAME` gives, or else the usual one. With
+// `-c env=prod`, it ends in -prod.
 func StackName(app constructs.Construct, usual string) *string {
-	return new(cmp.Or(contextText(app, "stack"), usual))
+	return new(strings.TrimSuffix(cmp.Or(contextText(app, "stack"), usual)+"-"+contextText(app, "env"), "-"))
 }
 
 // WithContext returns the props with what cdk.json or `cdk -c NAME=VALUE` sets in their place:
-// project, retention, secret-prefix, alarm-email, webhook-rate, smoke-test, oidc-issuer,
-// oidc-client-id, oidc-scope, oidc-audience and oidc-name-claim.
+// project, env, retention, secret-prefix, alarm-email, webhook-rate, otlp-endpoint, smoke-test,
+// oidc-issuer, oidc-client-id, oidc-scope, oidc-audience and oidc-name-claim.
 func (p Props) WithContext(scope constructs.Construct) (Props, error) {
 	get := func(name string) string { return contextText(scope, name) }
 	p.Project = cmp.Or(get("project"), p.Project)
+	p.Env = cmp.Or(get("env"), p.Env)
+	if endpoint := get("otlp-endpoint"); endpoint != "" {
+		given := p.Tracing
+		p.Tracing = map[string]string{}
+		maps.Copy(p.Tracing, given)
+		p.Tracing["OTEL_EXPORTER_OTLP_ENDPOINT"] = endpoint
+	}
 	p.SecretPrefix = cmp.Or(get("secret-prefix"), p.SecretPrefix)
 	p.AlarmEmail = cmp.Or(get("alarm-email"), p.AlarmEmail)
 	own := OIDC{

@@ -78,6 +78,11 @@ func (d *deployment) addFunctions(files bundle, current versions, people signIn)
 		for variable, value := range d.settings(name, current, people, sealKey).Environment() {
 			environment[variable] = &value
 		}
+		for variable, value := range d.props.Tracing {
+			if name != stepRole { // It only hands on the ids of spans that others make.
+				environment[variable] = &value
+			}
+		}
 		props := &awslambda.FunctionProps{
 			FunctionName: new(d.functionName(name)), Description: new("Reprise: " + profile.description),
 			Runtime: awslambda.Runtime_PROVIDED_AL2023(), Architecture: awslambda.Architecture_ARM_64(), Handler: new("bootstrap"),

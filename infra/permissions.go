@@ -10,7 +10,7 @@ import (
 
 // permit gives a function's role what its code calls, and no more.
 func (d *deployment) permit(function role, identity awsiam.Role, sealKey string) {
-	d.permitLedger(identity, function == settleRole)
+	d.permitLedger(identity, function == settleRole || function == apiRole)
 	if function.seals() {
 		identity.AddToPolicy(allow([]string{"secretsmanager:GetSecretValue"}, secretARN(sealKey)))
 	}
@@ -34,20 +34,22 @@ func (d *deployment) permit(function role, identity awsiam.Role, sealKey string)
 	}
 }
 
-// permitLedger lets only the sweep delete in bulk. No role may scan.
-func (d *deployment) permitLedger(identity awsiam.Role, sweeps bool) {
+// permitLedger lets only the sweep, and the API for an erasure, delete in bulk. No role may scan.
+func (d *deployment) permitLedger(identity awsiam.Role, deletes bool) {
 	// A transaction needs the right to each of its parts, and has none of its own.
 	rows := []string{"dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}
 	objects := []string{"s3:GetObject", "s3:PutObject"}
-	if sweeps {
-		rows, objects = append(rows, "dynamodb:BatchWriteItem"), append(objects, "s3:DeleteObject")
+	// Without this, S3 answers for a missing object as for a forbidden one.
+	listing := []string{"s3:ListBucket"}
+	if deletes {
+		rows, objects = append(rows, "dynamodb:BatchWriteItem"), append(objects, "s3:DeleteObject", "s3:DeleteObjectVersion")
+		listing = append(listing, "s3:ListBucketVersions")
 	}
 	table, bucket := *d.Table.TableArn(), *d.Bucket.BucketArn()
 	identity.AddToPolicy(allow(rows, table))
 	identity.AddToPolicy(allow([]string{"dynamodb:Query"}, table+"/index/*"))
 	identity.AddToPolicy(allow(objects, bucket+"/*"))
-	// Without this, S3 answers for a missing object as for a forbidden one.
-	identity.AddToPolicy(allow([]string{"s3:ListBucket"}, bucket))
+	identity.AddToPolicy(allow(listing, bucket))
 	explainWildcard(identity, `<.*\.Arn>\/(index\/)?\*`, "The objects of the ledger's own bucket, and the indexes of its own table.")
 }
 

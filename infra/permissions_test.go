@@ -54,8 +54,10 @@ func actionsInSource(t *testing.T, function string) []string {
 // callers names the only functions that reach some code which is in other binaries too. The
 // end-to-end test refuses each call that a role does not allow, which would show a mistake here.
 var callers = map[string][]string{
-	"dynamodb:BatchWriteItem":          {"settle"},
-	"s3:DeleteObject":                  {"settle", "step"},
+	"dynamodb:BatchWriteItem":          {"settle", "api"},
+	"s3:DeleteObject":                  {"settle", "api", "step"},
+	"s3:DeleteObjectVersion":           {"settle", "api"},
+	"s3:ListBucketVersions":            {"settle", "api"},
 	"sns:Publish":                      {"step"},
 	"events:PutEvents":                 {"step"},
 	"states:ListStateMachines":         {"settle"},

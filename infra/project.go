@@ -2,7 +2,6 @@ package infra
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ type project struct {
 }
 
 func loadProject(props Props) (*project, error) {
-	result, err := parse.Project(props.Project, parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: props.Nodes.Names(), Getenv: os.LookupEnv})
+	result, err := parse.Project(props.Project, parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: props.Nodes.Names(), Env: props.Env})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +24,8 @@ type Props struct {
 	// Project is the folder of workflow files.
 	Project string
 
+	// Env names one of the environments of reprise.yaml, if any. The stack's name must hold it.
+	Env string
 	// Nodes are the Go nodes that `uses` may take, and StepPackage is the main package that
 	// serves them through steplambda.Main, as `go build` takes it.
 	Nodes       node.Registry
@@ -51,6 +55,8 @@ type Props struct {
 	DomainName  string
 	Certificate awscertificatemanager.ICertificate
 
+	// Tracing holds OpenTelemetry's variables, such as OTEL_EXPORTER_OTLP_ENDPOINT, for the functions that export spans.
+	Tracing map[string]string
 	// SmokeTest adds the workflow reprise-smoke-test, which scripts/smoke runs.
 	SmokeTest bool
 	// OIDC names your own issuer. Without it, the stack makes a Cognito user pool.
@@ -77,8 +83,15 @@ func (p Props) withDefaults(stackName string) (Props, error) {
 	p.MemoryMB = cmp.Or(p.MemoryMB, 1024)
 	p.IndexShards = cmp.Or(p.IndexShards, dynamo.DefaultShards)
 	p.WebhookRate = cmp.Or(p.WebhookRate, 200)
+	if p.SecretPrefix != "" && p.Env != "" {
+		p.SecretPrefix += p.Env + "/"
+	}
 	p.SecretPrefix = cmp.Or(p.SecretPrefix, "reprise/"+stackName+"/")
 	switch {
+	case !strings.Contains(strings.ToLower(stackName), p.Env) && !*awscdk.Token_IsUnresolved(stackName):
+		return p, fmt.Errorf("the environment %s needs a stack of its own, and would overwrite %s: name the stack with infra.StackName", p.Env, stackName)
+	case slices.ContainsFunc(slices.Collect(maps.Keys(p.Tracing)), func(name string) bool { return !strings.HasPrefix(name, "OTEL_") }):
+		return p, errors.New("the names in Tracing must start with OTEL_")
 	case p.Project == "":
 		return p, errors.New("the construct needs Project, the folder of workflow files")
 	case len(p.Nodes.Names()) > 0 && p.StepPackage == "":

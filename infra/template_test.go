@@ -257,12 +257,20 @@ func (s *stack) rule(t *testing.T, name string) stacktest.Resource {
 
 func TestNoAsynchronousCallIsLost(t *testing.T) {
 	s := everyGrant(t)
-	queue := s.Arn(s.one(t, "SQS::Queue").ID)
+	named := func(kind, name string) stacktest.Resource {
+		all := s.All(kind)
+		return all[slices.IndexFunc(all, func(r stacktest.Resource) bool { return strings.Contains(r.ID, name) })]
+	}
+	queue := s.Arn(named("SQS::Queue", "Undelivered").ID)
 	expect(t, s.rule(t, "Sweep"), map[string]string{"Properties.ScheduleExpression": "rate(1 minute)", "Properties.Targets.0.Input": `{"job":"sweep"}`})
 	expect(t, s.rule(t, "StatusChange"), map[string]string{"Properties.EventPattern.detail.status": `["FAILED","TIMED_OUT","ABORTED"]`})
-	senders := s.one(t, "SQS::QueuePolicy").Property("PolicyDocument.Statement.#.Condition.ArnEquals.aws:SourceArn").Raw
+	senders := named("SQS::QueuePolicy", "Undelivered").Property("PolicyDocument.Statement.#.Condition.ArnEquals.aws:SourceArn").Raw
 	for _, rule := range s.All("Events::Rule") {
-		expect(t, rule, map[string]string{"Properties.Targets.0.Arn": s.Arn(s.Function("settle").ID), "Properties.Targets.0.DeadLetterConfig.Arn": queue})
+		function := "schedule"
+		if strings.Contains(rule.Property("Targets.0.Input").Str, "job") || strings.Contains(rule.ID, "StatusChange") {
+			function = "settle"
+		}
+		expect(t, rule, map[string]string{"Properties.Targets.0.Arn": s.Arn(s.Function(function).ID), "Properties.Targets.0.DeadLetterConfig.Arn": queue})
 		mayCall := slices.ContainsFunc(s.All("Lambda::Permission"), func(p stacktest.Resource) bool { return p.Property("SourceArn").Str == s.Arn(rule.ID) })
 		if !mayCall || !strings.Contains(senders, s.Arn(rule.ID)) {
 			t.Errorf("%s cannot reach both the function and the queue", rule.ID)

@@ -20,7 +20,7 @@ func TestOnlyAWSRefusesLoopback(t *testing.T) {
 	url := nodetest.Serve(t, func(http.ResponseWriter, *http.Request) { calls.Add(1) })
 	for kind, settings := range map[workflow.Kind]string{workflow.HTTP: `{"url": "$URL"}`, workflow.Slack: `{"webhook": "$URL", "text": "a"}`} {
 		request := nodetest.Request(t, workflow.ModeSafe, url, settings)
-		_, failed := AWS(aws.Config{}, node.Registry{})[kind].Attempt(t.Context(), request)
+		_, failed := AWS(aws.Config{}, "", node.Registry{})[kind].Attempt(t.Context(), request)
 		nodetest.WantFailure(t, failed, action.Failure{Category: failure.BadRequest, Refused: true, Message: "loopback"})
 		if _, failed := Local(clock.Real{}, node.Registry{})[kind].Attempt(t.Context(), request); failed != nil {
 			t.Errorf("%s on a laptop: %+v", kind, failed)
@@ -38,8 +38,8 @@ func TestEverySpecIsWhole(t *testing.T) {
 			t.Errorf("the name %q is empty, or is taken", spec.Kind)
 		}
 		seen[spec.Kind] = true
-		if spec.Doc == "" || spec.New == nil || (spec.Mode == "") == (spec.ModeOf == nil) || spec.Mode.SendsKey() && !spec.SendsKey {
-			t.Errorf("%s needs Doc, New, one of Mode and ModeOf, and SendsKey if its mode sends one", spec.Kind)
+		if spec.Doc == "" || spec.New == nil || (spec.Mode == "") == (spec.ModeOf == nil && spec.ModeRule == nil) || spec.Mode.SendsKey() && !spec.SendsKey {
+			t.Errorf("%s needs Doc, New, one of Mode, ModeOf and ModeRule, and SendsKey if its mode sends one", spec.Kind)
 		}
 		for _, s := range spec.Settings {
 			if s.Doc == "" || s.Stored && s.Name != spec.Settings.Stored() {

@@ -150,7 +150,9 @@ func (s *server) follow(route route, c *call) error {
 	return route.serve(s, c)
 }
 
-func (s *server) getHealth(c *call) error { return c.show(view.Health{Status: "ok"}, nil) }
+func (s *server) getHealth(c *call) error {
+	return c.show(view.Health{Status: "ok"}, s.System.Ledger.Probe(c.ctx))
+}
 
 func (s *server) getCaller(c *call) error { return c.show(view.Caller{Name: c.caller.Name}, nil) }
 

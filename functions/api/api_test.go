@@ -44,7 +44,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{"GET /v1/runs?limit=1001", "", "", 422, "1000"},
 		{"GET /v1/runs?status=undone", "", "", 422, `"undone"`},
 		{"GET /v1/runs?since=yesterday", "", "", 422, "since"},
-		{"GET /v1/runs?workfow=main", "", "", 422, `"workfow" is unknown: this route takes workflow, status, since, until, limit, cursor`},
+		{"GET /v1/runs?workfow=main", "", "", 422, `"workfow" is unknown: this route takes workflow, status, since, until, label, q, limit, cursor`},
 		{"GET /console/v1/me?limit=", "", "", 422, "takes none"},
 		{"GET /v1/runs?workflow=main&workflow=open", "", "", 422, "one value"},
 		{start + "?Idempotency-Key=k", "", "", 422, "takes wait"},

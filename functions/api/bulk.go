@@ -1,10 +1,9 @@
 package api
 
 import (
-	"cmp"
+	"encoding/json"
 	"net/http"
 
-	"github.com/reprise/reprise/functions/api/history"
 	"github.com/reprise/reprise/functions/core/replay/bulk"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
@@ -32,16 +31,20 @@ func (s *server) startBulk(c *call) error {
 }
 
 func bulkTerms(request view.BulkRequest, caller Caller) (ledger.BulkTerms, error) {
+	filter, err := filterOf(map[string]string{
+		"workflow": request.Workflow, "since": request.Since, "until": request.Until, "label": request.Label, "q": request.Text,
+	})
 	terms := ledger.BulkTerms{
-		Workflow: request.Workflow, Step: request.Step, Category: request.Category, Latest: request.Definition == "latest",
+		Workflow: filter.Workflow, Since: filter.Since, Until: filter.Until, Label: filter.Label, Text: filter.Text,
+		NoStep: string(request.Step) == "null", Category: request.Category, Latest: request.Definition == "latest",
 		AllowRepeats: request.AllowRepeats, PerSecond: bulk.DefaultRate, By: caller.Name,
 	}
 	if request.PerSecond != nil {
 		terms.PerSecond = *request.PerSecond
 	}
 	switch category := request.Category; {
-	case terms.Workflow != "" && !history.CanNameWorkflow(terms.Workflow):
-		return terms, invalid("workflow is %q, which cannot be the name of one", terms.Workflow)
+	case request.Step != nil && json.Unmarshal(request.Step, &terms.Step) != nil:
+		return terms, invalid(`the field "step" must be a string or null`)
 	case category != "" && category != failure.GroupRetriable && category != failure.GroupPermanent && !failure.Category(category).Known():
 		return terms, invalid("category must be retriable, permanent or one of %v, and is %q", failure.Categories(), category)
 	case request.Definition != "" && request.Definition != "recorded" && !terms.Latest:
@@ -49,10 +52,15 @@ func bulkTerms(request view.BulkRequest, caller Caller) (ledger.BulkTerms, error
 	case terms.PerSecond < bulk.MinRate || terms.PerSecond > bulk.MaxRate:
 		return terms, invalid("per_second must be from %v to %v, and is %v", bulk.MinRate, bulk.MaxRate, terms.PerSecond)
 	}
-	var badSince, badUntil error
-	terms.Since, badSince = parseTime("since", request.Since)
-	terms.Until, badUntil = parseTime("until", request.Until)
-	return terms, cmp.Or(badSince, badUntil)
+	return terms, err
+}
+
+func (s *server) listBulks(c *call) error {
+	paging := c.query.paging()
+	if c.query.err != nil {
+		return c.query.err
+	}
+	return c.show(c.history.Bulks(c.ctx, paging, s.Bulk.Summary))
 }
 
 func (s *server) getBulk(c *call) error { return c.show(s.Bulk.Progress(c.ctx, c.r.PathValue("id"))) }

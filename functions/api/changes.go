@@ -1,7 +1,9 @@
 package api
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/shared/view"
@@ -13,6 +15,37 @@ func (s *server) cancelRun(c *call) error {
 		return err
 	}
 	return s.answerRun(c, http.StatusOK, run, 0)
+}
+
+func (s *server) cancelRuns(c *call) error {
+	request, err := readFields[view.CancellationRequest](c.r, fieldsLimit)
+	if err != nil {
+		return err
+	}
+	filter, err := filterOf(map[string]string{
+		"workflow": request.Workflow, "status": request.Status, "since": request.Since, "until": request.Until, "label": request.Label, "q": request.Text,
+	}, view.Queued, view.Running, view.Waiting)
+	if err != nil {
+		return err
+	}
+	done, err := s.System.Settle.CancelMany(c.ctx, filter, c.caller.Name, request.Preview)
+	shown := view.Cancellation{Status: view.BulkDone, Total: len(done.Runs), Runs: append([]string{}, done.Runs[:min(len(done.Runs), maxPageSize)]...), More: done.More}
+	if request.Preview {
+		shown.Status = view.BulkPreview
+	}
+	return c.show(shown, err)
+}
+
+// eraseTime leaves room under API Gateway's 30 seconds. The sweep does the rest.
+const eraseTime = 25 * time.Second
+
+func (s *server) eraseRun(c *call) error {
+	ctx, cancel := context.WithTimeout(c.ctx, eraseTime)
+	defer cancel()
+	if err := s.System.Settle.Erase(ctx, c.r.PathValue("id")); err != nil {
+		return err
+	}
+	return c.noContent()
 }
 
 func (s *server) decide(c *call) error {

@@ -22,6 +22,8 @@ var parameters = map[string]string{
 	"status":          "Only these statuses, separated by commas.",
 	"since":           "Only runs started at or after this time (RFC 3339).",
 	"until":           "Only runs started before this time (RFC 3339).",
+	"label":           "Only the runs with this label, as NAME:VALUE.",
+	"q":               "Only the runs with this text in their id, labels, input or errors, in any case.",
 	"version":         "A recorded version, in place of the current one.",
 	"run":             "Only those of this run.",
 	"scope":           "`top` leaves out the steps within foreach items.",
@@ -84,7 +86,7 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 		}
 		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(reflect.TypeOf(shape), true, "")}}
 	}
-	method, path, _ := strings.Cut(r.pattern, " ")
+	method, path, _ := strings.Cut(strings.Replace(r.pattern, "...}", "}", 1), " ")
 	operation := &huma.Operation{OperationID: r.id, Method: method, Path: path, Summary: r.summary, Responses: map[string]*huma.Response{
 		"default": {Description: "Any other problem; 503 if the store is unavailable", Content: content(problemType, view.Problem{})},
 	}}

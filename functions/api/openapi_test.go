@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -21,7 +22,10 @@ func TestAnswersFitTheOpenAPIDocument(t *testing.T) {
 	fill := strings.NewReplacer("{id}", id, "{name}", "main", "{path}", "ship", "{step}", "ship")
 	checked := 0
 	for _, route := range routes() {
-		method, path, _ := strings.Cut(route.pattern, " ")
+		method, path, _ := strings.Cut(strings.Replace(route.pattern, "...}", "}", 1), " ")
+		if method == http.MethodDelete { // It has no body, and would take the run away.
+			continue
+		}
 		answer := r.send(fill.Replace(route.pattern), "")
 		mediaType, status := answer.Header().Get("Content-Type"), answer.Result().Status[:3]
 		pointer := strings.NewReplacer("/", "~1", " ", "/").Replace(strings.Join([]string{

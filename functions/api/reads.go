@@ -24,8 +24,7 @@ func (s *server) run(c *call, q *query) (*ledger.Run, error) {
 
 func (s *server) listRuns(c *call) error {
 	q := c.query
-	filter := history.RunFilter{Workflow: q.text("workflow"), Statuses: q.choices("status", runStatuses...), Since: q.time("since"), Until: q.time("until")}
-	paging := q.paging()
+	filter, paging := q.runFilter(runStatuses...), q.paging()
 	if q.err != nil {
 		return q.err
 	}
@@ -85,9 +84,9 @@ func (s *server) listApprovals(c *call) error {
 
 func (s *server) listDeadLetters(c *call) error {
 	q := c.query
-	paging := q.paging()
+	filter, paging := history.LetterFilter{Run: q.text("run"), Workflow: q.text("workflow"), Label: q.label()}, q.paging()
 	if q.err != nil {
 		return q.err
 	}
-	return c.show(c.history.DeadLetters(c.ctx, q.text("run"), paging))
+	return c.show(c.history.DeadLetters(c.ctx, filter, paging))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/tracecontext"
 )
 
 func (s *server) startRun(c *call) error {
@@ -23,7 +24,7 @@ func (s *server) startRun(c *call) error {
 	}
 	run, created, err := s.System.Runs.Start(c.ctx, runs.Request{
 		Workflow: c.r.PathValue("name"), Input: input, Trigger: ledger.Trigger{Kind: ledger.ByAPI},
-		By: c.caller.Name, Key: c.r.Header.Get("Idempotency-Key"),
+		By: c.caller.Name, Key: c.r.Header.Get("Idempotency-Key"), Trace: tracecontext.Read(c.r.Header),
 	})
 	if err != nil {
 		return err

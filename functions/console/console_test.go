@@ -58,7 +58,7 @@ func TestRoutes(t *testing.T) {
 
 func TestEveryFileThatIsNamedIsServed(t *testing.T) {
 	handler := Handler(Config{})
-	named := regexp.MustCompile(`(?:from |import\(|URL\(|url\(|href=|src=)"((?:\.|/static)[^"]+)"`)
+	named := regexp.MustCompile(`(?:from |@import |import\(|URL\(|url\(|href=|src=)"((?:\.|/static)[^"]+)"`)
 	queue, seen := []string{"/"}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		got := get(handler, queue[0], "")

@@ -62,12 +62,12 @@ func ActionsOf(sdkPackage, operation string) []string {
 	switch call := sdkPackage + ":" + operation; call {
 	case "dynamodb:TransactWriteItems":
 		return []string{"dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}
-	case "s3:ListObjectsV2":
-		return []string{"s3:ListBucket"}
+	case "s3:ListObjectVersions":
+		return []string{"s3:ListBucketVersions"}
 	case "s3:HeadObject":
 		return []string{"s3:GetObject"}
 	case "s3:DeleteObjects":
-		return []string{"s3:DeleteObject"}
+		return []string{"s3:DeleteObject", "s3:DeleteObjectVersion"}
 	case "lambda:Invoke":
 		return []string{"lambda:InvokeFunction"}
 	default:

@@ -49,6 +49,8 @@ func (h hinted) Unwrap() error { return h.error }
 type app struct {
 	stdout, stderr io.Writer
 	nodes          node.Registry
+	// env is the --env of a command that reads a project.
+	env string
 }
 
 // Main runs the command line, with the given nodes for `uses` steps, and exits: with 0, with 1 if
@@ -114,8 +116,10 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Write workflows:", a.demo(), a.initProject(), a.dev(), a.check(), a.test(), a.compile(), a.schedule(), a.schema())
-	group("Operate runs, locally or on AWS:", a.start(), a.emit(), a.runs(), a.show(), a.download(), a.replay(), a.cancel(),
+	group("Write workflows:", a.demo(), a.initProject(), a.inEnv(a.dev()), a.inEnv(a.check()), a.inEnv(a.test()),
+		a.inEnv(a.compile()), a.inEnv(a.schedule()), a.schema())
+	group("Operate runs, locally or on AWS:", a.start(), a.emit(), a.runs(), a.show(), a.download(), a.incidents(),
+		a.replay(), a.replays(), a.cancel(), a.dismiss(), a.erase(), a.memory(),
 		a.approvals(), a.decide(true), a.decide(false), a.deadLetters(), a.workflows(), a.services(),
 		a.switching("pause", "Queue a workflow's new runs, or park a service's steps"), a.switching("resume", "End a pause, or a service's outage"))
 	return root
@@ -136,7 +140,13 @@ func asUsed(command *cobra.Command, args []string) error {
 }
 
 func (a *app) parseOptions() parse.Options {
-	return parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: a.nodes.Names()}
+	return parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: a.nodes.Names(), Env: a.env}
+}
+
+// inEnv adds --env to a command.
+func (a *app) inEnv(command *cobra.Command) *cobra.Command {
+	command.Flags().StringVar(&a.env, "env", "", "the `NAME` of one of the environments of reprise.yaml")
+	return command
 }
 
 // colorful reports whether the writer is a terminal whose user has not turned colour off.

@@ -26,7 +26,8 @@ func (a *app) dev() *cobra.Command {
 				return usage("--retention must be a duration such as 90d, and is %q", retention)
 			}
 			config.Dir = pathArg(args)
-			config.Data = cmp.Or(config.Data, filepath.Join(config.Dir, ".reprise"))
+			// Each environment has a history of its own, so that no run of one is replayed against another's services.
+			config.Env, config.Data = a.env, cmp.Or(config.Data, filepath.Join(config.Dir, ".reprise", a.env))
 			config.Token = cmp.Or(config.Token, os.Getenv("REPRISE_TOKEN"))
 			config.Nodes, config.Out, config.Color = a.nodes, a.stderr, colorful(a.stderr)
 
@@ -43,7 +44,7 @@ func (a *app) dev() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&config.Listen, "listen", local.DefaultListen, "the `ADDR` to listen on; port 0 picks a free one")
-	flags.StringVar(&config.Data, "data", "", "the `DIR` that holds the history (default .reprise in the project)")
+	flags.StringVar(&config.Data, "data", "", "the `DIR` that holds the history (default .reprise in the project, or .reprise/NAME with --env)")
 	flags.StringVar(&config.Token, "token", "", "the bearer `TOKEN` that clients must send; needed beyond loopback (or REPRISE_TOKEN)")
 	flags.StringVar(&config.BaseURL, "base-url", "", "the `URL` that links to runs start with (default the address listened on)")
 	flags.BoolVar(&config.Queues, "queues", false, "read, and so take away, the messages of the SQS queues that the workflows name")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
 	"slices"
 
@@ -16,20 +15,21 @@ import (
 
 // The flags that only one of the two forms of replay takes.
 var (
-	singleFlags = []string{"from", "input", "edit", "resolve", "execution"}
-	filterFlags = []string{"all", "workflow", "since", "until", "step", "category"}
-	bulkFlags   = append([]string{"per-second"}, filterFlags...)
+	singleFlags    = []string{"from", "input", "edit", "resolve", "execution"}
+	failureFilters = append([]string{"step", "no-step", "category"}, runFilters...)
+	bulkFlags      = append([]string{"per-second", "all"}, failureFilters...)
 )
 
 type replayFlags struct {
 	command *cobra.Command
 	// many also holds what both forms take.
-	many          view.BulkRequest
-	from          string
-	edit, resolve []string
-	execution     int
-	perSecond     float64
-	all, detach   bool
+	many           view.BulkRequest
+	filter         client.RunFilter
+	from, step     string
+	edit, resolve  []string
+	execution      int
+	perSecond      float64
+	noStep, detach bool
 }
 
 func (a *app) replay() *cobra.Command {
@@ -60,26 +60,17 @@ func (a *app) replay() *cobra.Command {
 	flags.BoolVar(&f.many.AllowRepeats, "allow-repeats", false, "accept that the preview's repeats may happen twice")
 	flags.IntVar(&f.execution, "execution", 0, "refuse if the run has an execution after number `N`")
 	flags.BoolVar(&f.detach, "detach", false, detachHelp)
-	flags.BoolVar(&f.all, "all", false, "many: every failed run")
-	flags.StringVar(&f.many.Workflow, "workflow", "", "many: only runs of the workflow `NAME`")
-	flags.StringVar(&f.many.Since, "since", "", "many: "+sinceHelp)
-	flags.StringVar(&f.many.Until, "until", "", "many: "+untilHelp)
-	flags.StringVar(&f.many.Step, "step", "", "many: only runs that failed at this `STEP`")
+	flags.Bool("all", false, "many: every failed run")
+	filterFlags(command, server, &f.filter, "many: ")
+	flags.StringVar(&f.step, "step", "", "many: only runs that failed at this `STEP`")
+	flags.BoolVar(&f.noStep, "no-step", false, "many: only runs that failed outside their steps, as in the workflow's output")
+	command.MarkFlagsMutuallyExclusive("step", "no-step")
 	flags.StringVar(&f.many.Category, "category", "", "many: only failures of this `CATEGORY`, or retriable or permanent")
 	flags.Float64Var(&f.perSecond, "per-second", 10, "many: start `N` replays a second")
 	command.ValidArgsFunction = server.complete(runIDs(view.Failed + "," + view.Cancelled))
 	completeFlag(command, "from", oneOf("failure", "start"))
 	completeFlag(command, "definition", oneOf("recorded", "latest"))
-	completeFlag(command, "workflow", server.complete(workflowNames))
 	return command
-}
-
-// given is the first of the flags that is on the command line, or empty.
-func (f *replayFlags) given(names []string) string {
-	if i := slices.IndexFunc(names, f.command.Flags().Changed); i >= 0 {
-		return names[i]
-	}
-	return ""
 }
 
 func (f *replayFlags) replayOne(s *session) error {
@@ -137,7 +128,7 @@ func (f *replayFlags) commandLine(id string) []string {
 }
 
 func (f *replayFlags) request() (request view.ReplayRequest, err error) {
-	if name := f.given(bulkFlags); name != "" {
+	if name := given(f.command, bulkFlags...); name != "" {
 		return request, usage("--%s is for a replay of many runs, and cannot go with an ID", name)
 	}
 	request = view.ReplayRequest{From: f.from, Definition: f.many.Definition, AllowRepeats: f.many.AllowRepeats}
@@ -158,44 +149,4 @@ func (f *replayFlags) request() (request view.ReplayRequest, err error) {
 		return readResolution(flag, value, stdin)
 	})
 	return request, err
-}
-
-func (f *replayFlags) replayMany(s *session) error {
-	request := f.many
-	// A filter left empty by an unset shell variable must not select every run.
-	for _, name := range filterFlags {
-		if flag := f.command.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return usage("--%s is empty", name)
-		}
-	}
-	if !f.all && f.given(filterFlags[1:]) == "" {
-		return usage("give the ID of a run; or, to replay many failed runs, a filter such as --workflow, or --all")
-	}
-	if name := f.given(singleFlags); name != "" {
-		return usage("--%s is for a replay of one run, and needs its ID", name)
-	}
-	if err := moments(&request.Since, &request.Until, s.Clock.Now()); err != nil {
-		return err
-	}
-	request.PerSecond = &f.perSecond
-	bulk, err := s.API.StartBulk(s.ctx, request)
-	switch {
-	case err != nil:
-		return asUsage(err)
-	case request.Preview:
-		return s.answer(bulk, func() { s.BulkPreview(bulk) })
-	case f.detach:
-		return s.identify(bulk, string(bulk.ID))
-	case bulk.Total == 0 && !bulk.Counting:
-		return s.answer(bulk, func() { s.say("No failed run matches that can be replayed as it is.") })
-	}
-	ended, statuses, err := s.FollowBulk(s.ctx, bulk)
-	if err != nil {
-		s.Suggest("The replays go on without this command. To stop those not yet started:", "cancel", string(bulk.ID))
-		return err
-	}
-	if statuses[view.Failed]+statuses[view.Cancelled] > 0 || ended.Status == view.Cancelled {
-		err = errReported
-	}
-	return errors.Join(s.answer(ended, func() {}), err)
 }

@@ -11,12 +11,8 @@ import (
 	"github.com/reprise/reprise/shared/view"
 )
 
-const (
-	sinceHelp = "only runs started since this `TIME`: 2027-01-08T06:00:00Z, a date, or how long ago, such as 2h"
-	untilHelp = "only runs started before this `TIME`"
-	// troubledShown is how many steps within foreach items `show` lists unasked.
-	troubledShown = 20
-)
+// troubledShown is how many steps within foreach items `show` lists unasked.
+const troubledShown = 20
 
 // listing adds --limit to a command, and gives what fetches and prints its list.
 func listing[T any](command *cobra.Command, limit int, none string) func(*session, client.List[T], func([]T) error) error {
@@ -54,7 +50,7 @@ func (a *app) runs() *cobra.Command {
 	var filter client.RunFilter
 	command := &cobra.Command{
 		Use: "runs", Short: "List runs, newest first", Args: asUsed, ValidArgsFunction: cobra.NoFileCompletions,
-		Example: "  reprise runs --status failed --since 2h\n  reprise runs --workflow checkout --limit 0 --json",
+		Example: "  reprise runs --status failed --since 2h\n  reprise runs --label order:A-1042\n  reprise runs --search ada@example.com\n  reprise runs --workflow checkout --limit 0 --json",
 	}
 	list := listing[view.Run](command, 50, "no runs found")
 	server := a.calling(command, func(s *session) error {
@@ -63,12 +59,8 @@ func (a *app) runs() *cobra.Command {
 		}
 		return list(s, s.API.Runs(filter), func(runs []view.Run) error { return s.answer(runs, func() { s.Runs(runs) }) })
 	})
-	flags := command.Flags()
-	flags.StringVar(&filter.Workflow, "workflow", "", "only runs of the workflow `NAME`")
-	flags.StringVar(&filter.Status, "status", "", "only runs with this `STATUS`, or one of several with commas")
-	flags.StringVar(&filter.Since, "since", "", sinceHelp)
-	flags.StringVar(&filter.Until, "until", "", untilHelp)
-	completeFlag(command, "workflow", server.complete(workflowNames))
+	filterFlags(command, server, &filter, "")
+	command.Flags().StringVar(&filter.Status, "status", "", "only runs with this `STATUS`, or one of several with commas")
 	completeFlag(command, "status", oneOf(view.Queued, view.Running, view.Waiting, view.Succeeded, view.Failed, view.Cancelled, view.Skipped))
 	return command
 }
@@ -170,28 +162,4 @@ func (s *session) showLog(run string) error {
 		return err
 	}
 	return s.answer(lines, func() { s.Log(lines) })
-}
-
-func (a *app) cancel() *cobra.Command {
-	command := &cobra.Command{
-		Use: "cancel ID", Short: "Cancel a run, or stop a replay of many runs", Args: asUsed, Example: "  reprise cancel $ID",
-	}
-	server := a.calling(command, func(s *session) error {
-		run, err := s.API.Cancel(s.ctx, s.args[0])
-		if client.StatusOf(err) == http.StatusNotFound {
-			if bulk, bulkErr := s.API.CancelBulk(s.ctx, s.args[0]); bulkErr == nil {
-				return s.answer(bulk, func() {
-					s.say("Replay %s is %s, with %d of %d runs replayed.", bulk.ID, bulk.Status, bulk.Replayed, bulk.Total)
-				})
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return s.answer(run, func() {
-			s.say("Run %s of %s is cancelled. Steps in flight finish, and no other starts.", run.ID, run.Workflow)
-		})
-	})
-	command.ValidArgsFunction = server.complete(runIDs(view.Queued + "," + view.Running + "," + view.Waiting))
-	return command
 }

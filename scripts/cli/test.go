@@ -55,7 +55,7 @@ func (a *app) test() *cobra.Command {
 }
 
 func (a *app) runTests(ctx context.Context, path string, flags testFlags) error {
-	project, err := flowtest.Load(path, a.nodes)
+	project, err := flowtest.Load(path, a.env, a.nodes)
 	if err != nil {
 		return err
 	}

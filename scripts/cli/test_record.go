@@ -23,7 +23,7 @@ func (a *app) writeTest(ctx context.Context, server *remote, run, dir, out strin
 	if err != nil {
 		return err
 	}
-	project, err := flowtest.Load(dir, a.nodes)
+	project, err := flowtest.Load(dir, a.env, a.nodes)
 	if err != nil {
 		return err
 	}

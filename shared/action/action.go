@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/tracecontext"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -46,6 +47,8 @@ type Request struct {
 	// rather than sent, secrets stay sealed, as *value.Secret.
 	Settings any
 	Timeout  time.Duration
+	// Trace is for the request to carry on.
+	Trace tracecontext.Parent
 	// Service is set for an http step that names one.
 	Service *FromService
 	// Key is always set, and is sent only if Mode.SendsKey.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -20,7 +21,7 @@ type Bulk struct {
 	Stored
 	ID    string    `json:"id"`
 	Terms BulkTerms `json:"terms"`
-	// Status is Running, Succeeded once every run has had its turn, or Cancelled.
+	// Status is Running, Succeeded once every run has had its turn, Cancelled, or Failed if it has halted.
 	Status    Status    `json:"status"`
 	StartedAt time.Time `json:"started_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
@@ -36,22 +37,41 @@ type Bulk struct {
 	Taken     int `json:"taken,omitempty"`
 	Replayed  int `json:"replayed,omitempty"`
 	Skipped   int `json:"skipped,omitempty"`
+	// Causes counts the runs by their incidents, and LeftOut those that are not among them, by the reason.
+	Causes  []BulkCause    `json:"causes,omitempty"`
+	LeftOut map[string]int `json:"left_out,omitempty"`
+	// Outcomes counts the replays by their Outcome, and Watched numbers the lists in which some have not ended.
+	Outcomes map[Status]int `json:"outcomes,omitempty"`
+	Watched  []int          `json:"watched,omitempty"`
+	// FailedAgain counts the replays that have failed since one last ended otherwise.
+	FailedAgain int `json:"failed_again,omitempty"`
 	// NextAt is the soonest time for the next replay.
 	NextAt time.Time `json:"next_at"`
 	Lease  *Lease    `json:"lease,omitempty"`
 }
 
+// BulkCause is how many of a bulk replay's runs had one cause.
+type BulkCause struct {
+	Cause
+	Runs int `json:"runs"`
+}
+
 // BulkTerms is what a bulk replay was asked to do. Zero filters select all failed runs.
 type BulkTerms struct {
-	Workflow     string    `json:"workflow,omitempty"`
-	Since        time.Time `json:"since,omitzero"`
-	Until        time.Time `json:"until,omitzero"`
-	Step         string    `json:"step,omitempty"`
-	Category     string    `json:"category,omitempty"`
-	Latest       bool      `json:"latest,omitempty"`
-	AllowRepeats bool      `json:"allow_repeats,omitempty"`
-	PerSecond    float64   `json:"per_second"`
-	By           string    `json:"by,omitempty"`
+	Workflow string    `json:"workflow,omitempty"`
+	Since    time.Time `json:"since,omitzero"`
+	Until    time.Time `json:"until,omitzero"`
+	Step     string    `json:"step,omitempty"`
+	// NoStep selects the runs that failed outside their steps.
+	NoStep   bool   `json:"no_step,omitempty"`
+	Category string `json:"category,omitempty"`
+	// Label and Text may name a person, so they are dropped once the runs are counted.
+	Label        string  `json:"label,omitempty"`
+	Text         string  `json:"text,omitempty"`
+	Latest       bool    `json:"latest,omitempty"`
+	AllowRepeats bool    `json:"allow_repeats,omitempty"`
+	PerSecond    float64 `json:"per_second"`
+	By           string  `json:"by,omitempty"`
 }
 
 func bulkPartition(id string) string { return "replays/" + id }
@@ -60,10 +80,14 @@ func (b *Bulk) key() table.Key { return table.Key{Partition: bulkPartition(b.ID)
 
 func (b *Bulk) index(row *table.Row) {
 	row.Expires = b.StartedAt.Add(bulkKept)
+	row.Entries[byStatus] = table.Key{Partition: bulksPartition, Sort: b.Cursor()}
 	if b.Status.Open() {
 		row.Entries[byTime] = table.Key{Partition: bulksPartition, Sort: b.ID}
 	}
 }
+
+// Cursor is the bulk replay's place in the list of Bulks.
+func (b *Bulk) Cursor() string { return timeKey(b.StartedAt) + "/" + b.ID }
 
 // List names one of the bulk replay's lists.
 func (b *Bulk) List(number int) *BulkList {
@@ -83,6 +107,10 @@ type BulkList struct {
 type BulkTarget struct {
 	Run       string `json:"r"`
 	Execution int    `json:"e"`
+	// Through is the topmost caller of a called run. That is replayed, and replays the run in turn.
+	Through *BulkTarget `json:"t,omitempty"`
+	// Outcome is how its replay stood when last seen. It is empty unless one was started.
+	Outcome Status `json:"o,omitempty"`
 }
 
 func (b *BulkList) key() table.Key {
@@ -110,3 +138,12 @@ func (l *Ledger) OpenBulks(ctx context.Context, after string, limit int) ([]*Bul
 	rows, err := l.store.QueryIndex(ctx, byTime, table.Range{Partition: bulksPartition, After: after, Limit: limit})
 	return decodeAll[Bulk](ctx, l, rows, err)
 }
+
+// Bulks lists bulk replays, newest first, going on before a Cursor.
+func (l *Ledger) Bulks(ctx context.Context, before string, limit int) ([]*Bulk, error) {
+	rows, err := l.store.QueryIndex(ctx, byStatus, table.Range{Partition: bulksPartition, Before: before, Descending: true, Limit: limit})
+	return decodeAll[Bulk](ctx, l, rows, err)
+}
+
+// Replayed is the execution that is replayed for the target.
+func (t BulkTarget) Replayed() BulkTarget { return *cmp.Or(t.Through, &t) }

@@ -71,4 +71,20 @@ func (l *Ledger) KeepForBusinessKey(ctx context.Context, businessKey *BusinessKe
 	return err
 }
 
-func (b *BusinessKey) folder() string { return "keys/" + b.ID + "/" + b.Key() }
+func (b *BusinessKey) folder() string { return UsedKey{b.ID, b.Key()}.folder() }
+
+// UsedKey is a business key, with the key that a step sent under it.
+type UsedKey struct {
+	BusinessKey string `json:"business_key"`
+	Key         string `json:"key"`
+}
+
+// UsedKey is blank for an effect with no business key.
+func (e Effect) UsedKey() UsedKey {
+	if e.BusinessKey == "" {
+		return UsedKey{}
+	}
+	return UsedKey{e.BusinessKey, e.Key}
+}
+
+func (u UsedKey) folder() string { return "keys/" + u.BusinessKey + "/" + u.Key }

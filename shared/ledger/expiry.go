@@ -32,7 +32,7 @@ func (l *Ledger) DeleteRun(ctx context.Context, run *Run) error {
 
 // clear removes what is left of a deleted run.
 func (l *Ledger) clear(ctx context.Context, remains *Remains) error {
-	if err := l.store.DeletePartition(ctx, runPartition(remains.Run)); err != nil {
+	if err := l.store.DeletePartition(ctx, runPartition(remains.Run), ""); err != nil {
 		return err
 	}
 	if err := l.store.DeleteBlobs(ctx, runPartition(remains.Run)+"/"); err != nil {

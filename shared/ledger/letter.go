@@ -164,13 +164,10 @@ func (l *Ledger) HandlerLetters(ctx context.Context, run string) ([]*Letter, err
 
 // HasOpenLetter reads, consistently, whether any letter of the run waits for someone.
 func (l *Ledger) HasOpenLetter(ctx context.Context, run string) (bool, error) {
-	within := table.Range{Partition: runPartition(run), After: "letter/", Before: "letter/" + last, Limit: 100}
-	for {
-		rows, err := l.store.Query(ctx, within)
-		letters, err := decodeAll[Letter](ctx, l, rows, err)
-		if open := slices.ContainsFunc(letters, (*Letter).Open); open || len(letters) < within.Limit {
-			return open, err
+	for letter, err := range eachWithin[Letter](ctx, l, run, "letter/") {
+		if err != nil || letter.Open() {
+			return err == nil, err
 		}
-		within.After = rows[len(rows)-1].Key.Sort
 	}
+	return false, nil
 }

@@ -100,6 +100,6 @@ func (l *Ledger) MachineInUse(ctx context.Context, machine string) (bool, error)
 	if l.clock.Now().Before(use.Until.Add(useAhead)) {
 		return true, nil
 	}
-	runs, err := l.Runs(ctx, RunFilter{Workflow: use.Workflow, Since: use.From, Until: use.Until, Limit: 1})
+	runs, _, err := l.Runs(ctx, RunFilter{Workflow: use.Workflow, Since: use.From, Until: use.Until}, "", 1)
 	return len(runs) > 0, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/task"
+	"github.com/reprise/reprise/shared/tracecontext"
 )
 
 // Status is how a run, an execution or a step stands.
@@ -75,6 +76,12 @@ type Run struct {
 	Input       Value       `json:"input,omitzero"`
 	Output      Value       `json:"output,omitzero"`
 	Executions  []Execution `json:"executions"`
+	// Labels are fixed at the start. Each has a Label record too.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Trace is the trace that the start was part of, if it was.
+	Trace tracecontext.Parent `json:"trace,omitzero"`
+	// Erasure is set on the little that stays of an erased run.
+	Erasure Erasure `json:"erasure,omitempty"`
 	// WaitingSteps counts the steps that are Waiting.
 	WaitingSteps int `json:"open_gates,omitempty"`
 	// Wakes holds the tokens of decided gates until the engine has taken them.
@@ -107,6 +114,10 @@ type Execution struct {
 	EndedAt     time.Time      `json:"ended_at,omitzero"`
 	Deadline    time.Time      `json:"deadline,omitzero"`
 	CancelledBy string         `json:"cancelled_by,omitempty"`
+	// DismissedBy is set once someone has taken the failure out of its incident.
+	DismissedBy string `json:"dismissed_by,omitempty"`
+	// Traced is set until the execution's spans are exported, if they are to be.
+	Traced bool `json:"traced,omitempty"`
 	// Line names the Turns in which the execution holds a place or is queued, with the number of its Ticket.
 	Line   string `json:"line,omitempty"`
 	Ticket int    `json:"ticket,omitempty"`
@@ -177,18 +188,29 @@ func (r *Run) LookAgain(at time.Time) {
 // Cursor is the run's place in a list, for RunFilter.Before.
 func (r *Run) Cursor() string { return timeKey(r.StartedAt()) + "/" + r.ID }
 
+const runSort = "run"
+
 func runPartition(id string) string { return "runs/" + id }
 
-func (r *Run) key() table.Key { return table.Key{Partition: runPartition(r.ID), Sort: "run"} }
+func (r *Run) key() table.Key { return table.Key{Partition: runPartition(r.ID), Sort: runSort} }
 
 func (r *Run) index(row *table.Row) {
-	status, cursor := r.Status(), r.Cursor()
-	row.Entries[byStatus] = table.Key{Partition: statusPartition("", status), Sort: cursor}
-	row.Entries[byWorkflow] = table.Key{Partition: statusPartition(r.Workflow, status), Sort: cursor}
 	row.Entries[byTime] = table.Key{Partition: endedPartition, Sort: r.DueCursor()}
-	if status.Open() || r.Owed {
+	status, place := r.Status(), r.Cursor()
+	switch {
+	case r.Erasure == Erasing:
+		row.Entries[byTime].Partition = erasingPartition
+	case status.Open() || r.Owed:
 		row.Entries[byTime].Partition = duePartition
 	}
+	if r.Erasure != "" {
+		return
+	}
+	if status == Failed {
+		place += r.incidentMark()
+	}
+	row.Entries[byStatus] = table.Key{Partition: statusPartition("", status), Sort: place}
+	row.Entries[byWorkflow] = table.Key{Partition: statusPartition(r.Workflow, status), Sort: r.Cursor()}
 }
 
 // DueCursor is the run's place in the lists of DueRuns and EndedRuns.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -30,55 +28,10 @@ func (l *Ledger) Run(ctx context.Context, id string) (*Run, error) {
 			return nil, err
 		}
 	}
-	if !run.Exists() {
+	if !run.Exists() || run.Erasure != "" {
 		return nil, fmt.Errorf("run %q: %w", id, ErrNotFound)
 	}
 	return run, nil
-}
-
-// RunFilter selects runs. Zero fields select all.
-type RunFilter struct {
-	Workflow string
-	Status   Status
-	// Since is inclusive and Until exclusive; both go by the run's start.
-	Since, Until time.Time
-	// Before is the Cursor of the last run of the page before.
-	Before string
-	Limit  int
-}
-
-// Runs lists runs, newest first. Fewer than Limit come back only when there are no more.
-func (l *Ledger) Runs(ctx context.Context, filter RunFilter) ([]*Run, error) {
-	within := table.Range{Before: filter.Before, Descending: true, Limit: filter.Limit}
-	if !filter.Since.IsZero() {
-		within.After = timeKey(filter.Since)
-	}
-	if until := timeKey(filter.Until); !filter.Until.IsZero() && (within.Before == "" || until < within.Before) {
-		within.Before = until
-	}
-	if within.Before != "" && within.Before <= within.After {
-		return nil, nil
-	}
-	index, statuses := byStatus, RunStatuses()
-	if filter.Workflow != "" {
-		index = byWorkflow
-	}
-	if filter.Status != "" {
-		statuses = []Status{filter.Status}
-	}
-	// Open statuses are read first, so a run that ends meanwhile is seen twice rather than never.
-	var rows []table.Row
-	for _, status := range statuses {
-		within.Partition = statusPartition(filter.Workflow, status)
-		found, err := l.store.QueryIndex(ctx, index, within)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(found, rows...)
-	}
-	slices.SortStableFunc(rows, func(a, b table.Row) int { return strings.Compare(b.Entries[index].Sort, a.Entries[index].Sort) })
-	rows = slices.CompactFunc(rows, func(a, b table.Row) bool { return a.Key == b.Key })
-	return decodeAll[Run](ctx, l, rows[:min(len(rows), filter.Limit)], nil)
 }
 
 // DueRuns lists the open and owed runs that are due by the given time, or all of them for the

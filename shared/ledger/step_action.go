@@ -17,6 +17,8 @@ type ActionState struct {
 	Lease  *Lease `json:"lease,omitempty"`
 	Effect Effect `json:"effect,omitzero"`
 	Undone *Undo  `json:"undone,omitempty"`
+	// LeftKeys are those of earlier executions. They may keep an output of the step, which an erasure must find.
+	LeftKeys []UsedKey `json:"left_keys,omitempty"`
 }
 
 // Deferred is a field that is evaluated for each attempt and not once: it reads step.key, a secret or a

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -49,6 +50,37 @@ func (l *Ledger) queryAll(ctx context.Context, within table.Range) ([]table.Row,
 			return all, err
 		}
 		within.After = rows[len(rows)-1].Key.Sort
+	}
+}
+
+// EachStep yields every record of a run's steps, and holds only a page of them at a time.
+func (l *Ledger) EachStep(ctx context.Context, run string) iter.Seq2[*Step, error] {
+	return eachWithin[Step](ctx, l, run, "step/")
+}
+
+// eachWithin yields the run's records whose sort keys have the prefix. An error ends it.
+func eachWithin[T any, P interface {
+	*T
+	Record
+}](ctx context.Context, l *Ledger, run, prefix string) iter.Seq2[P, error] {
+	return func(yield func(P, error) bool) {
+		for within := (table.Range{Partition: runPartition(run), After: prefix, Before: prefix + last, Limit: 500}); ; {
+			rows, err := l.store.Query(ctx, within)
+			records, err := decodeAll[T, P](ctx, l, rows, err)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, record := range records {
+				if !yield(record, nil) {
+					return
+				}
+			}
+			if len(rows) < within.Limit {
+				return
+			}
+			within.After = rows[len(rows)-1].Key.Sort
+		}
 	}
 }
 

@@ -28,6 +28,10 @@ const (
 	// RunsAtOnce is the highest `limit` of a workflow's `concurrency`.
 	RunsAtOnce = 1000
 
+	// Labels is how many a workflow may name, and RunLabels how many a run has with those that it inherits.
+	Labels        = 8
+	RunLabels     = 32
+	LabelLength   = 256
 	EventBytes    = RunInputBytes
 	EventKeyBytes = 1024
 	// EventKept is how long an event can be taken.

@@ -36,7 +36,7 @@ type Decided struct {
 
 // DeadLetter is a failure that is kept until someone deals with it.
 //
-//	GET    /v1/dead-letters?run=        Page[DeadLetter], the open ones
+//	GET    /v1/dead-letters?run=&workflow=&label=        Page[DeadLetter], the open ones
 //	GET    /v1/dead-letters/{id}/data   the whole value
 //	DELETE /v1/dead-letters/{id}        204
 type DeadLetter struct {
@@ -47,6 +47,8 @@ type DeadLetter struct {
 	Data   json.RawMessage `json:"data"`
 	Error  *Error          `json:"error"`
 
-	Workflow  string `json:"workflow"`
-	CreatedAt Time   `json:"created_at"`
+	Workflow string `json:"workflow"`
+	// Labels are those of its run.
+	Labels    map[string]string `json:"labels"`
+	CreatedAt Time              `json:"created_at"`
 }

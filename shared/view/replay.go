@@ -1,6 +1,10 @@
 package view
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/reprise/reprise/shared/failure"
+)
 
 // ReplayRequest is the body of POST /v1/runs/{id}/replay, which answers 202 and the Run,
 // or with Preview set, 200 and a Preview.
@@ -55,8 +59,12 @@ type BulkRequest struct {
 	// Since and Until bound the runs' start, in RFC 3339.
 	Since string `json:"since,omitempty"`
 	Until string `json:"until,omitempty"`
-	// Step is the path or the id of the step that failed.
-	Step string `json:"step,omitempty"`
+	// Step is the path or the id of the step that failed. A null, as an incident has it, selects the
+	// runs that failed outside their steps.
+	Step json.RawMessage `json:"step,omitempty"`
+	// Label is NAME:VALUE, and Text is looked for as in the list of runs.
+	Label string `json:"label,omitempty"`
+	Text  string `json:"q,omitempty"`
 	// Category is a failure category, `retriable` or `permanent`.
 	Category     string `json:"category,omitempty"`
 	Definition   string `json:"definition,omitempty"`
@@ -70,12 +78,14 @@ type BulkRequest struct {
 const (
 	BulkPreview = "preview"
 	BulkDone    = "done"
+	BulkHalted  = "halted"
 )
 
 // Bulk is a replay of many runs.
 //
 //	POST /v1/replays               202; for a preview 200, with a null id
-//	GET  /v1/replays/{id}
+//	GET /v1/replays  Page[Bulk], newest first, with no ids in Runs
+//	GET /v1/replays/{id}
 //	POST /v1/replays/{id}/cancel   starts no further replay
 type Bulk struct {
 	ID    Text `json:"id"`
@@ -83,15 +93,48 @@ type Bulk struct {
 	// Runs holds the first 1,000 ids.
 	Runs []string `json:"runs"`
 
-	// Status is preview, running, done or cancelled.
+	// Status is preview, running, done, halted or cancelled.
 	Status string `json:"status"`
 	// Counting is set while there are failed runs not yet looked at, so that Total may still grow.
 	Counting bool `json:"counting"`
 	// Replayed counts the replays started, and Skipped the runs that could no longer take one.
-	Replayed  int     `json:"replayed"`
-	Skipped   int     `json:"skipped"`
-	PerSecond float64 `json:"per_second"`
-	By        Text    `json:"by"`
-	StartedAt Time    `json:"started_at"`
-	EndedAt   Time    `json:"ended_at"`
+	Replayed int `json:"replayed"`
+	Skipped  int `json:"skipped"`
+	// Outcomes splits Replayed, and Causes splits Total by the first 50 incidents.
+	Outcomes Outcomes    `json:"outcomes"`
+	Causes   []BulkCause `json:"causes"`
+	// LeftOut counts the runs that match the filters and are not in Total.
+	LeftOut   []LeftOut `json:"left_out"`
+	PerSecond float64   `json:"per_second"`
+	By        Text      `json:"by"`
+	StartedAt Time      `json:"started_at"`
+	EndedAt   Time      `json:"ended_at"`
+}
+
+// Outcomes counts a bulk replay's replays by how they stand.
+type Outcomes struct {
+	Running int `json:"running"`
+	// Waiting includes those that are queued.
+	Waiting   int `json:"waiting"`
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+	Cancelled int `json:"cancelled"`
+	// Gone counts the runs that have been deleted, and called runs that their caller's replay did not come to.
+	Gone int `json:"gone"`
+}
+
+// BulkCause is how many of a bulk replay's runs came from one incident.
+type BulkCause struct {
+	Workflow string           `json:"workflow"`
+	Step     Text             `json:"step"`
+	Category failure.Category `json:"category"`
+	Runs     int              `json:"runs"`
+}
+
+// LeftOut is how many runs a bulk replay leaves out for one reason.
+type LeftOut struct {
+	// Reason is a code for programs, and Detail says the same of one run, for people.
+	Reason string `json:"reason"`
+	Detail string `json:"detail"`
+	Runs   int    `json:"runs"`
 }

@@ -31,23 +31,27 @@ type Challenge struct {
 // Run is a run with all its executions.
 //
 //	POST /v1/workflows/{name}/runs?wait=    202, or 200 for an Idempotency-Key seen before
-//	GET  /v1/runs?workflow=&status=&since=&until=   Page[Run], newest first; status may list several, with commas
+//	GET  /v1/runs?workflow=&status=&since=&until=&label=&q=   Page[Run], newest first; status may list several, with commas
 //	GET  /v1/runs/{id}?wait=
-//	POST /v1/runs/{id}/cancel
+//	POST /v1/runs/{id}/cancel, /v1/runs/{id}/dismiss
+//	DELETE /v1/runs/{id}  204
 //	GET  /v1/runs/{id}/input, /v1/runs/{id}/output  the whole value
 type Run struct {
 	ID       string `json:"id"`
 	Workflow string `json:"workflow"`
 	// Version is that of the latest execution.
-	Version    string          `json:"version"`
-	Status     string          `json:"status"`
-	Input      json.RawMessage `json:"input"`
-	Output     json.RawMessage `json:"output"`
-	Error      *Error          `json:"error"`
-	StartedAt  Time            `json:"started_at"`
-	EndedAt    Time            `json:"ended_at"`
-	Trigger    Trigger         `json:"trigger"`
-	Executions []Execution     `json:"executions"`
+	Version    string            `json:"version"`
+	Status     string            `json:"status"`
+	Input      json.RawMessage   `json:"input"`
+	Output     json.RawMessage   `json:"output"`
+	Error      *Error            `json:"error"`
+	StartedAt  Time              `json:"started_at"`
+	EndedAt    Time              `json:"ended_at"`
+	Trigger    Trigger           `json:"trigger"`
+	Executions []Execution       `json:"executions"`
+	Labels     map[string]string `json:"labels"`
+	// DismissedBy is who has taken a failed run out of its incident.
+	DismissedBy Text `json:"dismissed_by"`
 	// Ahead counts the runs before a queued one, up to 1,000. It is null in a list.
 	Ahead *int `json:"ahead"`
 	// URL is the run's page in the console.

@@ -27,6 +27,8 @@ type Plan struct {
 	Timeout  time.Duration   `json:"timeout,omitempty"`
 	// Concurrency, if set, has runs take turns.
 	Concurrency *Concurrency `json:"concurrency,omitempty"`
+	// Labels are evaluated as a run starts.
+	Labels map[string]*expression.Value `json:"labels,omitempty"`
 	// OnError names the global error handler, and OnErrorFrom says who named it.
 	OnError     string            `json:"on_error,omitempty"`
 	OnErrorFrom Origin            `json:"on_error_from,omitempty"`

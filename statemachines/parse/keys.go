@@ -4,11 +4,18 @@ import (
 	"github.com/reprise/reprise/shared/limits"
 )
 
+var environmentKeys = table{"an environment", []key{
+	{"vars", form{schema: schema{Type: "object"}}, optional, "Replaces vars, field by field."},
+	{"services", namedOf(form{schema: schema{Type: "object"}}), optional, "Replaces the settings of services, field by field."},
+	{"schedules", flagForm, optional, "false turns all schedules off."},
+}}
+
 var platformKeys = table{"the platform's settings", []key{
 	{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of every workflow."},
 	{"on_error", nameForm, optional, "The error handler of workflows that name none."},
 	{"vars", form{schema: schema{Type: "object"}}, optional, "Values that expressions read as vars.NAME. REPRISE_VAR_NAME overrides one."},
 	{"services", namedOf(mapOf(serviceKeys)), optional, "The HTTP services that steps name. All runs share their pace and their breaker."},
+	{"environments", namedOf(mapOf(environmentKeys)), optional, "What differs in each environment, such as prod. --env selects one."},
 }}
 
 func workflowKeys(triggerKeys table) table {
@@ -20,6 +27,7 @@ func workflowKeys(triggerKeys table) table {
 		{"defaults", mapOf(defaultsKeys), optional, "Settings for every action of this workflow."},
 		{"timeout", durationForm, optional, "How long one execution may take."},
 		{"concurrency", mapOf(concurrencyKeys), optional, "Has runs take turns."},
+		{"labels", namedOf(textForm), optional, "Values by which to find a run, evaluated as it starts."},
 		{"on_error", nameForm, optional, "The workflow to run when an execution of this one fails."},
 		{"steps", stepsForm, required, "The steps, which run in order."},
 		{"output", dataForm, optional, "The run's output. By default, that of the last step that ran."},

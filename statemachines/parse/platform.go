@@ -20,6 +20,7 @@ func (r *reader) readPlatform() {
 	f := r.fields(r.Root, platformKeys)
 	r.readDefaults(f, workflow.FromPlatform)
 	p.defaults, p.onError = r.defaults, r.readHandler(f)
+	f = r.readEnvironments(f)
 	r.readVars(f)
 	r.readServices(f)
 }

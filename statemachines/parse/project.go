@@ -25,6 +25,8 @@ type Options struct {
 	Triggers trigger.Specs
 	// Nodes are the names that `uses` may take.
 	Nodes []string
+	// Env names one of the environments of reprise.yaml, if any.
+	Env string
 	// Getenv looks up REPRISE_VAR_ overrides. By default it is os.LookupEnv.
 	Getenv func(string) (string, bool)
 }
@@ -132,12 +134,16 @@ func projectFiles(fsys fs.FS, label string) ([]string, error) {
 
 // project is what the files of one folder share.
 type project struct {
-	options  Options
-	grammar  grammar
-	defaults defaults
-	onError  string
-	vars     map[string]any
-	services map[string]*workflow.Service
+	options      Options
+	grammar      grammar
+	defaults     defaults
+	onError      string
+	vars         map[string]any
+	services     map[string]*workflow.Service
+	environments []string
+	noSchedules  bool
+	// unselectable holds the problem of an unknown Options.Env.
+	unselectable yamldoc.Problems
 	// These are set if a fault in reprise.yaml hides the vars, or the services.
 	varsUnknown, servicesUnknown bool
 
@@ -160,6 +166,7 @@ func readProject(fsys fs.FS, label string, names []string, options Options) *pro
 			p.addPlatform(open(name))
 		}
 	}
+	p.unselectable = p.unknownEnvironment(label)
 	for _, name := range names {
 		if !IsPlatformFile(name) {
 			p.addWorkflow(open(name), name)
@@ -195,8 +202,8 @@ func (p *project) addWorkflow(r *reader, fileName string) {
 }
 
 func (p *project) result(files []*reader) *Result {
-	result := &Result{Files: map[string]string{}, Vars: p.vars}
-	platformFailed := slices.ContainsFunc(p.platform, func(r *reader) bool { return r.Failed() })
+	result := &Result{Files: map[string]string{}, Vars: p.vars, Problems: p.unselectable}
+	platformFailed := p.unselectable != nil || slices.ContainsFunc(p.platform, func(r *reader) bool { return r.Failed() })
 	if !platformFailed {
 		result.Services = p.services
 	}

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
@@ -89,9 +90,12 @@ func (r *reader) readWorkflow(fileName string) {
 	f := r.fields(r.Root, r.project.grammar.workflow)
 	r.readName(f)
 	r.plan.Description = r.description(f)
-	r.readTriggers(f, r.readInput(f))
+	if r.readTriggers(f, r.readInput(f)); r.project.noSchedules {
+		r.plan.Triggers = slices.DeleteFunc(r.plan.Triggers, func(trigger workflow.Trigger) bool { return trigger.Schedule != nil })
+	}
 	r.readDefaults(f, workflow.FromWorkflow)
 	r.readConcurrency(f)
+	r.readLabels(f)
 	if e, ok := f.get("timeout"); ok {
 		r.plan.Timeout, _ = r.duration(e, noLimit)
 	}

@@ -176,3 +176,12 @@ func Object(at Position, values map[string]*Node) *Node {
 	}
 	return n
 }
+
+// WithEntries is a map at the same place.
+func (n *Node) WithEntries(entries []Entry) *Node {
+	made := &Node{Position: n.Position, Kind: Map, Entries: entries}
+	for _, entry := range entries {
+		made.depth = max(made.depth, entry.Value.depth+1)
+	}
+	return made
+}

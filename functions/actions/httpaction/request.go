@@ -45,6 +45,7 @@ func build(request action.Request) (*outgoing, error) {
 			return nil, err
 		}
 	}
+	request.Trace.AddTo(o.header)
 	if request.Mode.SendsKey() && !request.Check {
 		name := keyHeader(request)
 		if err := checkHeader(name, request.Key); err != nil {

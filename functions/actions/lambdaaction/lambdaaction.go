@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -91,6 +92,7 @@ func invocation(request action.Request) (*lambda.InvokeInput, error) {
 		}
 	}
 	custom := map[string]string{"run": request.Run, "step": request.Path, "attempt": strconv.Itoa(request.Attempt)}
+	maps.Copy(custom, request.Trace.Fields())
 	if request.Mode.SendsKey() {
 		custom[KeyField] = request.Key
 	}

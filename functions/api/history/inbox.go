@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
@@ -29,7 +30,7 @@ func (r Reader) Approvals(ctx context.Context, run string, paging Paging) (view.
 		return gate.Gate == nil || !now.Before(gate.Gate.ExpiresAt) || run != "" && gate.Run != run
 	}
 	wanted := slices.DeleteFunc(slices.Clone(gates[:min(scanned, len(gates))]), unwanted)
-	runs, err := r.runsOf(ctx, wanted)
+	runs, err := r.runsOf(ctx, each(wanted, func(gate *ledger.Step) string { return gate.Run }))
 	if err != nil {
 		return view.Page[view.Approval]{}, err
 	}
@@ -48,37 +49,60 @@ func (r Reader) Approvals(ctx context.Context, run string, paging Paging) (view.
 	return page, err
 }
 
-func (r Reader) runsOf(ctx context.Context, steps []*ledger.Step) (map[string]*ledger.Run, error) {
+func (r Reader) runsOf(ctx context.Context, ids []string) (map[string]*ledger.Run, error) {
 	runs := map[string]*ledger.Run{}
 	var records []ledger.Record
-	for _, step := range steps {
-		if runs[step.Run] == nil {
-			runs[step.Run] = &ledger.Run{ID: step.Run}
-			records = append(records, runs[step.Run])
+	for _, id := range ids {
+		if runs[id] == nil {
+			runs[id] = &ledger.Run{ID: id}
+			records = append(records, runs[id])
 		}
 	}
 	return runs, r.Ledger.Load(ctx, records...)
 }
 
-// DeadLetters lists the open dead letters, of one run or of all for "", newest first.
-func (r Reader) DeadLetters(ctx context.Context, run string, paging Paging) (view.Page[view.DeadLetter], error) {
+// LetterFilter selects dead letters by their run. Zero fields select all.
+type LetterFilter struct{ Run, Workflow, Label string }
+
+func (f LetterFilter) admits(run *ledger.Run) bool {
+	name, text, _ := strings.Cut(f.Label, ":")
+	has, isLabelled := run.Labels[name]
+	return run.Erasure == "" && (f.Workflow == "" || f.Workflow == run.Workflow) && (f.Label == "" || isLabelled && has == text)
+}
+
+// DeadLetters lists the open dead letters, newest first.
+func (r Reader) DeadLetters(ctx context.Context, filter LetterFilter, paging Paging) (view.Page[view.DeadLetter], error) {
 	const name = "letters"
 	before, err := decodeKey(name, paging.Cursor)
 	if err != nil {
 		return view.Page[view.DeadLetter]{}, err
 	}
-	letters, err := r.Ledger.Letters(ctx, run, before, paging.Limit+1)
+	scanned := paging.Limit
+	if filter.Workflow != "" || filter.Label != "" {
+		scanned = max(scanned, chunkRecords)
+	}
+	letters, err := r.Ledger.Letters(ctx, filter.Run, before, scanned+1)
 	if err != nil {
 		return view.Page[view.DeadLetter]{}, err
 	}
+	wanted := slices.Clone(letters[:min(scanned, len(letters))])
+	runs, err := r.runsOf(ctx, each(wanted, func(letter *ledger.Letter) string { return letter.Run }))
+	if err != nil {
+		return view.Page[view.DeadLetter]{}, err
+	}
+	wanted = slices.DeleteFunc(wanted, func(letter *ledger.Letter) bool { return !filter.admits(runs[letter.Run]) })
 	values := &values{reader: r}
-	return pageOf(name, letters, paging.Limit, values, (*ledger.Letter).Cursor, func(letter *ledger.Letter) (view.DeadLetter, bool, error) {
+	page, err := pageOf(name, wanted, paging.Limit, values, (*ledger.Letter).Cursor, func(letter *ledger.Letter) (view.DeadLetter, bool, error) {
 		values.spent += len(letter.Reason)
 		shown := view.DeadLetter{
 			ID: letter.ID(), Run: letter.Run, Step: view.Text(letter.Step), Reason: letter.Reason,
 			Data: values.show(ctx, letter.Data, "/dead-letters/"+letter.ID()+"/data"), Error: values.failure(letter.Error),
-			Workflow: letter.Workflow, CreatedAt: view.At(letter.FiledAt),
+			Workflow: letter.Workflow, Labels: values.labels(runs[letter.Run]), CreatedAt: view.At(letter.FiledAt),
 		}
 		return shown, true, values.err
 	})
+	if page.Next == "" && len(letters) > scanned {
+		page.Next = encodeCursor(name, letters[scanned-1].Cursor())
+	}
+	return page, err
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/failure"
@@ -33,7 +31,7 @@ func (v *values) run(ctx context.Context, run *ledger.Run) view.Run {
 		Input: v.show(ctx, run.Input, route+"/input"), Output: v.show(ctx, run.Output, route+"/output"),
 		Error: v.failure(last.Error), StartedAt: view.At(run.StartedAt()), EndedAt: view.At(last.EndedAt),
 		Trigger: view.Trigger{Kind: string(run.Trigger.Kind), Run: view.Text(run.Trigger.Run)},
-		URL:     v.reader.BaseURL + route,
+		URL:     v.reader.BaseURL + route, Labels: v.labels(run), DismissedBy: view.Text(last.DismissedBy),
 		Executions: each(run.Executions, func(e ledger.Execution) view.Execution {
 			return view.Execution{
 				Number: e.Number, From: e.Terms.From, By: view.Text(e.By), Version: e.Version, Status: string(e.Status),
@@ -62,53 +60,43 @@ func awsURL(ref engine.Ref) string {
 		region, awsConsoles[partition], region, partition, region, account, machine, ref.Name)
 }
 
-// RunFilter selects runs. Zero fields select all.
-type RunFilter struct {
-	Workflow string
-	Statuses []string
-	// Since is inclusive and Until exclusive; both go by the run's start.
-	Since, Until time.Time
-}
-
 var workflowName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,199}$`)
 
 // CanNameWorkflow reports whether the text could be the name of a workflow, present or past.
 func CanNameWorkflow(text string) bool { return workflowName.MatchString(text) }
 
 // Runs lists runs, newest first.
-func (r Reader) Runs(ctx context.Context, filter RunFilter, paging Paging) (view.Page[view.Run], error) {
+func (r Reader) Runs(ctx context.Context, filter ledger.RunFilter, paging Paging) (view.Page[view.Run], error) {
 	const list = "runs"
 	before, err := decodeKey(list, paging.Cursor)
 	if err != nil || filter.Workflow != "" && !CanNameWorkflow(filter.Workflow) {
 		return view.Page[view.Run]{Items: []view.Run{}}, err
 	}
-	statuses := filter.Statuses
-	if len(statuses) == 0 {
-		statuses = []string{""}
-	}
-	var runs []*ledger.Run
-	for _, status := range statuses {
-		found, err := r.Ledger.Runs(ctx, ledger.RunFilter{
-			Workflow: filter.Workflow, Status: ledger.Status(status), Since: filter.Since, Until: filter.Until,
-			Before: before, Limit: paging.Limit + 1,
-		})
-		if err != nil {
-			return view.Page[view.Run]{}, err
-		}
-		runs = append(found, runs...)
-	}
-	if len(statuses) > 1 {
-		slices.SortStableFunc(runs, func(a, b *ledger.Run) int { return strings.Compare(b.Cursor(), a.Cursor()) })
-		runs = slices.CompactFunc(runs, func(a, b *ledger.Run) bool { return a.ID == b.ID })
+	runs, next, err := r.Ledger.Runs(ctx, filter, before, paging.Limit)
+	if err != nil {
+		return view.Page[view.Run]{}, err
 	}
 	values := &values{reader: r}
 	var held []ledger.Value
-	for _, run := range runs[:min(len(runs), paging.Limit)] {
+	for _, run := range runs {
 		held = append(held, run.Input, run.Output)
 	}
 	values.prefetch(ctx, held)
-	return pageOf(list, runs, paging.Limit, values, (*ledger.Run).Cursor, func(run *ledger.Run) (view.Run, bool, error) {
+	page, err := pageOf(list, runs, paging.Limit, values, (*ledger.Run).Cursor, func(run *ledger.Run) (view.Run, bool, error) {
 		shown := values.run(ctx, run)
 		return shown, true, values.err
 	})
+	if page.Next == "" && next != "" {
+		page.Next = encodeCursor(list, next)
+	}
+	return page, err
+}
+
+// labels is never nil.
+func (v *values) labels(run *ledger.Run) map[string]string {
+	labels := make(map[string]string, len(run.Labels))
+	for name, text := range run.Labels {
+		labels[name], v.spent = text, v.spent+len(name)+len(text)
+	}
+	return labels
 }

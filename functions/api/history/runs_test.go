@@ -31,10 +31,10 @@ func TestRunsAreFilteredAndNewestFirst(t *testing.T) {
 	for i, status := range []ledger.Status{ledger.Failed, ledger.Succeeded, ledger.Cancelled, ledger.Failed, ledger.Succeeded, ledger.Cancelled} {
 		r.addRun(i+1, []string{"odd", "even"}[i%2], status, fmt.Sprint(i+1))
 	}
-	for want, filter := range map[string]history.RunFilter{
+	for want, filter := range map[string]ledger.RunFilter{
 		"654321": {},
 		"531":    {Workflow: "odd"},
-		"6431":   {Statuses: []string{"failed", "cancelled"}},
+		"6431":   {Statuses: []ledger.Status{ledger.Failed, ledger.Cancelled}},
 		"432":    {Since: epoch.Add(2 * time.Minute), Until: epoch.Add(5 * time.Minute)},
 		"":       {Workflow: "odd/failed"},
 	} {
@@ -55,7 +55,7 @@ func TestAPageOfLargeRunsFitsALambdasReply(t *testing.T) {
 		r.addRun(minute, "big", ledger.Failed, `"`+strings.Repeat(`\"`, limits.InlineBytes/2-1)+`"`)
 	}
 	runs, _ := all(r, 1000, func(p history.Paging) (view.Page[view.Run], error) {
-		page, err := r.Runs(t.Context(), history.RunFilter{Workflow: "big"}, p)
+		page, err := r.Runs(t.Context(), ledger.RunFilter{Workflow: "big"}, p)
 		body, _ := jsonvalue.Marshal(page)
 		if reply, _ := jsonvalue.Marshal(string(body)); len(reply) > 6_000_000 {
 			t.Errorf("a reply takes %d bytes", len(reply))
@@ -77,7 +77,7 @@ func TestAPageOfRunsFetchesItsValuesSideBySide(t *testing.T) {
 		const latency = 30 * time.Millisecond
 		r.store.onBlob = func() { <-time.After(latency) }
 		began := time.Now()
-		page, err := r.Runs(t.Context(), history.RunFilter{Workflow: "hooked"}, history.Paging{Limit: 100})
+		page, err := r.Runs(t.Context(), ledger.RunFilter{Workflow: "hooked"}, history.Paging{Limit: 100})
 		r.must(err)
 		if took := time.Since(began); len(page.Items) != 48 || took > 3*latency {
 			t.Errorf("%d runs took %s", len(page.Items), took)

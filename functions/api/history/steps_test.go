@@ -151,7 +151,7 @@ func TestACursorOfAnotherListIsRefused(t *testing.T) {
 	page, err := r.Steps(t.Context(), r.run, history.StepFilter{}, history.Paging{Limit: 1})
 	r.must(err)
 	for _, cursor := range []string{string(page.Next), "nonsense", "e30", "%"} {
-		if _, err := r.Runs(t.Context(), history.RunFilter{}, history.Paging{Limit: 1, Cursor: cursor}); !errors.Is(err, history.ErrCursor) {
+		if _, err := r.Runs(t.Context(), ledger.RunFilter{}, history.Paging{Limit: 1, Cursor: cursor}); !errors.Is(err, history.ErrCursor) {
 			t.Errorf("%q: got %v", cursor, err)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 // execution unless that must queue or is skipped. table.ErrConflict is about the run or those records.
 func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow.Deployed, execution ledger.Execution, with ...ledger.Record) error {
 	execution.Number, execution.Version, execution.Machine = len(run.Executions)+1, deployed.Plan.Version(), deployed.Machine
-	execution.StartedAt = s.Clock.Now()
+	execution.StartedAt, execution.Traced = s.Clock.Now(), s.Traced
 	run.Executions, run.Output = append(run.Executions, execution), ledger.Value{}
 	line, err := s.lineOf(ctx, run, deployed.Plan)
 	if fault := variables.Fault(err, ""); fault != nil {
@@ -29,6 +29,12 @@ func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow
 		return err
 	}
 	own := append(slices.Clip(with), run)
+	if execution.Number == 1 {
+		if err := s.label(ctx, run, deployed.Plan); err != nil {
+			return err
+		}
+		own = append(own, run.LabelRecords()...)
+	}
 	for {
 		shared, overdue, err := s.takeTurn(ctx, run, deployed.Plan, line)
 		if err == nil {

@@ -26,6 +26,9 @@ func (r Request) inputDigest() string {
 
 // checkRepeat refuses a start that uses the key of the run for another input.
 func (s *Service) checkRepeat(ctx context.Context, run *ledger.Run, request Request) error {
+	if run.Erasure != "" {
+		return nil
+	}
 	first, replaced := run.StartedWith, slices.ContainsFunc(run.Executions, func(e ledger.Execution) bool { return e.Terms.NewInput })
 	if first == "" && run.Trigger.Kind == ledger.ByAPI && !replaced { // Format 1 has only the input itself.
 		input, err := s.Ledger.Bytes(ctx, run.Input)

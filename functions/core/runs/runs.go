@@ -2,6 +2,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/metrics"
+	"github.com/reprise/reprise/shared/tracecontext"
 	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -37,6 +39,8 @@ type Service struct {
 	Schemas Schemas
 	// Variables evaluates what a workflow says of a run as it starts.
 	Variables variables.Source
+	// Traced is set if spans are exported.
+	Traced bool
 }
 
 // Request asks for a run.
@@ -50,6 +54,9 @@ type Request struct {
 	By      string
 	// Delivery holds what expressions see under `trigger` besides its kind.
 	Delivery map[string]any
+	// Labels are inherited from the caller, or from the run that failed.
+	Labels map[string]string
+	Trace  tracecontext.Parent
 	// Key, if set, makes the start happen once for this workflow and kind of trigger, for as long
 	// as the run is kept.
 	Key string
@@ -91,12 +98,14 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 	if err := s.Ledger.Register(ctx, deployed, now); err != nil {
 		return nil, false, err
 	}
+	run.Labels, run.Trace = request.Labels, request.Trace
 	err = s.Accept(ctx, run, deployed, ledger.Execution{By: request.By, Unfit: unfit, Terms: ledger.Terms{From: ledger.FromStart}}, with...)
 	if errors.Is(err, table.ErrConflict) && len(with) == 0 {
-		if run, err = s.Ledger.Run(ctx, run.ID); err != nil {
-			return nil, false, err
+		first := &ledger.Run{ID: run.ID}
+		if unread := s.Ledger.Load(ctx, first); unread != nil || !first.Exists() {
+			return nil, false, cmp.Or(unread, err)
 		}
-		return run, false, s.checkRepeat(ctx, run, request)
+		return first, false, s.checkRepeat(ctx, first, request)
 	}
 	if err != nil {
 		return nil, false, err

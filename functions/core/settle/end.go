@@ -34,7 +34,7 @@ func (s *Service) close(ctx context.Context, view *progress.View, status ledger.
 	if run.Owed = status != ledger.Succeeded || execution.Number > 1 || run.Trigger.Kind == ledger.ByCall || execution.Line != ""; run.Owed {
 		run.Due = now.Add(runs.Grace)
 	}
-	if err := view.Save(run); err != nil {
+	if err := s.saveEnded(ctx, view); err != nil {
 		return err
 	}
 	switch status {
@@ -91,7 +91,19 @@ func (s *Service) Finish(ctx context.Context, run *ledger.Run) (report halt.Repo
 	if now := s.Clock.Now(); run.Owed {
 		run.Due = now.Add(min(max(now.Sub(execution.EndedAt)/4, time.Second), runs.Grace))
 	}
-	return report, view.Save(run)
+	return report, s.saveEnded(ctx, view)
+}
+
+// saveEnded saves a run that has ended. The write that leaves nothing owed is followed by the export
+// of the spans, so that they go out once, and hold nothing up.
+func (s *Service) saveEnded(ctx context.Context, view *progress.View) error {
+	exports := view.Execution.Traced && !view.Run.Owed && s.Export != nil
+	view.Execution.Traced = view.Execution.Traced && view.Run.Owed
+	err := view.Save(view.Run)
+	if err == nil && exports {
+		s.Export(ctx, view)
+	}
+	return err
 }
 
 // tell starts the error handler, wakes the caller, or files the dead letter of a handler that failed.

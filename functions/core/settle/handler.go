@@ -22,6 +22,7 @@ func handlerRequest(view *progress.View) runs.Request {
 		Workflow: view.Plan.OnError, By: "run " + view.Run.ID,
 		Trigger: ledger.Trigger{Kind: ledger.ByError, Run: view.Run.ID, Execution: view.Execution.Number},
 		Key:     view.Run.UniqueID() + "/" + strconv.Itoa(view.Execution.Number),
+		Labels:  view.Run.Labels, Trace: view.Run.TraceWithin(view.Execution, ledger.Address{}, 0),
 	}
 }
 

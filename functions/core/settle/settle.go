@@ -41,6 +41,8 @@ type Service struct {
 	// Services and Events are swept along with the runs.
 	Services *services.Manager
 	Events   *events.Service
+	// Export, if set, is given each traced execution once it has ended and its steps are closed.
+	Export func(ctx context.Context, view *progress.View)
 	// Pace, if set, is called before a run whose machine is missing is launched, and may wait.
 	Pace func(ctx context.Context) error
 }

@@ -71,7 +71,7 @@ func TestWhoGetsAnErrorHandler(t *testing.T) {
 			r := withHandler(t, c.main, ct.Get("tell"))
 			r.Service.Script = ct.Script{"a": {ct.Refused, ct.Refused}, "tell": {ct.Refused}}
 			c.end(r, r.Start(""))
-			handlers, err := r.Ledger.Runs(t.Context(), ledger.RunFilter{Workflow: "alert", Limit: 10})
+			handlers, _, err := r.Ledger.Runs(t.Context(), ledger.RunFilter{Workflow: "alert"}, "", 10)
 			r.Must(err)
 			ct.Equal(t, "handlers", len(handlers), c.handlers)
 		})

@@ -39,7 +39,8 @@ func (s *Service) Resume(ctx context.Context) error {
 // Sweep looks at the runs that are due, and deletes those past their retention. It stops when
 // the context ends, and the next sweep goes on.
 func (s *Service) Sweep(ctx context.Context) error {
-	return errors.Join(s.Services.Sweep(ctx), s.Events.Sweep(ctx), s.examineDue(ctx, s.Clock.Now()), s.Runs.SweepLines(ctx, ""), s.expire(ctx), s.Ledger.Tidy(ctx, sweepPage))
+	return errors.Join(s.Services.Sweep(ctx), s.Events.Sweep(ctx), s.examineDue(ctx, s.Clock.Now()), s.Runs.SweepLines(ctx, ""),
+		s.FinishErasures(ctx), s.expire(ctx), s.Ledger.Tidy(ctx, sweepPage))
 }
 
 func (s *Service) examineDue(ctx context.Context, by time.Time) error {

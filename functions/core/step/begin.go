@@ -3,6 +3,7 @@ package step
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/variables"
@@ -41,12 +42,15 @@ func (s stepRun) beginRecord(goesOn bool) {
 	if record.Lease != nil {
 		_ = record.Crash(s.Step, s.now()) // The error is recorded on the attempt.
 	}
+	if used := record.Effect.UsedKey(); used.Key != "" && !slices.Contains(record.LeftKeys, used) {
+		record.LeftKeys = append(record.LeftKeys, used)
+	}
 	record.Effect.Request = s.SentRequest() // Taken now, since the input that it comes from may be replaced.
 	next := ledger.Step{
 		Stored: record.Stored, Run: record.Run, Address: record.Address, Path: s.Path(), Kind: s.Step.Kind,
 		Status: ledger.Running, Execution: s.Execution.Number, Changed: s.Execution.Number, StartedAt: s.now(),
 		Lines: record.Lines, ReplayState: record.ReplayState,
-		ActionState:    ledger.ActionState{Attempts: record.Attempts, Effect: record.Effect, Undone: record.Undone},
+		ActionState:    ledger.ActionState{Attempts: record.Attempts, Effect: record.Effect, Undone: record.Undone, LeftKeys: record.LeftKeys},
 		ContainerState: ledger.ContainerState{Loop: record.Loop, Call: record.Call},
 		WaitState:      ledger.WaitState{Had: record.Had},
 	}

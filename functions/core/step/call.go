@@ -72,6 +72,7 @@ func (c callRun) startCall(verdict progress.Verdict) error {
 	request := runs.Request{
 		Workflow: c.Step.Calls, Made: &input, By: "run " + c.Run.ID, Key: c.Run.UniqueID() + "/" + record.String(),
 		Trigger: ledger.Trigger{Kind: ledger.ByCall, Run: c.Run.ID, Call: &record.Address},
+		Labels:  c.Run.Labels, Trace: c.Run.TraceWithin(c.Execution, record.Address, 0),
 	}
 	before := *record
 	record.Call, record.Entered, record.Changes = &ledger.Call{Run: request.ID(), Execution: 1}, true, nil

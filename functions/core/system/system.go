@@ -10,6 +10,8 @@ import (
 
 	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/core/events"
+	"github.com/reprise/reprise/functions/core/incidents"
+	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/functions/core/services"
@@ -56,6 +58,8 @@ type Config struct {
 	ServiceCache time.Duration
 	// AtOnce is how many round trips one job may have under way, such as the sweep's deletions. Leave it 0 on a virtual clock.
 	AtOnce int
+	// Export, if set, is given each execution that has ended, to make spans of it.
+	Export func(ctx context.Context, view *progress.View)
 	// Log drops everything if nil.
 	Log     *slog.Logger
 	Metrics metrics.Recorder
@@ -63,13 +67,14 @@ type Config struct {
 
 // System is the wired core.
 type System struct {
-	Ledger   *ledger.Ledger
-	Step     *step.Handler
-	Settle   *settle.Service
-	Runs     *runs.Service
-	Replay   *replay.Service
-	Services *services.Manager
-	Events   *events.Service
+	Ledger    *ledger.Ledger
+	Step      *step.Handler
+	Settle    *settle.Service
+	Runs      *runs.Service
+	Replay    *replay.Service
+	Services  *services.Manager
+	Events    *events.Service
+	Incidents *incidents.Service
 }
 
 // New wires a system. It reads and writes nothing.
@@ -85,8 +90,9 @@ func New(config Config) *System {
 	maps.Copy(nodes, config.Nodes)
 	s.Runs = &runs.Service{
 		Ledger: records, Engine: config.Engine, Catalog: config.Catalog, Schemas: config.Schemas, Variables: source,
-		Clock: now, Log: log, Metrics: config.Metrics,
+		Clock: now, Log: log, Metrics: config.Metrics, Traced: config.Export != nil,
 	}
+	s.Incidents = &incidents.Service{Ledger: records, Clock: now}
 	s.Services = &services.Manager{
 		Ledger: records, Catalog: config.Catalog, Clock: now, Log: log, Metrics: config.Metrics, Engine: config.Engine, Runs: s.Runs,
 		CacheFor: config.ServiceCache,
@@ -94,7 +100,7 @@ func New(config Config) *System {
 	s.Settle = &settle.Service{
 		Services: s.Services, Events: s.Events,
 		Ledger: records, Engine: config.Engine, Runs: s.Runs, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
-		Retention: cmp.Or(config.Retention, DefaultRetention), Redrive: s.redrive,
+		Retention: cmp.Or(config.Retention, DefaultRetention), Redrive: s.redrive, Export: config.Export,
 	}
 	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
 	s.Step = &step.Handler{

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise/reprise/functions/core/replay/bulk"
 	"github.com/reprise/reprise/functions/core/runs/inputschema"
 	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/functions/core/tracing"
 	"github.com/reprise/reprise/functions/lambdas"
 	"github.com/reprise/reprise/functions/lambdas/secrets"
 	"github.com/reprise/reprise/shared/engine/sfn"
@@ -32,6 +33,9 @@ func New(host lambdas.Host) Core {
 	config.Engine = sfn.New(states.NewFromConfig(host.AWS))
 	config.Schemas = &inputschema.Checker{}
 	config.SealKey = secrets.SealKey(host.AWS, host.Settings.SealKey, host.Clock.Now)
+	if spans := tracing.FromEnvironment(host.Log); spans != nil {
+		config.Export = spans.Now
+	}
 	return Core{system.New(config), config.Catalog}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/tracecontext"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -68,6 +69,7 @@ func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[str
 	}
 	hook := Of(plan)
 	request := runs.Request{Workflow: plan.Name, Trigger: ledger.Trigger{Kind: ledger.ByWebhook}, By: "webhook", Delivery: delivery.seen(hook)}
+	request.Trace = tracecontext.Read(delivery.Header)
 	if request.Input, request.Made, err = delivery.input(hook); err != nil {
 		return receipt, err
 	}

@@ -1,23 +1,44 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/reprise/reprise/scripts/internal/client"
 	"github.com/reprise/reprise/shared/view"
 )
 
-// BulkPreview prints the runs that a replay of many would take.
+// idsListed is the most runs that a preview names one by one.
+const idsListed = 10
+
+// BulkPreview prints what a replay of many would take, by incident, and what it would leave out.
 func (r *Reporter) BulkPreview(bulk *view.Bulk) {
 	r.Screen.Print(bold.Linef("A preview: %s would be replayed, and nothing has changed.", selected(bulk)))
-	for _, id := range bulk.Runs {
-		r.Screen.Print(plain.Linef("  %s", id))
+	section(r, bulk.Causes, func(cause view.BulkCause) []line {
+		return []line{text(strconv.Itoa(cause.Runs)), text(cause.Workflow), text(cmp.Or(string(cause.Step), noStep)), text(string(cause.Category))}
+	}, "RUNS", "WORKFLOW", "STEP", "CATEGORY")
+	if bulk.Total <= idsListed {
+		section(r, bulk.Runs, func(id string) []line { return []line{text(id)} }, "RUN")
 	}
-	if more := bulk.Total - len(bulk.Runs); more > 0 {
-		r.Screen.Print(dim.Linef("  and %d more", more))
-	}
+	r.LeftOut(bulk)
+}
+
+// LeftOut prints how many runs a replay of many leaves out, and why.
+func (r *Reporter) LeftOut(bulk *view.Bulk) {
+	section(r, bulk.LeftOut, func(left view.LeftOut) []line { return []line{text(strconv.Itoa(left.Runs)), text(left.Detail)} }, "LEFT OUT", "BECAUSE")
+}
+
+// Bulks prints a table of replays of many runs.
+func (r *Reporter) Bulks(bulks []view.Bulk) {
+	r.Screen.Print(r.Screen.Fit(table(r, bulks, func(b view.Bulk) []line {
+		return []line{
+			text(string(b.ID)), text(b.Status), text(r.moment(b.StartedAt)), text(fmt.Sprintf("%d of %d", b.Replayed, b.Total)),
+			text(strconv.Itoa(b.Outcomes.Succeeded)), text(strconv.Itoa(b.Outcomes.Failed)), text(string(b.By)),
+		}
+	}, "REPLAY", "STATUS", "STARTED", "REPLAYED", "SUCCEEDED", "FAILED", "BY")...)...)
 }
 
 func selected(bulk *view.Bulk) string {
@@ -27,37 +48,27 @@ func selected(bulk *view.Bulk) string {
 	return count(bulk.Total, "run")
 }
 
-// FollowBulk shows a replay of many until all of its replays have started, then waits for the
-// runs that it lists. It returns the replay, and those runs counted by their status.
-func (r *Reporter) FollowBulk(ctx context.Context, bulk *view.Bulk) (*view.Bulk, map[string]int, error) {
+// FollowBulk shows a replay of many until none of its runs is left to start or is running, and
+// returns it. A run that waits may do so for days.
+func (r *Reporter) FollowBulk(ctx context.Context, bulk *view.Bulk) (_ *view.Bulk, err error) {
 	defer r.Screen.Draw()
 	r.Screen.Print(line{bold.Textf("Replaying %s", selected(bulk)), dim.Textf("  %v a second, as %s", bulk.PerSecond, bulk.ID)})
-	for meter := r.meter("started"); bulk.Status == view.Running; {
-		meter(bulk.Replayed+bulk.Skipped, bulk.Total)
+	started, ended, id := r.meter("started"), r.meter("ended"), string(bulk.ID)
+	for bulk.Status == view.Running || bulk.Outcomes.Running > 0 {
+		if bulk.Status == view.Running {
+			started(bulk.Replayed+bulk.Skipped, bulk.Total)
+		} else {
+			ended(bulk.Replayed-bulk.Outcomes.Running, bulk.Replayed)
+		}
 		if err := r.Clock.Sleep(ctx, 3*frameTime); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		id := string(bulk.ID)
-		var err error
 		if bulk, err = patiently(ctx, r, func() (*view.Bulk, error) { return r.API.Bulk(ctx, id) }); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	statuses, meter := map[string]int{}, r.meter("ended")
-	for i := 0; i < len(bulk.Runs); {
-		meter(i, len(bulk.Runs))
-		run, err := patiently(ctx, r, func() (*view.Run, error) { return r.API.Await(ctx, bulk.Runs[i], 20*time.Second) })
-		if err != nil {
-			return nil, nil, err
-		}
-		// One that waits at a gate may do so for days.
-		if run.Status != view.Running {
-			statuses[run.Status]++
-			i++
-		}
-	}
-	r.bulkOutcome(bulk, statuses)
-	return bulk, statuses, nil
+	r.bulkOutcome(bulk)
+	return bulk, nil
 }
 
 // meter returns a function that draws a bar, or in a pipe prints a line for each tenth.
@@ -73,25 +84,22 @@ func (r *Reporter) meter(verb string) func(done, total int) {
 	}
 }
 
-func (r *Reporter) bulkOutcome(bulk *view.Bulk, statuses map[string]int) {
-	summary := count(bulk.Replayed, "run") + " replayed"
+func (r *Reporter) bulkOutcome(bulk *view.Bulk) {
+	summary, of := count(bulk.Replayed, "run")+" replayed", bulk.Outcomes
 	if bulk.Skipped > 0 {
 		summary += fmt.Sprintf(", and %d skipped that could no longer be", bulk.Skipped)
 	}
-	if bulk.Status == view.Cancelled {
-		summary += " before this was cancelled"
-	}
-	if bulk.Total > len(bulk.Runs) {
-		summary += fmt.Sprintf(". Of the newest %d", len(bulk.Runs))
-	}
+	summary += map[string]string{view.Cancelled: " before this was cancelled", view.BulkHalted: " before this halted, since 20 in a row had failed again"}[bulk.Status]
 	r.Screen.Print(plain.Linef("%s:", summary))
-	for _, name := range []string{view.Succeeded, view.Waiting, view.Cancelled, view.Failed} {
-		if statuses[name] > 0 {
-			r.Screen.Print(line{plain.Text("  "), looks[name].mark(), looks[name].style.Textf("%d %s", statuses[name], name)})
+	counts := map[string]int{view.Succeeded: of.Succeeded, view.Waiting: of.Waiting, view.Cancelled: of.Cancelled, view.Failed: of.Failed, view.Skipped: of.Gone}
+	for _, name := range []string{view.Succeeded, view.Waiting, view.Cancelled, view.Skipped, view.Failed} {
+		if counts[name] > 0 {
+			r.Screen.Print(line{plain.Text("  "), looks[name].mark(), looks[name].style.Textf("%d %s", counts[name], name)})
 		}
 	}
-	if statuses[view.Failed] > 0 {
-		r.Suggest("See which:", "runs", "--status", view.Failed)
+	r.LeftOut(bulk)
+	if of.Failed > 0 {
+		r.Suggest("See why:", "incidents")
 	}
 }
 

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,14 +34,46 @@ func section[T any](r *Reporter, items []T, row func(T) []line, headings ...stri
 
 // Runs prints a table of runs.
 func (r *Reporter) Runs(runs []view.Run) {
+	headings := []string{"RUN", "WORKFLOW", "STATUS", "STARTED", "TOOK", "FAILURE"}
+	if slices.ContainsFunc(runs, func(run view.Run) bool { return len(run.Labels) > 0 }) {
+		headings = append(headings, "LABELS")
+	}
 	r.Screen.Print(r.Screen.Fit(table(r, runs, func(run view.Run) []line {
 		failure := ""
 		if run.Error != nil {
 			failure = strings.TrimPrefix(string(run.Error.Step)+": "+string(run.Error.Category), ": ")
 		}
 		spent := took(lastExecution(&run).StartedAt, run.EndedAt)
-		return []line{text(run.ID), text(run.Workflow), status(run.Status), text(r.moment(run.StartedAt)), text(spent), text(failure)}
-	}, "RUN", "WORKFLOW", "STATUS", "STARTED", "TOOK", "FAILURE")...)...)
+		cells := []line{text(run.ID), text(run.Workflow), status(run.Status), text(r.moment(run.StartedAt)), text(spent), text(failure), text(labels(run.Labels))}
+		return cells[:len(headings)]
+	}, headings...)...)...)
+}
+
+func labels(all map[string]string) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		pairs = append(pairs, name+":"+all[name])
+	}
+	return strings.Join(pairs, " ")
+}
+
+// noStep stands for the step of a failure outside all steps.
+const noStep = "(none)"
+
+// Incidents prints each incident with its whole error, and the command that replays it.
+func (r *Reporter) Incidents(incidents []view.Incident) {
+	for i, incident := range incidents {
+		step, where := []string{"--no-step"}, "outside its steps"
+		if incident.Step != "" {
+			step, where = []string{"--step", string(incident.Step)}, "at "+string(incident.Step)
+		}
+		var facts fields
+		facts.add("Cause", cause(incident.Error))
+		facts.add("First", r.moment(incident.FirstAt))
+		facts.add("Last", r.moment(incident.LastAt)+", run "+incident.LastRun)
+		facts.add("Replay", r.Command(slices.Concat([]string{"replay", "--workflow", incident.Workflow}, step, []string{"--category", string(incident.Category)})...))
+		r.card(i, view.Failed, fmt.Sprintf("%s of %s failed %s: %s", count(incident.Runs, "run"), incident.Workflow, where, incident.Category), facts)
+	}
 }
 
 // Workflows prints a table of workflows.
@@ -86,6 +121,7 @@ func (r *Reporter) DeadLetters(letters []view.DeadLetter) {
 		} else if string(letter.Data) != "null" {
 			facts.add("Data", string(letter.Data))
 		}
+		facts.add("Labels", labels(letter.Labels))
 		facts.add("Filed", r.moment(letter.CreatedAt))
 		r.card(i, view.Failed, letter.Reason, facts)
 	}

@@ -25,7 +25,7 @@ func TestAStoryTellsEachThingOnceAndCountsDown(t *testing.T) {
 	loop := view.Step{Path: "notify", Status: view.Running, Counts: &view.Counts{Total: 1200, Failed: 3}}
 	gates := []view.Approval{{ID: "A1", Step: "ask", Prompt: "Pay?"}}
 
-	first := snapshot{steps: []view.Step{reused, ship, loop}, done: map[string]int{"notify": 600}, gates: gates}
+	first := snapshot{run: &view.Run{}, steps: []view.Step{reused, ship, loop}, done: map[string]int{"notify": 600}, gates: gates}
 	story.tell(first)
 	first.done["notify"] = 0
 	story.tell(first)

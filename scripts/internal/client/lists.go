@@ -67,11 +67,11 @@ func (c *Client) Workflows() List[view.WorkflowSummary] {
 }
 
 // RunFilter selects runs. Status may hold several, with commas.
-type RunFilter struct{ Workflow, Status, Since, Until string }
+type RunFilter struct{ Workflow, Status, Since, Until, Label, Text string }
 
 // Runs lists runs, newest first.
 func (c *Client) Runs(f RunFilter) List[view.Run] {
-	return List[view.Run]{c, route("runs"), query("workflow", f.Workflow, "status", f.Status, "since", f.Since, "until", f.Until)}
+	return List[view.Run]{c, route("runs"), query("workflow", f.Workflow, "status", f.Status, "since", f.Since, "until", f.Until, "label", f.Label, "q", f.Text)}
 }
 
 // StepFilter selects steps: by Status, with commas; with Scope `top` those outside foreach items;
@@ -105,3 +105,11 @@ func (c *Client) DeadLetters(run string) List[view.DeadLetter] {
 
 // Services lists the services by name.
 func (c *Client) Services() List[view.Service] { return List[view.Service]{c, route("services"), nil} }
+
+// Incidents lists the incidents, the one that began last first.
+func (c *Client) Incidents() List[view.Incident] {
+	return List[view.Incident]{c, route("incidents"), nil}
+}
+
+// Bulks lists the replays of many runs, newest first.
+func (c *Client) Bulks() List[view.Bulk] { return List[view.Bulk]{c, route("replays"), nil} }

@@ -84,8 +84,40 @@ func (c *Client) Decide(ctx context.Context, id string, approve bool, comment st
 
 // Dismiss closes a dead letter.
 func (c *Client) Dismiss(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, route: route("dead-letters", id)})
+	return c.remove(ctx, route("dead-letters", id))
+}
+
+// Erase erases a run.
+func (c *Client) Erase(ctx context.Context, id string) error { return c.remove(ctx, route("runs", id)) }
+
+// Memory is a value of the memory store.
+func (c *Client) Memory(ctx context.Context, key string) (*view.Memory, error) {
+	return get[view.Memory](ctx, c, route("memory", key), nil)
+}
+
+// Forget removes a key from the memory store.
+func (c *Client) Forget(ctx context.Context, key string) error {
+	return c.remove(ctx, route("memory", key))
+}
+
+func (c *Client) remove(ctx context.Context, route string) error {
+	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, route: route})
 	return err
+}
+
+// DismissRun takes a failed run out of its incident.
+func (c *Client) DismissRun(ctx context.Context, id string) (*view.Run, error) {
+	return post[view.Run](ctx, c, route("runs", id, "dismiss"), struct{}{})
+}
+
+// DismissIncident dismisses the runs of an incident.
+func (c *Client) DismissIncident(ctx context.Context, fields view.DismissRequest) (*view.Dismissed, error) {
+	return post[view.Dismissed](ctx, c, route("incidents", "dismiss"), fields)
+}
+
+// CancelMany cancels the open runs that match, or previews that.
+func (c *Client) CancelMany(ctx context.Context, fields view.CancellationRequest) (*view.Cancellation, error) {
+	return post[view.Cancellation](ctx, c, route("cancellations"), fields)
 }
 
 // SwitchService does one of `pause` and `resume` to a service.

@@ -84,7 +84,7 @@ tests:
 func TestANewActionRuns(t *testing.T) {
 	result, err := parse.Project(folder(t, map[string]string{"a.yaml": faxing}), withFax(t))
 	must(t, err)
-	box := sandbox.New(sandbox.Config{Plans: result.Plans, Nodes: actions.AWS(aws.Config{}, node.Registry{})})
+	box := sandbox.New(sandbox.Config{Plans: result.Plans, Nodes: actions.AWS(aws.Config{}, "", node.Registry{})})
 	defer box.Close()
 	run, err := box.Start(t.Context(), "a", []byte(`{"to": "1", "text": "a<b"}`))
 	must(t, err)

@@ -55,7 +55,7 @@ func (y *play) observe(ctx context.Context, o *outcome) (err error) {
 		}
 	}
 	o.letters, err = every(func(paging history.Paging) (view.Page[view.DeadLetter], error) {
-		return y.box.History.DeadLetters(ctx, "", paging)
+		return y.box.History.DeadLetters(ctx, history.LetterFilter{}, paging)
 	})
 	slices.Reverse(o.letters)
 	for i, shown := range o.letters {

@@ -37,7 +37,7 @@ type Project struct {
 
 // Load reads a project's folder, one of its test files, or the tests of one of its workflow files.
 // The error is for a path that cannot be used; all else is among the Problems.
-func Load(path string, nodes node.Registry) (*Project, error) {
+func Load(path, env string, nodes node.Registry) (*Project, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func Load(path string, nodes node.Registry) (*Project, error) {
 		documents[i] = yamldoc.ReadDocument(file)
 	}
 	p := &Project{Dir: dir, nodes: nodes, partial: !info.IsDir()}
-	if err := p.readWorkflows(documents); err != nil {
+	if err := p.readWorkflows(documents, env); err != nil {
 		return nil, err
 	}
 	for _, document := range documents {
@@ -85,8 +85,8 @@ func testFiles(dir string) ([]string, error) {
 	return files, err
 }
 
-func (p *Project) readWorkflows(tests []*yamldoc.Document) error {
-	options := parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: p.nodes.Names()}
+func (p *Project) readWorkflows(tests []*yamldoc.Document, env string) error {
+	options := parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: p.nodes.Names(), Env: env}
 	result, err := parse.Project(p.Dir, options)
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ func load(t *testing.T, path string, nodes ...node.Node) *Project {
 	t.Helper()
 	registry, err := node.NewRegistry(nodes...)
 	must(t, err)
-	project, err := Load(path, registry)
+	project, err := Load(path, "", registry)
 	must(t, err)
 	return project
 }

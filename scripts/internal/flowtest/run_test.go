@@ -85,7 +85,7 @@ func TestSelection(t *testing.T) {
 		}
 	}
 	for _, path := range []string{examples + "/examples.go", t.TempDir(), "nowhere"} {
-		if _, err := Load(path, node.Registry{}); err == nil {
+		if _, err := Load(path, "", node.Registry{}); err == nil {
 			t.Errorf("%s was taken for a project", path)
 		}
 	}

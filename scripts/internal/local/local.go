@@ -19,9 +19,11 @@ import (
 	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/api"
 	"github.com/reprise/reprise/functions/console"
+	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/replay/bulk"
 	"github.com/reprise/reprise/functions/core/runs/inputschema"
 	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/functions/core/tracing"
 	"github.com/reprise/reprise/functions/triggers"
 	"github.com/reprise/reprise/scripts/internal/embedded"
 	"github.com/reprise/reprise/shared/clock"
@@ -47,6 +49,8 @@ type Config struct {
 	BaseURL string
 	// Retention is how long ended runs are kept.
 	Retention time.Duration
+	// Env names one of the environments of reprise.yaml, if any.
+	Env string
 
 	Nodes node.Registry
 	// Queues has the server read the SQS queues that the workflows name.
@@ -75,6 +79,8 @@ type Server struct {
 	system   *system.System
 	bulk     *bulk.Service
 	http     *http.Server
+	// exportSpans is set if runs are traced.
+	exportSpans func(context.Context)
 
 	// life ends when the server begins to shut down, and workers are those who watch it.
 	life    context.Context
@@ -96,7 +102,7 @@ func Start(config Config) (*Server, error) {
 	s := &Server{config: config, clock: clock.Real{}, log: slog.New(slog.NewTextHandler(config.Out, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	s.project = &project{
 		files: config.Files, label: config.Dir, out: config.Out, color: config.Color,
-		options: parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: config.Nodes.Names(), Getenv: config.Getenv},
+		options: parse.Options{Actions: actions.All, Triggers: triggers.All, Nodes: config.Nodes.Names(), Getenv: config.Getenv, Env: config.Env},
 	}
 	if err := s.project.load(); err != nil {
 		return nil, err
@@ -115,11 +121,15 @@ func Start(config Config) (*Server, error) {
 func (s *Server) wire(guard api.Guard) {
 	baseURL := strings.TrimSuffix(cmp.Or(s.config.BaseURL, s.URL), "/")
 	s.engine = embedded.New(embedded.Config{Clock: s.clock, Log: s.log, Plan: s.plan, Invoke: s.invoke, OnEnd: s.reconcile, Concurrency: mostAtWork})
+	var export func(context.Context, *progress.View)
+	if spans := tracing.FromEnvironment(s.log); spans != nil {
+		export, s.exportSpans = spans.Queue()
+	}
 	s.system = system.New(system.Config{
 		Schemas: &inputschema.Checker{}, Store: s.data.store, Engine: s.engine, Catalog: s.project.catalog, Clock: s.clock,
 		Nodes: actions.Local(s.clock, s.config.Nodes), Secrets: s.config.Secrets,
 		SealKey: func(context.Context) ([]byte, error) { return s.data.sealKey, nil },
-		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log,
+		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log, Export: export,
 	})
 	s.system.Settle.Pace = s.pace
 	s.bulk = &bulk.Service{Ledger: s.system.Ledger, Clock: s.clock, Replayer: bulk.Singly(s.system.Replay), Kick: s.kick, Log: s.log}

@@ -27,6 +27,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.workers.Go(s.resume)
 	s.workers.Go(s.sweep)
 	s.workers.Go(s.tick)
+	if s.exportSpans != nil {
+		s.workers.Go(func() { s.exportSpans(s.life) })
+	}
 	if s.config.Queues {
 		s.workers.Go(s.readQueues)
 	}
@@ -101,5 +104,5 @@ func (s *Server) shutDown() error {
 	if s.engine.Wait(ctx) != nil {
 		s.project.say("stopped with steps in flight: the next start resumes their runs")
 	}
-	return s.data.close()
+	return errors.Join(s.system.Settle.FinishErasures(context.Background()), s.data.close())
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/api/history"
+	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/functions/core/runs/inputschema"
 	"github.com/reprise/reprise/functions/core/system"
@@ -45,6 +46,8 @@ type Config struct {
 	// Engine holds the options and hooks of the engine. Its Clock, Plan and Invoke are filled in,
 	// and a nil OnEnd passes status events on to settle.
 	Engine embedded.Config
+	// Export is as in system.Config.
+	Export func(ctx context.Context, view *progress.View)
 	// Around, if set, stands between the engine and the handlers.
 	Around func(ctx context.Context, request task.Request, handle func() (task.Reply, error)) (task.Reply, error)
 }
@@ -86,7 +89,7 @@ func New(config Config) *Sandbox {
 	s.System = system.New(system.Config{
 		Schemas: &inputschema.Checker{}, Store: cmp.Or[table.Store](config.Store, inmemory.New()), Engine: s.Engine, Clock: s.Clock, BaseURL: BaseURL,
 		Catalog: func(context.Context) (*workflow.Release, error) { return s.release, nil },
-		Nodes:   config.Nodes, Secrets: config.Secrets,
+		Nodes:   config.Nodes, Secrets: config.Secrets, Export: config.Export,
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	})
 	s.History = history.Reader{Ledger: s.Ledger, Clock: s.Clock, Prefix: "/v1"}

@@ -104,8 +104,8 @@ func identify(service string, r *http.Request, raw []byte) (operation, resource 
 		return operation, stacktest.ARN(service, "table/"+table)
 	case "s3":
 		resource, query := "arn:aws:s3:::"+strings.Trim(r.URL.Path, "/"), r.URL.Query()
-		if query.Has("list-type") {
-			return "ListObjectsV2", resource
+		if query.Has("versions") {
+			return "ListObjectVersions", resource
 		} else if query.Has("delete") {
 			return "DeleteObjects", resource + "/any"
 		}

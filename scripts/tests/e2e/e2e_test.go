@@ -53,6 +53,7 @@ func TestOnAWS(t *testing.T) {
 	run("gate", onBoth(gate))
 	run("events, rounds and turns", onBoth(eventsAndTurns))
 	run("cancel", onBoth(cancel))
+	run("labels, incidents, spans and an erasure", d.operating)
 	run("parallel, call, switch, wait and Retry-After", onBoth(branches))
 	run("files, through a restart", func(c client) {
 		relayFiles(c, shop, func() client {
@@ -191,7 +192,7 @@ func (d *deployment) smokeTest(c client) {
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
-	if output, err := smoke(d.url); err != nil || !strings.Contains(output, "ok   the run is in the list of runs\nnote Lambda's concurrency quota is 10. Past") {
+	if output, err := smoke(d.url); err != nil || !strings.Contains(output, "ok  the run is in the list of runs\nnote Lambda's concurrency quota is 10. Past") {
 		c.Errorf("the smoke test gave %v:\n%s", err, output)
 	}
 	// The shop answers everybody, as a stack without its authorizers would.

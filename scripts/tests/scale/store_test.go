@@ -143,7 +143,7 @@ steps:
 		}
 	}
 	r.Clock.Advance(2 * time.Minute)
-	succeeded, err := r.Ledger.Runs(t.Context(), ledger.RunFilter{Status: ledger.Succeeded, Limit: runs + 1})
+	succeeded, _, err := r.Ledger.Runs(t.Context(), ledger.RunFilter{Statuses: []ledger.Status{ledger.Succeeded}}, "", runs+1)
 	if must(t, err); len(succeeded) != runs || calls != 2*runs {
 		t.Errorf("%d of %d runs succeeded, with %d calls", len(succeeded), runs, calls)
 	}

@@ -37,7 +37,7 @@ func rideOut(t *testing.T, breaker string) (o outage) {
 	o.whileDown = len(w.seen["a"])
 	w.script("a", 200)
 	w.Clock.Advance(10 * time.Minute)
-	failed, err := w.Ledger.Runs(t.Context(), ledger.RunFilter{Status: ledger.Failed, Limit: runs})
+	failed, _, err := w.Ledger.Runs(t.Context(), ledger.RunFilter{Statuses: []ledger.Status{ledger.Failed}}, "", runs)
 	w.must(err)
 	sent := w.seen["a"]
 	o.failed, o.alerts, o.afterTrip, o.drain = len(failed), len(w.seen["alert"]), o.whileDown-5, sent[len(sent)-1].at.Sub(sent[o.whileDown].at)

@@ -331,7 +331,7 @@ func (w *world) pass(d time.Duration) {
 
 func (w *world) runsOf(name string) []*ledger.Run {
 	w.t.Helper()
-	found, err := w.Ledger.Runs(w.t.Context(), ledger.RunFilter{Workflow: name, Limit: 100})
+	found, _, err := w.Ledger.Runs(w.t.Context(), ledger.RunFilter{Workflow: name}, "", 100)
 	w.must(err)
 	return found
 }

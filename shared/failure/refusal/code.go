@@ -19,6 +19,8 @@ const (
 	Repeats        Code = "repeats"
 	NothingToRun   Code = "nothing_to_run"
 	ApprovalClosed Code = "approval_closed"
+	NotFailed      Code = "not_failed"
+	HasCaller      Code = "has_caller"
 	InputSchema    Code = "input_schema"
 	KeyReused      Code = "key_reused"
 	BadEdit        Code = "bad_edit"

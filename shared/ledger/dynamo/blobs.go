@@ -22,7 +22,7 @@ type objectClient interface {
 	PutObject(context.Context, *s3.PutObjectInput, ...func(*s3.Options)) (*s3.PutObjectOutput, error)
 	GetObject(context.Context, *s3.GetObjectInput, ...func(*s3.Options)) (*s3.GetObjectOutput, error)
 	HeadObject(context.Context, *s3.HeadObjectInput, ...func(*s3.Options)) (*s3.HeadObjectOutput, error)
-	ListObjectsV2(context.Context, *s3.ListObjectsV2Input, ...func(*s3.Options)) (*s3.ListObjectsV2Output, error)
+	ListObjectVersions(context.Context, *s3.ListObjectVersionsInput, ...func(*s3.Options)) (*s3.ListObjectVersionsOutput, error)
 	DeleteObjects(context.Context, *s3.DeleteObjectsInput, ...func(*s3.Options)) (*s3.DeleteObjectsOutput, error)
 }
 
@@ -48,25 +48,26 @@ func (s *Store) GetBlob(ctx context.Context, name string) ([]byte, error) {
 	return data, nil
 }
 
-// DeleteBlobs implements table.Blobs.
+// DeleteBlobs implements table.Blobs. The stack's bucket keeps no versions, but someone may turn them on.
 func (s *Store) DeleteBlobs(ctx context.Context, prefix string) error {
-	pages := s3.NewListObjectsV2Paginator(s.objects(), &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: &prefix})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err == nil && len(page.Contents) > 0 {
-			err = s.deleteObjects(ctx, page.Contents)
+	for {
+		page, err := s.objects().ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &s.bucket, Prefix: &prefix})
+		if err == nil && len(page.Versions)+len(page.DeleteMarkers) > 0 {
+			err = s.deleteObjects(ctx, page)
 		}
-		if err != nil {
+		if err != nil || !aws.ToBool(page.IsTruncated) {
 			return unavailable("delete blobs", err)
 		}
 	}
-	return nil
 }
 
-func (s *Store) deleteObjects(ctx context.Context, objects []types.Object) error {
-	names := make([]types.ObjectIdentifier, len(objects))
-	for i, object := range objects {
-		names[i].Key = object.Key
+func (s *Store) deleteObjects(ctx context.Context, page *s3.ListObjectVersionsOutput) error {
+	var names []types.ObjectIdentifier
+	for _, version := range page.Versions {
+		names = append(names, types.ObjectIdentifier{Key: version.Key, VersionId: version.VersionId})
+	}
+	for _, marker := range page.DeleteMarkers {
+		names = append(names, types.ObjectIdentifier{Key: marker.Key, VersionId: marker.VersionId})
 	}
 	reply, err := s.objects().DeleteObjects(ctx, &s3.DeleteObjectsInput{
 		Bucket: &s.bucket, Delete: &types.Delete{Objects: names, Quiet: aws.Bool(true)},

@@ -85,7 +85,7 @@ func backOff(ctx context.Context, tries int) error {
 
 // drain sends a batch, then whatever DynamoDB left unprocessed, until nothing is left.
 func drain[T any](ctx context.Context, s *Store, batch []T, send func([]T) (left []T, err error)) error {
-	for fruitless := 0; ; {
+	for fruitless := 0; len(batch) > 0; {
 		left, err := send(batch)
 		if err != nil || len(left) == 0 {
 			return err
@@ -101,6 +101,7 @@ func drain[T any](ctx context.Context, s *Store, batch []T, send func([]T) (left
 		}
 		batch = left
 	}
+	return nil
 }
 
 // unavailable marks an error as the store's own. It passes nil through.

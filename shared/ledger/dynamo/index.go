@@ -44,6 +44,22 @@ func (s *Store) QueryIndex(ctx context.Context, index table.Index, within table.
 	return rows, nil
 }
 
+// Entries implements table.Table.
+func (s *Store) Entries(ctx context.Context, index table.Index, within table.Range) (entries []table.Entry, err error) {
+	if err := rules.CheckIndexRange(index, within); err != nil {
+		return nil, err
+	}
+	shards, err := s.openShards(ctx, Indexes[index], within)
+	if err != nil {
+		return nil, err
+	}
+	keys, sorts, err := shards.next(ctx, within.Limit)
+	for i, key := range keys {
+		entries = append(entries, table.Entry{Sort: sorts[i], Row: key})
+	}
+	return entries, err
+}
+
 // merge reads the shards of an index partition as one ordered list.
 type merge struct {
 	shards     []*cursor
@@ -53,8 +69,7 @@ type merge struct {
 
 func (s *Store) openShards(ctx context.Context, schema IndexSchema, within table.Range) (*merge, error) {
 	// Twice a shard's fair share, and some: a second page is then rare.
-	limit := min(within.Limit, maxPage)
-	m := &merge{page: min(limit, 2*limit/s.shards+8), descending: within.Descending}
+	m := &merge{page: min(within.Limit, 2*within.Limit/s.shards+8, maxPage), descending: within.Descending}
 	group, ctx := errgroup.WithContext(ctx)
 	for shard := range s.shards {
 		c := s.newCursor(schema, shardName(within.Partition, shard), within)

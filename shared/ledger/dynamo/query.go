@@ -111,7 +111,7 @@ func (s *Store) Query(ctx context.Context, within table.Range) ([]table.Row, err
 }
 
 // DeletePartition implements table.Table.
-func (s *Store) DeletePartition(ctx context.Context, partition string) error {
+func (s *Store) DeletePartition(ctx context.Context, partition, spared string) error {
 	c := s.newCursor(primary, partition, table.Range{Partition: partition})
 	c.input.ProjectionExpression = aws.String(PartitionKey + ", " + SortKey)
 	for {
@@ -120,7 +120,9 @@ func (s *Store) DeletePartition(ctx context.Context, partition string) error {
 		}
 		var deletes []types.WriteRequest
 		for len(c.items) > 0 && len(deletes) < maxBatchWrite {
-			deletes = append(deletes, types.WriteRequest{DeleteRequest: &types.DeleteRequest{Key: keyItem(keyOf(c.take()))}})
+			if key := keyOf(c.take()); key.Sort != spared {
+				deletes = append(deletes, types.WriteRequest{DeleteRequest: &types.DeleteRequest{Key: keyItem(key)}})
+			}
 		}
 		err := drain(ctx, s, deletes, func(deletes []types.WriteRequest) ([]types.WriteRequest, error) {
 			reply, err := s.client.BatchWriteItem(ctx, &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{s.table: deletes}})

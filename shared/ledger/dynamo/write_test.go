@@ -74,7 +74,7 @@ func TestDeletePartitionLeavesNothingBehind(t *testing.T) {
 		answer(`{"UnprocessedItems":{"ledger":%s}}`, deleteB),
 		answer(`{}`),
 		answer(`{"Items":[]}`))
-	if err := store.DeletePartition(t.Context(), "run"); err != nil {
+	if err := store.DeletePartition(t.Context(), "run", ""); err != nil {
 		t.Fatal(err)
 	}
 	sent.wantOperations(t, "Query Query BatchWriteItem BatchWriteItem Query")
@@ -83,11 +83,12 @@ func TestDeletePartitionLeavesNothingBehind(t *testing.T) {
 
 func TestDeleteBlobsReportsWhatS3Kept(t *testing.T) {
 	store, sent := scripted(1,
-		answer(`<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>next</NextContinuationToken></ListBucketResult>`),
-		answer(`<ListBucketResult><Contents><Key>run/a</Key></Contents></ListBucketResult>`),
+		answer(`<ListVersionsResult><IsTruncated>true</IsTruncated><DeleteMarker><Key>run/a</Key><VersionId>2</VersionId></DeleteMarker></ListVersionsResult>`),
+		answer(`<DeleteResult></DeleteResult>`),
+		answer(`<ListVersionsResult><Version><Key>run/a</Key><VersionId>1</VersionId></Version></ListVersionsResult>`),
 		answer(`<DeleteResult><Error><Key>run/a</Key><Code>AccessDenied</Code></Error></DeleteResult>`))
 	if err := store.DeleteBlobs(t.Context(), "run/"); !errors.Is(err, table.ErrUnavailable) || !strings.Contains(err.Error(), "run/a: AccessDenied") {
 		t.Fatalf("got %v", err)
 	}
-	sent.wantOperations(t, "GET GET POST")
+	sent.wantOperations(t, "GET POST GET POST")
 }

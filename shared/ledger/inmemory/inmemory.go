@@ -131,15 +131,26 @@ func (s *Store) query(ctx context.Context, by order, within table.Range) ([]tabl
 	return by.rows(within), nil
 }
 
+// Entries implements table.Table.
+func (s *Store) Entries(ctx context.Context, index table.Index, within table.Range) (entries []table.Entry, err error) {
+	rows, err := s.QueryIndex(ctx, index, within)
+	for _, row := range rows {
+		entries = append(entries, table.Entry{Sort: row.Entries[index].Sort, Row: row.Key})
+	}
+	return entries, err
+}
+
 // DeletePartition implements table.Table.
-func (s *Store) DeletePartition(ctx context.Context, partition string) error {
+func (s *Store) DeletePartition(ctx context.Context, partition, spared string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, row := range s.byKey.rows(table.Range{Partition: partition, Limit: len(s.rows)}) {
-		s.remove(row.Key)
+		if row.Key.Sort != spared {
+			s.remove(row.Key)
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -95,13 +96,27 @@ func (s *Store) QueryIndex(ctx context.Context, index table.Index, within table.
 	return s.query(ctx, fmt.Sprint(index), within)
 }
 
+// Entries implements table.Table.
+func (s *Store) Entries(ctx context.Context, index table.Index, within table.Range) (entries []table.Entry, err error) {
+	if err := rules.CheckIndexRange(index, within); err != nil {
+		return nil, err
+	}
+	statement := fmt.Sprintf("SELECT sort%d, part, sort FROM records ", index) + rangeClause(fmt.Sprint(index), within.Descending)
+	err = s.withFile(ctx, "query an index", func(f *file) error {
+		return f.each(func(rows *sql.Rows) error {
+			var entry table.Entry
+			err := rows.Scan(&entry.Sort, &entry.Row.Partition, &entry.Row.Sort)
+			entries = append(entries, entry)
+			return err
+		}, statement, within.Partition, within.After, cmp.Or(within.Before, afterAll), within.Limit)
+	})
+	return entries, err
+}
+
 // query leaves the cache alone, so that paging through history does not push out the open runs.
 func (s *Store) query(ctx context.Context, suffix string, within table.Range) (rows []table.Row, err error) {
-	if within.Before == "" {
-		within.Before = afterAll
-	}
 	err = s.withFile(ctx, "query rows", func(f *file) error {
-		found, err := f.records(rangeStatement(suffix, within.Descending), within.Partition, within.After, within.Before, within.Limit)
+		found, err := f.records(selectRecords+rangeClause(suffix, within.Descending), within.Partition, within.After, cmp.Or(within.Before, afterAll), within.Limit)
 		if err != nil {
 			return err
 		}
@@ -114,12 +129,12 @@ func (s *Store) query(ctx context.Context, suffix string, within table.Range) (r
 	return rows, err
 }
 
-// rangeStatement selects by the columns part and sort with the suffix. SQLite plans a statement
+// rangeClause selects by the columns part and sort with the suffix. SQLite plans a statement
 // again whenever a plain LIMIT parameter is bound; the plus sign prevents that.
-func rangeStatement(suffix string, descending bool) string {
+func rangeClause(suffix string, descending bool) string {
 	direction := "ASC"
 	if descending {
 		direction = "DESC"
 	}
-	return fmt.Sprintf(selectRecords+`WHERE part%[1]s = ? AND sort%[1]s > ? AND sort%[1]s < ? ORDER BY sort%[1]s %[2]s LIMIT +?`, suffix, direction)
+	return fmt.Sprintf(`WHERE part%[1]s = ? AND sort%[1]s > ? AND sort%[1]s < ? ORDER BY sort%[1]s %[2]s LIMIT +?`, suffix, direction)
 }

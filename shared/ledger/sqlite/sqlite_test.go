@@ -196,7 +196,7 @@ func TestRangesSeekAndNeedNoSorting(t *testing.T) {
 				err := rows.Scan(new(int), new(int), new(int), &step)
 				plan = append(plan, step)
 				return err
-			}, "EXPLAIN QUERY PLAN "+rangeStatement(suffix, descending), "p", "a", "z", 50))
+			}, "EXPLAIN QUERY PLAN "+selectRecords+rangeClause(suffix, descending), "p", "a", "z", 50))
 			want := fmt.Sprintf("SEARCH records USING INDEX %s (part%[2]s=? AND sort%[2]s>? AND sort%[2]s<?)", index, suffix)
 			if len(plan) != 1 || plan[0] != want {
 				t.Errorf("got %q, want %q", plan, want)

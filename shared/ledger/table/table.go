@@ -21,7 +21,7 @@ var (
 // MaxData is the most that a row holds, and MaxWrites the most that one Write call takes.
 const (
 	MaxData   = 350 << 10
-	MaxWrites = 25
+	MaxWrites = 50
 )
 
 // Key names a row. Both parts are ASCII, and neither is empty.
@@ -44,6 +44,12 @@ type Row struct {
 	Entries [Indexes]Key
 	// Expires, if set, lets the store delete the row at some time after it. Reads return it until then.
 	Expires time.Time
+}
+
+// Entry is a row's place in an index: the sort key there, and the row's own key.
+type Entry struct {
+	Sort string
+	Row  Key
 }
 
 // Op is what a Write does.
@@ -92,8 +98,10 @@ type Table interface {
 	// QueryIndex selects by Entries[index]. The index may lag and miss a new entry, but each
 	// row comes back as it is now, and only if it still has an entry in the range.
 	QueryIndex(ctx context.Context, index Index, within Range) ([]Row, error)
-	// DeletePartition removes every row of a partition, not atomically.
-	DeletePartition(ctx context.Context, partition string) error
+	// Entries is QueryIndex without the rows, and so much cheaper. It may lag both ways.
+	Entries(ctx context.Context, index Index, within Range) ([]Entry, error)
+	// DeletePartition removes every row of a partition but the one with the sort key spared, not atomically.
+	DeletePartition(ctx context.Context, partition, spared string) error
 }
 
 // Blobs holds values that are too large for a row. A name is a path of ASCII, and always has
@@ -101,7 +109,7 @@ type Table interface {
 type Blobs interface {
 	PutBlob(ctx context.Context, name string, data []byte) error
 	GetBlob(ctx context.Context, name string) ([]byte, error)
-	// DeleteBlobs removes every blob whose name starts with the prefix.
+	// DeleteBlobs removes every blob whose name starts with the prefix, in all its versions.
 	DeleteBlobs(ctx context.Context, prefix string) error
 }
 
@@ -122,4 +130,10 @@ type Downloads interface {
 	BlobSize(ctx context.Context, name string) (int64, error)
 	// LinkDownload gives an address that serves the blob as an attachment of that type.
 	LinkDownload(ctx context.Context, name, mediaType string) (url string, err error)
+}
+
+// Purger is a Store whose files may still hold what has been deleted from it.
+type Purger interface {
+	// Purge rewrites them without it.
+	Purge(ctx context.Context) error
 }

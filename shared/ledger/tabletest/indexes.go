@@ -57,6 +57,13 @@ func indexPaging(s subject) {
 		within := table.Range{Partition: "due", Descending: descending, Limit: 20}
 		for page := range slices.Chunk(want, within.Limit) {
 			s.same(s.queryIndex(2, within), page...)
+			entries, err := s.table.Entries(s.Context(), 2, within)
+			isOf := func(entry table.Entry, of table.Row) bool {
+				return entry == table.Entry{Sort: of.Entries[2].Sort, Row: of.Key}
+			}
+			if s.ok(err); !slices.EqualFunc(entries, page, isOf) {
+				s.Errorf("the entries are %v, want those of %v", entries, page)
+			}
 			if last := page[len(page)-1].Entries[2].Sort; descending {
 				within.Before = last
 			} else {

@@ -30,7 +30,7 @@ func RandomCalls(t *testing.T, empty table.Table, seed uint64, calls int) {
 			m.same(m.queryIndex(index, within), m.expect(within, func(r table.Row) table.Key { return r.Entries[index] })...)
 		default:
 			partition := m.someKey().Partition
-			m.ok(empty.DeletePartition(m.Context(), partition))
+			m.ok(empty.DeletePartition(m.Context(), partition, ""))
 			maps.DeleteFunc(m.rows, func(at table.Key, _ table.Row) bool { return at.Partition == partition })
 		}
 	}

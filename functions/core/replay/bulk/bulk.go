@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
 )
@@ -31,8 +32,8 @@ const (
 
 // Replayer replays single runs from their failure, if the execution is still the run's last.
 type Replayer interface {
-	// Ready reports whether Replay would start an execution now.
-	Ready(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (bool, error)
+	// Refusal is the code of the refusal that Replay would get now, or "".
+	Refusal(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (refusal.Code, error)
 	Replay(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) error
 }
 
@@ -84,6 +85,9 @@ func (s *Service) Start(ctx context.Context, terms ledger.BulkTerms) (view.Bulk,
 // Progress shows a bulk replay.
 func (s *Service) Progress(ctx context.Context, id string) (view.Bulk, error) {
 	bulk, err := s.Ledger.Bulk(ctx, id)
+	if err == nil {
+		err = s.catchUp(ctx, bulk)
+	}
 	if err != nil {
 		return view.Bulk{}, err
 	}
@@ -105,16 +109,30 @@ func (s *Service) Progress(ctx context.Context, id string) (view.Bulk, error) {
 	return show(bulk, ids), nil
 }
 
-// Cancel stops a bulk replay within about a second. The replays that it has started go on.
+// Summary shows a bulk replay without the ids of its runs.
+func (s *Service) Summary(ctx context.Context, bulk *ledger.Bulk) (view.Bulk, error) {
+	err := s.catchUp(ctx, bulk)
+	return show(bulk, nil), err
+}
+
+// Cancel stops a bulk replay. The replays that it has started go on. It waits for the worker's
+// turn to end, so that its answer counts them all.
 func (s *Service) Cancel(ctx context.Context, id string) (view.Bulk, error) {
-	err := ledger.Retry(ctx, func() error {
-		bulk, err := s.Ledger.Bulk(ctx, id)
-		if err != nil || !bulk.Status.Open() {
+	const looks, pause = 50, 100 * time.Millisecond
+	var bulk *ledger.Bulk
+	err := ledger.Retry(ctx, func() (err error) {
+		if bulk, err = s.Ledger.Bulk(ctx, id); err != nil || !bulk.Status.Open() {
 			return err
 		}
-		bulk.Status, bulk.EndedAt = ledger.Cancelled, s.Clock.Now()
+		s.end(bulk, ledger.Cancelled)
 		return s.Ledger.Save(ctx, bulk)
 	})
+	// A worker whose next replay is further off than that is asleep, and looks before it goes on.
+	for look := 0; err == nil && look < looks && s.Ledger.Holds(bulk.Lease) && bulk.NextAt.Sub(s.Clock.Now()) < looks*pause; look++ {
+		if err = s.Clock.Sleep(ctx, pause); err == nil {
+			bulk, err = s.Ledger.Bulk(ctx, id)
+		}
+	}
 	if err != nil {
 		return view.Bulk{}, err
 	}
@@ -140,9 +158,17 @@ func (s *Service) Resume(ctx context.Context) error {
 }
 
 func (s *Service) endIfDone(bulk *ledger.Bulk) {
-	if bulk.Status.Open() && !bulk.Counting && bulk.ListsDone == bulk.Lists {
-		bulk.Status, bulk.EndedAt = ledger.Succeeded, s.Clock.Now()
+	switch {
+	case !bulk.Status.Open() || bulk.Counting:
+	case bulk.ListsDone == bulk.Lists:
+		s.end(bulk, ledger.Succeeded)
+	case bulk.FailedAgain >= haltAfter:
+		s.end(bulk, ledger.Failed)
 	}
+}
+
+func (s *Service) end(bulk *ledger.Bulk, status ledger.Status) {
+	bulk.Status, bulk.EndedAt, bulk.Terms.Label, bulk.Terms.Text = status, s.Clock.Now(), "", ""
 }
 
 func appendIDs(ids []string, list *ledger.BulkList) []string {
@@ -150,16 +176,4 @@ func appendIDs(ids []string, list *ledger.BulkList) []string {
 		ids = append(ids, target.Run)
 	}
 	return ids
-}
-
-func show(bulk *ledger.Bulk, ids []string) view.Bulk {
-	shown := view.Bulk{
-		ID: view.Text(bulk.ID), Total: bulk.Total, Runs: append([]string{}, ids...), Status: string(bulk.Status),
-		Counting: bulk.Counting && bulk.Status.Open(), Replayed: bulk.Replayed, Skipped: bulk.Skipped, PerSecond: bulk.Terms.PerSecond,
-		By: view.Text(bulk.Terms.By), StartedAt: view.At(bulk.StartedAt), EndedAt: view.At(bulk.EndedAt),
-	}
-	if bulk.Status == ledger.Succeeded {
-		shown.Status = view.BulkDone
-	}
-	return shown
 }

@@ -1,6 +1,7 @@
 package bulk_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/reprise/reprise/functions/core/replay/bulk"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/failure"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/inmemory"
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -30,6 +32,8 @@ type rig struct {
 
 	mutex    sync.Mutex
 	replayed []string
+	// outcomes holds the runs whose replays do not succeed.
+	outcomes map[string]ledger.Status
 	// failAt is the number of replays after which the store is down; 0 for never.
 	failAt int
 	// unready is a run that would be refused, and damaged one that cannot be read.
@@ -41,7 +45,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{T: t, clock: clock.NewVirtual(time.Date(2027, 1, 8, 0, 0, 0, 0, time.UTC)), store: inmemory.New()}
+	r := &rig{T: t, clock: clock.NewVirtual(time.Date(2027, 1, 8, 0, 0, 0, 0, time.UTC)), store: inmemory.New(), outcomes: map[string]ledger.Status{}}
 	t.Cleanup(r.clock.Close)
 	r.restart("first")
 	return r
@@ -96,16 +100,16 @@ func (r *rig) must(err error) {
 	}
 }
 
-func (r *rig) Ready(_ context.Context, target ledger.BulkTarget, _ ledger.BulkTerms) (bool, error) {
+func (r *rig) Refusal(_ context.Context, target ledger.BulkTarget, _ ledger.BulkTerms) (refusal.Code, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.checks++; r.checks%100 == 0 {
 		r.lost += r.checkTime
 	}
 	if target.Run == r.damaged {
-		return false, errors.New("a record is damaged")
+		return "", errors.New("a record is damaged")
 	}
-	return target.Run != r.unready, nil
+	return map[bool]refusal.Code{true: refusal.Unresolved}[target.Run == r.unready], nil
 }
 
 func (r *rig) Replay(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) error {
@@ -118,7 +122,8 @@ func (r *rig) Replay(ctx context.Context, target ledger.BulkTarget, terms ledger
 	if err != nil || len(run.Executions) != target.Execution {
 		return errors.Join(err, errors.New("there is a later execution"))
 	}
-	run.Executions = append(run.Executions, ledger.Execution{Number: target.Execution + 1, Status: ledger.Succeeded, By: terms.By})
+	run.Executions = append(run.Executions, ledger.Execution{Number: target.Execution + 1, Status: cmp.Or(r.outcomes[run.ID], ledger.Succeeded), By: terms.By,
+		EndedAt: r.clock.Now()})
 	r.replayed = append(r.replayed, run.ID)
 	return r.service.Ledger.Save(ctx, run)
 }
@@ -143,7 +148,7 @@ func TestAPreviewSelectsAndChangesNothing(t *testing.T) {
 	r := newRig(t)
 	want := r.fail(2, nil)
 	r.unready, r.damaged = r.fail(1, nil)[0], r.fail(1, nil)[0]
-	r.fail(1, func(run *ledger.Run) { run.Trigger.Kind = ledger.ByCall })
+	r.fail(1, func(run *ledger.Run) { run.Last().DismissedBy = "ada" })
 	r.fail(1, func(run *ledger.Run) { run.Workflow = "other" })
 	r.fail(1, func(run *ledger.Run) { run.Last().Error.Category = failure.Auth })
 	r.fail(1, func(run *ledger.Run) { run.Last().Error.Step = "reship" })
@@ -153,6 +158,13 @@ func TestAPreviewSelectsAndChangesNothing(t *testing.T) {
 	r.must(r.service.Resume(t.Context()))
 	if slices.Reverse(want); !slices.Equal(got.Runs, want) || got.Total != 2 || got.ID != "" || r.kicks > 0 {
 		t.Errorf("got %+v and %d kicks, want the runs %v", got, r.kicks, want)
+	}
+	var leftOut []string
+	for _, left := range got.LeftOut {
+		leftOut = append(leftOut, fmt.Sprint(left.Runs, " ", left.Reason))
+	}
+	if told := fmt.Sprint(got.Causes, leftOut); told != "[{main ship unavailable 2}] [1 dismissed 1 unreadable 1 unresolved]" {
+		t.Errorf("the breakdown is %s", told)
 	}
 }
 
@@ -243,5 +255,68 @@ func TestCancelAndTheLowestRate(t *testing.T) {
 	r.clock.RunUntilIdle()
 	if r.expect(started, view.Cancelled, 2, 0); len(r.replayed) != 2 {
 		t.Errorf("%d replays", len(r.replayed))
+	}
+}
+
+func TestItHaltsOnceTwentyInARowHaveFailedAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate float64
+		// Of the 300 replays, one in so many succeeds.
+		oneIn            int
+		status           string
+		replayed, failed int
+	}{
+		"all fail":                      {10, 1000, view.BulkHalted, 20, 20},
+		"all fail, at the highest rate": {bulk.MaxRate, 1000, view.BulkHalted, 20, 20},
+		"nineteen in a row":             {10, 20, view.BulkDone, 300, 285},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			for i, id := range r.fail(300, nil) {
+				if (i+1)%c.oneIn != 0 {
+					r.outcomes[id] = ledger.Failed
+				}
+			}
+			started := r.start(c.rate)
+			r.clock.RunUntilIdle()
+			if got := r.expect(started, c.status, c.replayed, 0).Outcomes; got != (view.Outcomes{Failed: c.failed, Succeeded: c.replayed - c.failed}) {
+				t.Errorf("the outcomes are %+v", got)
+			}
+		})
+	}
+}
+
+func TestOutcomesCoverRunsThatEndAfterTheLastHasStarted(t *testing.T) {
+	r := newRig(t)
+	ids := r.fail(1300, nil)
+	slow := []string{ids[0], ids[600], ids[1299]}
+	for _, id := range slow {
+		r.outcomes[id] = ledger.Running
+	}
+	started := r.start(100)
+	r.clock.RunUntilIdle()
+	if got := r.expect(started, view.BulkDone, 1300, 0).Outcomes; got != (view.Outcomes{Running: 3, Succeeded: 1297}) {
+		t.Errorf("the outcomes are %+v", got)
+	}
+	for _, id := range slow {
+		run, err := r.service.Ledger.Run(t.Context(), id)
+		r.must(err)
+		run.Last().Status = ledger.Cancelled
+		r.must(r.service.Ledger.Save(t.Context(), run))
+	}
+	if got := r.expect(started, view.BulkDone, 1300, 0).Outcomes; got != (view.Outcomes{Cancelled: 3, Succeeded: 1297}) {
+		t.Errorf("later, the outcomes are %+v", got)
+	}
+}
+
+func TestACancelCountsTheTurnThatWasUnderWay(t *testing.T) {
+	r := newRig(t)
+	r.fail(100, nil)
+	started := r.start(10)
+	r.clock.Advance(2250 * time.Millisecond)
+	answer, err := r.service.Cancel(t.Context(), string(started.ID))
+	r.must(err)
+	if r.clock.RunUntilIdle(); answer.Replayed != len(r.replayed) || answer.Outcomes.Succeeded != 30 {
+		t.Errorf("%d were replayed, and the answer was %+v", len(r.replayed), answer)
 	}
 }

@@ -3,10 +3,10 @@ package bulk
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/reprise/reprise/shared/fanout"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 )
@@ -38,40 +38,55 @@ func (s *Service) countFor(ctx context.Context, bulk *ledger.Bulk, most time.Dur
 // It leaves the bulk replay unchanged if it fails.
 func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkList, error) {
 	terms := bulk.Terms
-	runs, err := s.Ledger.Runs(ctx, ledger.RunFilter{
-		Workflow: terms.Workflow, Status: ledger.Failed, Since: terms.Since, Until: terms.Until, Before: bulk.Before, Limit: runsPerList,
+	runs, next, err := s.Ledger.Runs(ctx, ledger.RunFilter{
+		Workflow: terms.Workflow, Statuses: []ledger.Status{ledger.Failed}, Since: terms.Since, Until: terms.Until, Label: terms.Label, Text: terms.Text,
+	}, bulk.Before, runsPerList)
+	if err != nil {
+		return nil, err
+	}
+	choices := make([]choice, len(runs))
+	err = fanout.Each(atOnce, runs, func(i int, run *ledger.Run) (err error) {
+		if choices[i], err = s.choose(ctx, bulk, run); err == nil || mayPass(ctx, err) {
+			return err
+		}
+		s.Log.WarnContext(ctx, "a bulk replay left out a run that it cannot read", "run", run.ID, "error", err)
+		choices[i] = choice{leftOut: unreadable}
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	ready := make([]bool, len(runs))
-	checks, ctx := errgroup.WithContext(ctx)
-	checks.SetLimit(atOnce)
-	for i, run := range runs {
-		if selects(bulk, run) {
-			checks.Go(func() (err error) {
-				if ready[i], err = s.ready(ctx, run, terms); err == nil || mayPass(ctx, err) {
-					return err
-				}
-				s.Log.WarnContext(ctx, "a bulk replay left out a run that it cannot read", "run", run.ID, "error", err)
-				return nil
-			})
-		}
-	}
-	if err := checks.Wait(); err != nil {
-		return nil, err
-	}
 	list := bulk.List(bulk.Lists)
-	for i, run := range runs {
-		if bulk.Before = run.Cursor(); ready[i] {
-			list.Runs = append(list.Runs, targetOf(run))
+	for i, chosen := range choices {
+		if chosen.leftOut != "" {
+			if bulk.LeftOut == nil {
+				bulk.LeftOut = map[string]int{}
+			}
+			bulk.LeftOut[string(chosen.leftOut)]++
+		} else if chosen.target != nil {
+			list.Runs = append(list.Runs, *chosen.target)
+			countCause(bulk, runs[i].Cause())
 		}
 	}
-	if bulk.Counting = len(runs) == runsPerList; len(list.Runs) == 0 {
+	if bulk.Before, bulk.Counting = next, next != ""; !bulk.Counting {
+		bulk.Terms.Label, bulk.Terms.Text = "", ""
+	}
+	if len(list.Runs) == 0 {
 		return nil, nil
 	}
 	bulk.Total, bulk.Lists = bulk.Total+len(list.Runs), bulk.Lists+1
 	return list, nil
+}
+
+// causesKept bounds the record, which each turn writes.
+const causesKept = 50
+
+func countCause(bulk *ledger.Bulk, cause ledger.Cause) {
+	if at := slices.IndexFunc(bulk.Causes, func(known ledger.BulkCause) bool { return known.Cause == cause }); at >= 0 {
+		bulk.Causes[at].Runs++
+	} else if len(bulk.Causes) < causesKept {
+		bulk.Causes = append(bulk.Causes, ledger.BulkCause{Cause: cause, Runs: 1})
+	}
 }
 
 // mayPass reports whether an error is worth waiting out. Any other is one run's own, and must not
@@ -80,6 +95,6 @@ func mayPass(ctx context.Context, err error) bool {
 	return errors.Is(err, table.ErrUnavailable) || ctx.Err() != nil
 }
 
-func targetOf(run *ledger.Run) ledger.BulkTarget {
-	return ledger.BulkTarget{Run: run.ID, Execution: run.Last().Number}
+func targetOf(run *ledger.Run) *ledger.BulkTarget {
+	return &ledger.BulkTarget{Run: run.ID, Execution: run.Last().Number}
 }

@@ -1,8 +1,10 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/http"
 
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/failure/refusal"
@@ -14,12 +16,17 @@ func Singly(service *replay.Service) Replayer { return singly{service} }
 
 type singly struct{ service *replay.Service }
 
-func (s singly) Ready(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (bool, error) {
+func (s singly) Refusal(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (refusal.Code, error) {
 	preview, err := s.service.Preview(ctx, target.Run, request(target, terms))
-	if refusal.KindOf(err) != 0 || errors.Is(err, ledger.ErrNotFound) {
-		return false, nil
+	if err == nil {
+		err = preview.Refusal()
 	}
-	return err == nil && preview.Refusal() == nil, err
+	if errors.Is(err, ledger.ErrNotFound) {
+		return refusal.CodeOfStatus(http.StatusNotFound), nil
+	} else if kind := refusal.KindOf(err); kind != 0 {
+		return cmp.Or(refusal.CodeOf(err), refusal.CodeOfStatus(int(kind))), nil
+	}
+	return "", err
 }
 
 func (s singly) Replay(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -63,8 +62,9 @@ type worker struct {
 	*Service
 	bulk  *ledger.Bulk
 	owner string
-	// counted is a list that is not yet saved, and current the one that is being replayed.
-	counted, current *ledger.BulkList
+	// current is the list that is being replayed, and unsaved holds those that the turn has made or changed.
+	current *ledger.BulkList
+	unsaved []ledger.Record
 	// caughtUp is set after the first turn of replays, which may repeat one that was cut short.
 	caughtUp bool
 }
@@ -77,11 +77,9 @@ func (w *worker) save(ctx context.Context, keepLease bool) (held bool, err error
 		bulk.Lease = w.Ledger.Lease(w.Clock.Now().Add(leaseTime))
 		bulk.Lease.Owner = w.owner
 	}
-	records := []ledger.Record{bulk}
-	if w.counted != nil {
-		records, w.counted = append(records, w.counted), nil
-	}
-	if err := w.Ledger.Save(ctx, records...); !errors.Is(err, table.ErrConflict) {
+	lists := w.unsaved
+	w.unsaved = nil
+	if err := w.Ledger.Save(ctx, append(lists, bulk)...); !errors.Is(err, table.ErrConflict) {
 		return err == nil, err
 	}
 	return false, ledger.Retry(ctx, func() error {
@@ -89,16 +87,20 @@ func (w *worker) save(ctx context.Context, keepLease bool) (held bool, err error
 		if err != nil || stored.Lease == nil || stored.Lease.Owner != w.owner {
 			return err
 		}
-		stored.Replayed, stored.Skipped, stored.Lease = bulk.Replayed, bulk.Skipped, nil
-		return w.Ledger.Save(ctx, stored)
+		bulk.Stored, bulk.Lease = stored.Stored, nil
+		w.end(bulk, stored.Status)
+		return w.Ledger.Save(ctx, append(lists, bulk)...)
 	})
 }
 
-// turn counts one list, or replays a second's worth of runs, the oldest first.
-func (w *worker) turn(ctx context.Context) (err error) {
+// turn counts one list. Or it replays a second's worth of runs, the oldest first, and then looks at those under way.
+func (w *worker) turn(ctx context.Context) error {
 	bulk := w.bulk
 	if bulk.Counting {
-		w.counted, err = w.count(ctx, bulk)
+		list, err := w.count(ctx, bulk)
+		if list != nil {
+			w.unsaved = []ledger.Record{list}
+		}
 		return err
 	}
 	if number := bulk.Lists - 1 - bulk.ListsDone; w.current == nil || w.current.Number != number {
@@ -106,29 +108,51 @@ func (w *worker) turn(ctx context.Context) (err error) {
 		if err := w.Ledger.Load(ctx, w.current); err != nil {
 			return err
 		}
-		slices.Reverse(w.current.Runs)
 	}
+	var err error
 	if wait := bulk.NextAt.Sub(w.Clock.Now()); wait > time.Second {
-		// A long wait is a turn of its own, so that the save after it sees a cancel.
-		return w.Clock.Sleep(ctx, wait)
+		err = w.Clock.Sleep(ctx, wait) // A long wait is a turn of its own, so that the save after it sees a cancel.
+	} else {
+		err = w.replaySome(ctx)
 	}
-	rest := w.current.Runs[min(bulk.Taken, len(w.current.Runs)):]
-	targets := rest[:min(len(rest), int(math.Ceil(bulk.Terms.PerSecond)))]
+	if err == nil {
+		w.unsaved, err = w.watch(ctx, bulk, w.current)
+		w.unsaved = append(w.unsaved, w.current)
+	}
+	return err
+}
+
+func (w *worker) replaySome(ctx context.Context) error {
+	bulk, list := w.bulk, w.current
+	rest := list.Runs[:max(len(list.Runs)-bulk.Taken, 0)]
+	// At a high rate the first turns are short, so that it can halt early.
+	count := min(len(rest), int(math.Ceil(bulk.Terms.PerSecond)), max(haltAfter, bulk.Replayed/4))
+	var targets []*ledger.BulkTarget
+	for i := range count {
+		targets = append(targets, &rest[len(rest)-1-i])
+	}
 	replayed, err := w.replayAll(ctx, targets)
 	if err != nil {
 		return err
 	}
 	w.caughtUp = true
-	bulk.Replayed, bulk.Skipped = bulk.Replayed+replayed, bulk.Skipped+len(targets)-replayed
-	if bulk.Taken += len(targets); len(targets) == len(rest) {
+	for i, target := range targets {
+		if replayed[i] {
+			bulk.Replayed++
+			note(bulk, list, target, ledger.Running)
+		} else {
+			bulk.Skipped++
+		}
+	}
+	if bulk.Taken += count; count == len(rest) {
 		bulk.ListsDone, bulk.Taken = bulk.ListsDone+1, 0
 	}
 	return nil
 }
 
-func (w *worker) replayAll(ctx context.Context, targets []ledger.BulkTarget) (replayed int, err error) {
+func (w *worker) replayAll(ctx context.Context, targets []*ledger.BulkTarget) (done []bool, err error) {
 	gap := time.Duration(float64(time.Second) / w.bulk.Terms.PerSecond)
-	done := make([]bool, len(targets))
+	done = make([]bool, len(targets))
 	var replays errgroup.Group
 	replays.SetLimit(atOnce)
 	for i, target := range targets {
@@ -140,31 +164,27 @@ func (w *worker) replayAll(ctx context.Context, targets []ledger.BulkTarget) (re
 		}
 		w.bulk.NextAt = w.bulk.NextAt.Add(gap)
 		replays.Go(func() (err error) {
-			done[i], err = w.replay(ctx, target)
+			done[i], err = w.replay(ctx, *target)
 			return err
 		})
 	}
-	err = errors.Join(err, replays.Wait())
-	for _, ok := range done {
-		if ok {
-			replayed++
-		}
-	}
-	return replayed, err
+	return done, errors.Join(err, replays.Wait())
 }
 
-// replay reports whether the run has been replayed for this bulk replay, now or in a turn that
-// was cut short.
+// replay reports whether the run has been replayed for this bulk replay: now, in a turn that was cut
+// short, or along with another run of the same caller.
 func (w *worker) replay(ctx context.Context, target ledger.BulkTarget) (bool, error) {
-	refusal := w.Replayer.Replay(ctx, target, w.bulk.Terms)
+	replayed := target.Replayed()
+	refusal := w.Replayer.Replay(ctx, replayed, w.bulk.Terms)
 	if refusal == nil || mayPass(ctx, refusal) {
 		return refusal == nil, refusal
 	}
-	run, err := w.Ledger.Run(ctx, target.Run)
+	run, err := w.Ledger.Run(ctx, replayed.Run)
 	if err != nil && !errors.Is(err, ledger.ErrNotFound) {
 		return false, err
 	}
-	if !w.caughtUp && run != nil && len(run.Executions) > target.Execution && run.Executions[target.Execution].By == w.bulk.Terms.By {
+	mayBeOurs := !w.caughtUp || target.Through != nil
+	if mayBeOurs && run != nil && len(run.Executions) > replayed.Execution && run.Executions[replayed.Execution].By == w.bulk.Terms.By {
 		return true, nil
 	}
 	w.Log.InfoContext(ctx, "a bulk replay skipped a run", "replay", w.bulk.ID, "run", target.Run, "cause", refusal)
