@@ -15,8 +15,8 @@ import (
 
 // testFlags are the flags of `reprise test` that running the tests needs.
 type testFlags struct {
-	filter, junit string
-	chaos, asJSON bool
+	filter, junit       string
+	chaos, cost, asJSON bool
 }
 
 func (a *app) test() *cobra.Command {
@@ -33,6 +33,7 @@ func (a *app) test() *cobra.Command {
 	}
 	command.Flags().StringVar(&flags.filter, "run", "", "only the tests with this `TEXT` in their workflow/name")
 	command.Flags().BoolVar(&flags.chaos, "chaos", false, "also make each action fail in each way, and show what becomes of the run")
+	command.Flags().BoolVar(&flags.cost, "cost", false, "also say what each test's run would use on AWS, and its price")
 	command.Flags().BoolVar(&flags.asJSON, "json", false, "print the results as JSON")
 	command.Flags().StringVar(&flags.junit, "junit", "", "also write the results to this `FILE` as JUnit XML")
 	run := command.Flags().String("from-run", "", "write a test from the recorded run with this `ID`")
@@ -43,7 +44,7 @@ func (a *app) test() *cobra.Command {
 		case recording && *run == "":
 			return usage("--from-run needs the id of a run")
 		case recording && flags != testFlags{}:
-			return usage("--from-run writes a test, and takes none of --run, --chaos, --json and --junit")
+			return usage("--from-run writes a test, and takes none of --run, --chaos, --cost, --json and --junit")
 		case recording:
 			return a.writeTest(command.Context(), server, *run, pathArg(args), *out)
 		case *out != "":
@@ -67,6 +68,7 @@ func (a *app) runTests(ctx context.Context, path string, flags testFlags) error 
 	if len(a.nodes.Names()) > 0 {
 		defer flowtest.GoOffline()()
 	}
+	project.Cost = flags.cost
 	report, err := project.Run(ctx)
 	if err == nil && flags.chaos {
 		err = project.Chaos(ctx, report)

@@ -16,18 +16,20 @@ type Erasure string
 const (
 	Erasing Erasure = "erasing"
 	Erased  Erasure = "erased"
+	// Expired is for a run past its retention, of which nothing stays.
+	Expired Erasure = "expired"
 )
 
 // Strip leaves of a run what keeps a repeated start from making another, and what names the runs
-// that go with it. Its retention counts anew, from now.
-func (r *Run) Strip(now time.Time) {
+// that go with it. Its retention counts from the given time.
+func (r *Run) Strip(stage Erasure, from time.Time) {
 	executions := make([]Execution, len(r.Executions))
 	for i, e := range r.Executions {
 		executions[i] = Execution{Number: e.Number, Version: e.Version, Status: e.Status, StartedAt: e.StartedAt, EndedAt: e.EndedAt, Handler: e.Handler}
 	}
 	*r = Run{
 		Stored: r.Stored, ID: r.ID, Workflow: r.Workflow, Life: r.Life, Trigger: Trigger{Kind: r.Trigger.Kind},
-		Executions: executions, Erasure: Erasing, Due: now,
+		Executions: executions, Erasure: stage, Due: from,
 	}
 }
 
@@ -57,10 +59,7 @@ func (l *Ledger) EraseRecords(ctx context.Context, run string) error {
 			return err
 		}
 	}
-	if err := l.store.DeletePartition(ctx, runPartition(run), runSort); err != nil {
-		return err
-	}
-	return l.store.DeleteBlobs(ctx, runPartition(run)+"/")
+	return l.clear(ctx, run)
 }
 
 // eraseKeptOutput leaves the business key in force, with a null output.

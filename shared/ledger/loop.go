@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -23,12 +24,14 @@ type Loop struct {
 	// Grown is how much longer the results are than if every item were cancelled.
 	Grown int `json:"grown,omitempty"`
 
-	// Batch holds the indexes that were handed to the machine and are not yet counted, and Next
+	// Batch holds the indexes that may have begun and are not yet counted, and Next
 	// is the first index that this execution has not looked at.
 	Batch Indexes `json:"batch,omitempty"`
 	Next  int     `json:"next,omitempty"`
 	// Walk names the machine execution that took the last batch.
 	Walk string `json:"walk,omitempty"`
+	// Pass counts the times that a foreach has opened lanes.
+	Pass int `json:"pass,omitempty"`
 	// Rounds is set for a repeat, which has no List.
 	Rounds *Rounds `json:"rounds,omitempty"`
 }
@@ -74,13 +77,16 @@ func (x *Indexes) Add(index int) {
 }
 
 // All lists the indexes.
-func (x Indexes) All() (all []int) {
+func (x Indexes) All() []int { return x.From(0, math.MaxInt) }
+
+// From lists up to so many of the indexes, from the given one on.
+func (x Indexes) From(first, most int) (some []int) {
 	for _, span := range x {
-		for index := span[0]; index < span[1]; index++ {
-			all = append(all, index)
+		for index := max(span[0], first); index < span[1] && len(some) < most; index++ {
+			some = append(some, index)
 		}
 	}
-	return all
+	return some
 }
 
 // Entry is an item of a foreach's list. One that has left the list has an Index of Total or more.

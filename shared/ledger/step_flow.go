@@ -63,8 +63,10 @@ type Call struct {
 type WaitState struct {
 	// NotBefore is the time of the next attempt, or the end of a wait.
 	NotBefore time.Time `json:"not_before,omitzero"`
-	Gate      *Gate     `json:"gate,omitempty"`
-	Await     *Await    `json:"await,omitempty"`
+	// Unwaited is set if the attempt before was made while running ahead, so that the step's own Task has yet to start the back-off.
+	Unwaited bool   `json:"unwaited,omitempty"`
+	Gate     *Gate  `json:"gate,omitempty"`
+	Await    *Await `json:"await,omitempty"`
 	// Had is the event that an await last took. It outlasts the execution, so that a replay gets it again.
 	Had *HadEvent `json:"had,omitempty"`
 	// WaitingFor is set while the step is Waiting for anything but a gate's answer.

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/room"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/value"
 )
@@ -17,6 +18,7 @@ import (
 func (l *Ledger) Bytes(ctx context.Context, stored Value) ([]byte, error) {
 	switch {
 	case stored.Blob != "":
+		room.Take(ctx, stored.Bytes)
 		return l.store.GetBlob(ctx, stored.Blob)
 	case stored.Results != nil:
 		return l.gather(ctx, stored, l.taggedText)
@@ -32,6 +34,7 @@ func (l *Ledger) gather(ctx context.Context, stored Value, text textOf) ([]byte,
 		return nil, failure.New(failure.TooLarge, "the results of %s take %d bytes, over the limit of %d MiB for one value",
 			stored.Results.Each, stored.Bytes, limits.GatheredBytes>>20)
 	}
+	room.Take(ctx, stored.Bytes)
 	all := bytes.NewBuffer(make([]byte, 0, stored.Bytes))
 	err := l.writeResults(ctx, all, stored.Results, text)
 	return all.Bytes(), err

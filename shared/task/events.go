@@ -22,8 +22,10 @@ const (
 	stateEvents     = 2
 	waitLoopEvents  = taskEvents + 2*stateEvents
 	containerEvents = 2*taskEvents + 3*stateEvents + waitLoopEvents
-	// iterationEvents covers an item's start, its end and its Succeed state.
-	iterationEvents = 2 * stateEvents
+	// aheadEvents covers a Task that runs ahead, and the call by which a step's own Task takes over its back-off.
+	aheadEvents = taskEvents + retryEvents
+	// iterationEvents covers an iteration's start, end and Succeed state, and a lane's Task and Choice before and after an item.
+	iterationEvents = 2*stateEvents + 2*(taskEvents+stateEvents)
 )
 
 // Events is the most that one pass through the steps adds, with one item of each foreach.
@@ -35,7 +37,7 @@ func Events(steps []*workflow.Step) (events int) {
 		}
 		events += worstEdge + ownEvents(step)
 	}
-	return events
+	return events + len(Stretches(steps))*aheadEvents
 }
 
 // ItemEvents is the most that one item of the foreach adds.

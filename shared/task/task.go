@@ -73,6 +73,10 @@ type Op string
 const (
 	// OpStep takes a step as far as it can go now, with the steps that ride along.
 	OpStep Op = "step"
+	// OpAhead takes the steps of a stretch one after another, for as long as they succeed.
+	OpAhead Op = "ahead"
+	// OpLane takes one item of a foreach after another, and runs ahead through each.
+	OpLane Op = "lane"
 	// OpClose ends a switch, a parallel, or a foreach whose Map failed.
 	OpClose Op = "close"
 	// OpEdge ends a failure path.
@@ -96,6 +100,11 @@ type Request struct {
 	Edge  int    `json:"edge,omitempty"`
 	Token string `json:"token,omitempty"`
 
+	// Entry is that of the Input, for the Task that a machine starts at.
+	Entry string `json:"entry,omitempty"`
+	// InLanes is set for a foreach whose Map runs lanes, and not a batch of items. Lane comes with OpLane.
+	InLanes bool  `json:"in_lanes,omitempty"`
+	Lane    *Lane `json:"lane,omitempty"`
 	// Keeper comes with OpTend and OpProbe, in place of Run.
 	Keeper *Keeper `json:"keeper,omitempty"`
 	// Caught and Context come with OpSettle.
@@ -112,10 +121,17 @@ type Context struct {
 // Reply is a Task's result.
 type Reply struct {
 	// Enter is 0 to go on to the next step. Otherwise the machine enters the step: its Map, its
-	// Parallel, its wait for a token, or the switch case of that number, counted from 1.
+	// Parallel, its wait for a token, or the switch case of that number, counted from 1. For OpLane
+	// it is an Onward, or 0 once the lane has no item left.
 	Enter int `json:"enter"`
 	// Batch holds the Items of each iteration of the Map.
 	Batch [][]int `json:"batch,omitempty"`
+	// Lanes takes its place for a foreach that is InLanes.
+	Lanes []Lane `json:"lanes,omitempty"`
+	// These three answer OpLane, and become the state of the lane's iteration.
+	Run   *Run  `json:"run,omitempty"`
+	Items []int `json:"items,omitempty"`
+	Lane  *Lane `json:"lane,omitempty"`
 	// Seconds bounds the wait for a token.
 	Seconds int `json:"seconds,omitempty"`
 }

@@ -6,6 +6,8 @@ package compile
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/task"
@@ -21,21 +23,41 @@ const (
 
 // Machine compiles a sealed plan. Functions are named by the placeholders of package task.
 func Machine(plan *workflow.Plan) *asl.Machine {
+	// A deploy replaces each placeholder with a longer name.
+	const surelyFits, roomForNames = 100, 32 << 10
+	machine := build(plan, true)
+	if len(plan.All()) > surelyFits {
+		if definition, err := asl.Marshal(machine); err != nil || len(definition) > asl.MaxDefinitionBytes-roomForNames {
+			return StepByStep(plan)
+		}
+	}
+	return machine
+}
+
+// StepByStep compiles a machine in which nothing runs ahead. It has fewer states, for a workflow that would not fit otherwise.
+func StepByStep(plan *workflow.Plan) *asl.Machine { return build(plan, false) }
+
+func build(plan *workflow.Plan, runsAhead bool) *asl.Machine {
 	machine := &asl.Machine{
 		Comment:        "Reprise workflow " + plan.Name + ", version " + plan.Version(),
 		StartAt:        entryState,
 		TimeoutSeconds: int(math.Ceil(plan.Timeout.Seconds())),
 		States:         map[string]*asl.State{settleState: settleTask()},
 	}
-	top := block{states: machine.States, end: settleState, failed: settleState, broken: settleState}
-	entry := &asl.State{Type: asl.Choice, Default: top.list(plan.Steps, settleState)}
+	top := block{states: machine.States, end: settleState, failed: settleState, broken: settleState, runsAhead: runsAhead}
+	first := top.list(plan.Steps, settleState)
+	entry := &asl.State{Type: asl.Choice, Default: first}
 	for _, group := range task.Groups(plan.Steps) {
-		if id := group.Step.ID; id != entry.Default {
-			entry.Choices = append(entry.Choices, asl.Rule{Variable: "$.entry", StringEquals: new(id), Next: id})
-		}
+		entry.Choices = append(entry.Choices, asl.Rule{Variable: "$.entry", StringEquals: new(group.Step.ID), Next: group.Step.ID})
 	}
 	entry.Choices = append(entry.Choices, asl.Rule{Variable: "$.entry", StringEquals: new(task.EntrySettle), Next: settleState})
 	machine.States[entryState] = entry
+	if strings.HasSuffix(first, aheadSuffix) { // A first walk then needs no Choice.
+		machine.StartAt, entry.Default = first, entry.Choices[0].Next
+		payloadOf(machine.States[first])["entry.$"] = "$.entry"
+		catchFirst(machine.States[first], task.ToEntry, entryState)
+	}
+	entry.Choices = slices.DeleteFunc(entry.Choices, func(rule asl.Rule) bool { return rule.Next == entry.Default })
 	return machine
 }
 
@@ -61,14 +83,26 @@ type block struct {
 	// failed takes a failure that no edge took, and broken every other error. Where one is empty
 	// the error fails the Map or Parallel around the block, since no transition may leave those.
 	failed, broken string
+	runsAhead      bool
 }
 
 // list adds the states of the steps and returns the first one's name.
 func (b block) list(steps []*workflow.Step, next string) string {
-	groups := task.Groups(steps)
-	for i := len(groups) - 1; i >= 0; i-- {
-		b.step(groups[i].Step, next)
-		next = groups[i].Step.ID
+	for _, stretch := range slices.Backward(task.Stretches(steps)) {
+		first := b.ownStates(stretch, next)
+		if b.runsAhead && task.CanRunAhead(stretch[0].Step) && (len(stretch) > 1 || task.EndsRun(stretch)) {
+			first = b.ahead(stretch, next)
+		}
+		next = first
+	}
+	return next
+}
+
+// ownStates adds the states of each of the Tasks, and returns the first one's name.
+func (b block) ownStates(groups []task.Group, next string) string {
+	for _, group := range slices.Backward(groups) {
+		b.step(group.Step, next)
+		next = group.Step.ID
 	}
 	return next
 }
@@ -88,8 +122,8 @@ func shapeOf(kind workflow.Kind) shape {
 		workflow.Wait:     block.sleep,
 		workflow.Switch:   block.choose,
 		workflow.Parallel: block.parallel,
-		workflow.ForEach:  block.loop,
-		workflow.Repeat:   block.loop,
+		workflow.ForEach:  block.lanes,
+		workflow.Repeat:   block.batches,
 		workflow.Await:    block.await,
 		workflow.Gate:     block.await,
 		workflow.Call:     block.await,

@@ -80,7 +80,7 @@ func TestTheWildcardIsAloneAndLast(t *testing.T) {
 func TestNoStateLosesTheRun(t *testing.T) {
 	for workflowName, plan := range everyPlan(t) {
 		eachState(compile.Machine(plan), func(name string, state *asl.State) {
-			hasResult := slices.Contains([]asl.Type{asl.Task, asl.Pass, asl.Map, asl.Parallel}, state.Type)
+			hasResult := slices.Contains([]asl.Type{asl.Task, asl.Pass, asl.Map, asl.Parallel}, state.Type) && state.OutputPath != "$.Payload" // A lane's reply names it.
 			if hasResult && state.ResultPath == "" || slices.ContainsFunc(state.Catch, func(c asl.Catcher) bool { return c.ResultPath == "" }) {
 				t.Errorf("%s: %s lacks a ResultPath", workflowName, name)
 			}

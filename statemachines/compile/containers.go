@@ -37,29 +37,35 @@ func (b block) parallel(step *workflow.Step, edges []string, next string) {
 	name, closing := step.ID+".branches", step.ID+".close"
 	state := &asl.State{Type: asl.Parallel, ResultPath: asl.Null, Next: closing, Catch: b.closeOnError(step, edges, next)}
 	for i, branch := range step.Branches {
-		state.Branches = append(state.Branches, body(branch.Steps, step.ID+".done"+strconv.Itoa(i+1), false))
+		state.Branches = append(state.Branches, b.body(branch.Steps, step.ID+".done"+strconv.Itoa(i+1), false))
 	}
 	b.states[name] = state
 	b.open(step, edges, next, name)
 }
 
-// loop has the step's Task look at the last batch and pick the next, and a Map run it. A repeat's batch is one round.
-func (b block) loop(step *workflow.Step, edges []string, next string) {
+// batches has a loop's Task look at the last batch and pick the next, and a Map run it. A repeat's batch is one round.
+func (b block) batches(step *workflow.Step, edges []string, next string) {
+	b.loop(step, edges, next, &asl.State{
+		ItemsPath: "$.last.reply.batch", ItemProcessor: b.body(step.Body(), step.ID+".done", step.OutlastsItems()),
+		ItemSelector: asl.Template{"run.$": "$.run", "items.$": "$$.Map.Item.Value"},
+	})
+}
+
+// loop completes a loop's Map, and adds and returns the Task that enters it until nothing is left to run.
+func (b block) loop(step *workflow.Step, edges []string, next string, items *asl.State) *asl.State {
 	name := step.ID + ".items"
-	processor := body(step.Body(), step.ID+".done", step.OutlastsItems())
-	processor.ProcessorConfig = &asl.ProcessorConfig{Mode: asl.Inline}
-	b.states[name] = &asl.State{
-		Type: asl.Map, ItemsPath: "$.last.reply.batch", MaxConcurrency: step.AtOnce(),
-		ItemSelector:  asl.Template{"run.$": "$.run", "items.$": "$$.Map.Item.Value"},
-		ItemProcessor: processor, ResultPath: asl.Null, Next: step.ID, Catch: b.closeOnError(step, edges, next),
-	}
-	b.letWait(step.ID, b.open(step, edges, next, name))
+	items.Type, items.MaxConcurrency, items.ItemProcessor.ProcessorConfig = asl.Map, step.AtOnce(), &asl.ProcessorConfig{Mode: asl.Inline}
+	items.ResultPath, items.Next, items.Catch = asl.Null, step.ID, b.closeOnError(step, edges, next)
+	b.states[name] = items
+	opening := b.open(step, edges, next, name)
+	b.letWait(step.ID, opening)
+	return opening
 }
 
 // body compiles an item or a branch. It puts out next to nothing, since the outputs of a whole
 // batch count toward one payload.
-func body(steps []*workflow.Step, done string, goOnAfterFailure bool) *asl.Machine {
-	inner := block{end: done, states: map[string]*asl.State{done: {Type: asl.Succeed, OutputPath: "$.items"}}}
+func (b block) body(steps []*workflow.Step, done string, goOnAfterFailure bool) *asl.Machine {
+	inner := block{end: done, runsAhead: b.runsAhead, states: map[string]*asl.State{done: {Type: asl.Succeed, OutputPath: "$.items"}}}
 	if goOnAfterFailure {
 		inner.failed = done
 	}

@@ -1,8 +1,6 @@
 package compile
 
 import (
-	"slices"
-
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/asl"
@@ -11,12 +9,11 @@ import (
 // letPark lets an action wait for its service on a task token. The wait has no timeout of its
 // own, since the service's keeper ends it.
 func (b block) letPark(step *workflow.Step, state *asl.State) {
-	name := step.ID + ".parked"
-	b.states[name] = awaitToken(step)
-	state.Catch = slices.Insert(state.Catch, 0, catch(task.Park, asl.Null, name))
-	named := &state.Retry[len(state.Retry)-2].ErrorEquals
-	*named = append(*named, task.Park)
+	b.states[step.ID+parkedSuffix] = awaitToken(step)
+	catchFirst(state, task.Park, step.ID+parkedSuffix)
 }
+
+const parkedSuffix = ".parked"
 
 // Keeper compiles the machine that looks after one service while it is down or has steps in line.
 func Keeper() *asl.Machine {

@@ -47,7 +47,7 @@ func crashRetriers(named []string) []asl.Retrier {
 // task adds the Task that asks op of a step. edges names the first state of each failure path.
 func (b block) task(name string, step *workflow.Step, op task.Op, edges []string, next string) *asl.State {
 	function := task.FlowFunction
-	if task.InStepFunction(step) && op == task.OpStep {
+	if task.InStepFunction(step) && op == task.OpStep || op == task.OpAhead || op == task.OpLane {
 		function = task.StepFunction
 	}
 	state := invoke(function, request(op, step))
@@ -74,6 +74,15 @@ func (b block) task(name string, step *workflow.Step, op task.Op, edges []string
 func catch(name string, keepAt asl.Path, next string) asl.Catcher {
 	return asl.Catcher{ErrorEquals: []string{name}, ResultPath: keepAt, Next: next}
 }
+
+// catchFirst has a further signal lead from a Task to a state.
+func catchFirst(state *asl.State, signal, next string) {
+	state.Catch = slices.Insert(state.Catch, 0, catch(signal, asl.Null, next))
+	named := &state.Retry[len(state.Retry)-2].ErrorEquals
+	*named = append(*named, signal)
+}
+
+func payloadOf(state *asl.State) asl.Template { return state.Parameters["Payload"].(asl.Template) }
 
 // retryByPolicy has the machine wait out the step's back-off. The handler counts the attempts,
 // since a retrier forgets its count whenever its state is entered again.
@@ -111,7 +120,7 @@ func (b block) edges(step *workflow.Step, next string) []string {
 			after = b.end
 		case workflow.ThenContinue, workflow.ThenFail: // For `fail`, the handler's error leads outward.
 		}
-		b.task(name, step, task.OpEdge, nil, after).Parameters["Payload"].(asl.Template)["edge"] = i
+		payloadOf(b.task(name, step, task.OpEdge, nil, after))["edge"] = i
 		firsts = append(firsts, b.list(edge.Steps, name))
 	}
 	return firsts

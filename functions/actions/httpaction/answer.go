@@ -32,9 +32,9 @@ type answer struct {
 	note string
 }
 
-func (e *exchange) receive(response *http.Response) *answer {
+func (e *exchange) receive(ctx context.Context, response *http.Response) *answer {
 	a := &answer{status: response.StatusCode, header: response.Header, cookies: e.cookies.values()}
-	a.content, a.unread = readContent(response, e.outgoing.wantsFile && e.outgoing.method != http.MethodHead)
+	a.content, a.unread = readContent(ctx, response, e.outgoing.wantsFile && e.outgoing.method != http.MethodHead)
 	// Rules may read the body, so they cannot judge a 2xx whose body is missing.
 	if e.request.Classify != nil && (a.unread == nil || a.status/100 != 2) {
 		a.classified = e.request.Classify(a.tree(func(text string) any { return text }))

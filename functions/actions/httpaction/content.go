@@ -3,6 +3,7 @@ package httpaction
 import (
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -10,10 +11,11 @@ import (
 
 	"github.com/reprise/reprise/functions/actions/internal/content"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/room"
 )
 
-func readContent(response *http.Response, wantsFile bool) (content.Body, error) {
-	raw, err := readBody(response)
+func readContent(ctx context.Context, response *http.Response, wantsFile bool) (content.Body, error) {
+	raw, err := readBody(ctx, response)
 	if err != nil || len(raw) == 0 && (!wantsFile || response.StatusCode != http.StatusOK) {
 		return content.Body{}, err
 	}
@@ -21,7 +23,7 @@ func readContent(response *http.Response, wantsFile bool) (content.Body, error) 
 }
 
 // readBody applies the limit to the bytes as they come out of any compression.
-func readBody(response *http.Response) ([]byte, error) {
+func readBody(ctx context.Context, response *http.Response) ([]byte, error) {
 	defer func() { _ = response.Body.Close() }()
 	// After a 101 the body is the bare connection, which no deadline ends.
 	if response.Body == http.NoBody || response.StatusCode < http.StatusOK {
@@ -33,22 +35,21 @@ func readBody(response *http.Response) ([]byte, error) {
 	// net/http unpacks a body only if it chose Accept-Encoding itself.
 	var body io.Reader = response.Body
 	var err error
+	length := int64(-1)
 	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); {
 	case encoding == "gzip":
 		body, err = gzip.NewReader(body)
 	case encoding == "deflate":
 		body, err = zlib.NewReader(body)
 	case response.ContentLength > 0:
-		raw := make([]byte, response.ContentLength)
-		_, err = io.ReadFull(body, raw)
-		return raw, err
+		length = response.ContentLength
 	}
 	if errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	raw, err := io.ReadAll(io.LimitReader(body, limits.OutputBytes+1))
+	raw, err := room.ReadAll(ctx, io.LimitReader(body, limits.OutputBytes+1), length)
 	if len(raw) > limits.OutputBytes {
 		return nil, content.ErrTooLong
 	}

@@ -41,7 +41,7 @@ func (e *exchange) write(ctx context.Context) (any, *action.Failure) {
 	if failed != nil {
 		return nil, failed
 	}
-	first := e.receive(response)
+	first := e.receive(ctx, response)
 	switch {
 	case first.status == http.StatusSeeOther && first.classified == "":
 		return e.seeOther(ctx, first, response)
@@ -74,7 +74,7 @@ func (e *exchange) sendAndFollow(ctx context.Context) (*answer, *action.Failure)
 			return nil, failed
 		}
 		if !isRedirect(response) {
-			return e.receive(response), nil
+			return e.receive(ctx, response), nil
 		}
 		target := e.outgoing.target(response)
 		if target != nil && redirects < maxRedirects {
@@ -82,7 +82,7 @@ func (e *exchange) sendAndFollow(ctx context.Context) (*answer, *action.Failure)
 			discard(response)
 			continue
 		}
-		last := e.receive(response)
+		last := e.receive(ctx, response)
 		last.note = fmt.Sprintf("past the limit of %d redirects", maxRedirects)
 		if target == nil {
 			last.note = "its Location is no http or https address"

@@ -120,8 +120,13 @@ func (r *records) Record(address ledger.Address) *ledger.Step {
 
 // ReadTop fetches and returns every record outside foreach items.
 func (r *records) ReadTop() []*ledger.Step {
-	r.whole[scopeName(nil)] = true
-	return r.add(r.Ledger.StepsIn(r.ctx, r.run, nil))
+	return r.ReadScope(nil)
+}
+
+// ReadScope fetches and returns every record of one scope, without those of the items inside it.
+func (r *records) ReadScope(scope ledger.Scope) []*ledger.Step {
+	r.whole[scopeName(scope)] = true
+	return r.add(r.Ledger.StepsIn(r.ctx, r.run, scope))
 }
 
 // ReadItems fetches and returns every record of a foreach's items in the slots.

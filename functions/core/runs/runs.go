@@ -126,8 +126,7 @@ func (s *Service) keepDelivery(ctx context.Context, run string, delivery map[str
 // the new run would take the old steps for its own. It leaves their removal to the sweep: a second remover
 // could delete the new run's steps too.
 func (s *Service) lookUp(ctx context.Context, run *ledger.Run) error {
-	remains := &ledger.Remains{Run: run.ID}
-	if err := s.Ledger.Load(ctx, run, remains); err != nil || run.Exists() || !remains.Exists() {
+	if err := s.Ledger.Load(ctx, run); err != nil || run.Erasure != ledger.Expired {
 		return err
 	}
 	return fmt.Errorf("%w: an expired run with the same key is still being deleted", table.ErrUnavailable)

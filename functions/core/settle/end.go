@@ -8,6 +8,7 @@ import (
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/functions/core/settle/halt"
+	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/metrics"
@@ -31,7 +32,7 @@ func (s *Service) close(ctx context.Context, view *progress.View, status ledger.
 	if status == ledger.Failed && view.Plan.OnError != "" && run.Trigger.Kind != ledger.ByCall && run.Trigger.Kind != ledger.ByError {
 		execution.Handler = handlerRequest(view).ID()
 	}
-	if run.Owed = status != ledger.Succeeded || execution.Number > 1 || run.Trigger.Kind == ledger.ByCall || execution.Line != ""; run.Owed {
+	if run.Owed = status != ledger.Succeeded || owesAfterSuccess(run); run.Owed {
 		run.Due = now.Add(runs.Grace)
 	}
 	if err := s.saveEnded(ctx, view); err != nil {
@@ -47,6 +48,26 @@ func (s *Service) close(ctx context.Context, view *progress.View, status ledger.
 	default:
 	}
 	return nil
+}
+
+func owesAfterSuccess(run *ledger.Run) bool {
+	return run.Last().Number > 1 || run.Trigger.Kind == ledger.ByCall || run.Last().Line != ""
+}
+
+// CloseAtOnce ends a run that has succeeded and owes nothing, which takes no engine. It reports
+// false, and leaves the run as it is, if the end needs more than that.
+func (s *Service) CloseAtOnce(ctx context.Context, view *progress.View) (closed bool, err error) {
+	outcome := view.Outcome()
+	if outcome.Status != ledger.Succeeded || owesAfterSuccess(view.Run) || view.Execution.Traced && s.Export == nil {
+		return false, view.Err()
+	}
+	if view.Run.Output, err = s.output(ctx, view, outcome); err == nil {
+		return true, s.close(ctx, view, ledger.Succeeded, nil)
+	}
+	if variables.Fault(err, "") != nil {
+		return false, nil
+	}
+	return false, err
 }
 
 // Halter closes open steps, and cancels called runs through this service.

@@ -26,7 +26,7 @@ func (s *Service) Erase(ctx context.Context, id string) error {
 				return cmp.Or(err, refusal.Coded(refusal.Conflict, refusal.HasCaller, "run %s was called by run %s: erase that, and it goes too", id, run.Trigger.Run))
 			}
 		}
-		run.Strip(s.Clock.Now())
+		run.Strip(ledger.Erasing, s.Clock.Now())
 		return s.Ledger.Save(ctx, run)
 	})
 	if err != nil {
@@ -87,7 +87,7 @@ func (s *Service) eraseRest(ctx context.Context, run *ledger.Run) error {
 			if offspring.Status().Open() || offspring.Owed {
 				return fmt.Errorf("run %s was replayed as its erasure began, and is erased once it has ended", id)
 			}
-			offspring.Strip(s.Clock.Now())
+			offspring.Strip(ledger.Erasing, s.Clock.Now())
 			return s.Ledger.Save(ctx, offspring)
 		})
 		if errors.Is(err, ledger.ErrNotFound) { // It has expired, or is Erasing by itself.

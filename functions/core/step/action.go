@@ -9,6 +9,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
+	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -39,6 +40,8 @@ func (s stepRun) act(verdict progress.Verdict) error {
 		return s.poll(record.Attempts[len(record.Attempts)-1].StartedAt, record.Lease)
 	}
 	switch {
+	case !s.hasTimeFor(s.Step.Action.Timeout):
+		return task.WaitUntil(s.now())
 	case verdict != progress.Resume:
 		if ended, err := a.start(); ended || err != nil {
 			return err
@@ -46,6 +49,8 @@ func (s stepRun) act(verdict progress.Verdict) error {
 	case record.Lease != nil:
 		a.rejoinBusinessKey()
 		return a.afterFailure(record.Crash(s.Step, s.now()), &action.Failure{})
+	case record.Unwaited:
+		return a.startBackOff()
 	case s.probing && s.now().Before(record.NotBefore):
 		return nil
 	case s.probing:

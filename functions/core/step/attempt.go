@@ -74,6 +74,7 @@ func (a *actionRun) attempt() error {
 	}
 	var output value.Encoded
 	wentDown := false
+	a.busy = true
 	if failed == nil {
 		output, failed = a.send(a.Step.Kind, request)
 		wentDown = a.report(now, failed)
@@ -103,7 +104,9 @@ func (a *actionRun) underLease(lease *ledger.Lease, stale bool, write func(*acti
 			}
 		}
 		if err == nil {
-			err = write(b)
+			if err = write(b); err == nil && b != a {
+				return errAgain // What the call has in hand lacks this write.
+			}
 		}
 		if errors.Is(err, table.ErrUnavailable) && try < recordTries {
 			err = a.h.Clock.Sleep(a.ctx, 100*time.Millisecond<<try)
@@ -207,6 +210,7 @@ func (a *actionRun) afterFailure(cause *failure.Error, failed *action.Failure) e
 	if !toCheck {
 		record.Attempts[len(record.Attempts)-1].RetryAt = due
 	}
+	record.Unwaited = a.ahead && !errors.Is(signal, errAgain)
 	if err := a.Save(append(a.holdBusinessKey(due.Add(leaseMargin)), record)...); err != nil {
 		return err
 	}
@@ -214,6 +218,22 @@ func (a *actionRun) afterFailure(cause *failure.Error, failed *action.Failure) e
 		a.h.Metrics.Count(metrics.Retries, a.Plan.Name)
 	}
 	return signal
+}
+
+// startBackOff asks for the wait after an attempt that was made while running ahead. Only the step's
+// own Task has the Retry that does it, and that must count every attempt to make the later waits right.
+func (a *actionRun) startBackOff() error {
+	last := a.record.Attempts[len(a.record.Attempts)-1]
+	retry := &task.Signal{Name: task.Retry, Message: summary(last.Error)}
+	if a.ahead {
+		return retry
+	}
+	a.record.Unwaited = false
+	// After a restart, much of the wait may be over.
+	if err := a.SaveUnsynced(a.record); err != nil || a.now().Sub(last.EndedAt) > last.RetryAt.Sub(last.EndedAt)/2 {
+		return cmp.Or(err, errAgain)
+	}
+	return retry
 }
 
 func (a *actionRun) mayRetry(cause *failure.Error) bool {

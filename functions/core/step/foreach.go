@@ -9,10 +9,10 @@ import (
 // forEachRun is a stepRun whose step is a foreach.
 type forEachRun struct{ loopRun }
 
-// largestBatch keeps a batch's slots, and its items' outputs, far below the payload limit.
+// largestBatch is how many items are added to a batch at a time. It bounds what a count, and a stop, must read.
 const largestBatch = 500
 
-// advance counts the batch that has just run and picks the next, until no item is left.
+// advance counts the items that have ended and opens lanes for the others, until no item is left.
 func (f forEachRun) advance(verdict progress.Verdict) (reply task.Reply, err error) {
 	if err := f.enter(verdict); err != nil {
 		return reply, err
@@ -29,30 +29,47 @@ func (f forEachRun) advance(verdict progress.Verdict) (reply task.Reply, err err
 		return reply, err
 	}
 	loop := record.Loop
-	// What is left of a batch was cut short by a restart, and goes first.
-	indexes, fresh := loop.Batch.All(), len(loop.Batch) == 0
-	if fresh {
-		if indexes, err = f.unfinished(); err != nil {
+	// What is left in the batch was cut short, and goes first.
+	if len(loop.Batch.From(0, topUpBelow)) < topUpBelow {
+		if err := f.extend(); err != nil {
 			return reply, err
 		}
 	}
+	indexes := loop.Batch.From(0, largestBatch)
 	if len(indexes) == 0 {
 		return reply, f.succeed(f.Ledger.OutputOf(record))
 	}
-	granted, err := f.reserve(len(indexes))
+	atOnce := min(len(indexes), f.Step.AtOnce())
+	if f.inLanes {
+		indexes = indexes[:atOnce]
+	}
+	granted, err := f.reserve(len(indexes), atOnce, task.BatchEvents)
 	if err != nil {
 		return reply, err
 	}
-	indexes = indexes[:granted]
-	if loop.Walk = engine.Name(f.walk, ""); fresh {
-		for _, index := range indexes {
-			loop.Batch.Add(index)
+	reply.Enter, indexes = 1, indexes[:granted]
+	loop.Walk, loop.Pass = engine.Name(f.walk, ""), loop.Pass+1
+	for number, slot := range f.Slots(record, indexes) {
+		if f.inLanes {
+			reply.Lanes = append(reply.Lanes, task.Lane{Number: number, Pass: loop.Pass, First: indexes[number], Dealt: indexes[granted-1] + 1, Reserved: 1})
+		} else {
+			reply.Batch = append(reply.Batch, record.Item(slot).Slots())
 		}
-		loop.Next = indexes[len(indexes)-1] + 1
-	}
-	reply.Enter = 1
-	for _, slot := range f.Slots(record, indexes) {
-		reply.Batch = append(reply.Batch, record.Item(slot).Slots())
 	}
 	return reply, f.save(verdict)
+}
+
+// extend adds the next unfinished items to the batch.
+func (f forEachRun) extend() error {
+	loop := f.Record().Loop
+	indexes, err := f.unfinished()
+	if err != nil {
+		return err
+	}
+	loop.Next = loop.Total
+	for _, index := range indexes {
+		loop.Batch.Add(index)
+		loop.Next = index + 1
+	}
+	return nil
 }

@@ -7,10 +7,12 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/replay"
@@ -39,6 +41,10 @@ type Handler struct {
 	// Actions use these two.
 	Nodes   action.Nodes
 	Secrets secret.Source
+	// Closing, once closed, has each Task hand back to its machine before it begins a further step.
+	Closing <-chan struct{}
+	// MostItemsTaken is how many items a lane takes at once when it keeps colliding with others; 1 if unset.
+	MostItemsTaken int
 	// Services is for actions and keepers alike.
 	Services *services.Manager
 	// Calls, and containers that close them, use these three, and through them the engine.
@@ -63,68 +69,100 @@ func (h *Handler) Handle(ctx context.Context, request task.Request) (reply task.
 		return reply, err
 	}
 	step := plan.Step(request.Step)
+	if step != nil && request.Op == task.OpLane { // The machine's state may still name the lane's last item.
+		request.Items = request.Items[:min(len(request.Items), len(step.Loops()))]
+	}
 	if step == nil || len(step.Loops()) != len(request.Items) {
 		return reply, fmt.Errorf("version %s of %s has no step %q within %d loops", plan.Version(), plan.Name, request.Step, len(request.Items))
 	}
-	err = ledger.Retry(ctx, func() error {
-		s, err := h.open(ctx, plan, step, request)
-		if err == nil {
-			reply, err = s.serve(request)
-		}
-		if err == nil {
-			err = s.CloseMendedLetters()
-		}
-		// Whatever was decided after a failed read rests on nothing.
-		if s.Err() != nil {
-			return s.Err()
-		}
-		return err
-	})
-	h.closeIfLate(ctx, plan, step, request, err)
+	call := &invocation{h: h, ctx: ctx, walk: request.Run, plan: plan, began: h.Clock.Now()}
+	switch scope := ledger.ScopeOf(step, request.Items); request.Op {
+	case task.OpAhead:
+		err = call.stretch(step, scope, request.Entry)
+	case task.OpLane:
+		reply, err = (&lane{invocation: call, Lane: *request.Lane, each: step, scope: scope}).run()
+	default:
+		_, reply, err = call.do(nil, step, scope, request)
+	}
 	if _, isSignal := errors.AsType[*task.Signal](err); err != nil && !isSignal {
 		h.Log.ErrorContext(ctx, "the task failed and will be tried again", "run", request.Run.ID, "step", request.Step, "error", err)
 	}
 	return reply, err
 }
 
-// stepRun is one try at one step, on the records as they were read for it. After a conflict, Handle makes
-// a new one.
-type stepRun struct {
-	progress.Place
-	h    *Handler
-	ctx  context.Context
-	walk task.Run
+// invocation is one call of a handler, which may take many steps.
+type invocation struct {
+	h     *Handler
+	ctx   context.Context
+	walk  task.Run
+	plan  *workflow.Plan
+	began time.Time
+	// ahead is set while steps are taken outside their own states, and busy once one has been.
+	ahead, busy bool
+	// inLanes is as in task.Request.
+	inLanes bool
 	// probing is set if a service's keeper makes the step's attempt, while the step's own machine sleeps.
 	probing bool
 }
 
-// open reads, in one round trip, all that the Task's steps are sure to need.
-func (h *Handler) open(ctx context.Context, plan *workflow.Plan, step *workflow.Step, request task.Request) (stepRun, error) {
-	run, scope := &ledger.Run{ID: request.Run.ID}, ledger.ScopeOf(step, request.Items)
-	s := stepRun{Place: progress.New(ctx, h.Ledger, plan, run, nil).At(step, scope), h: h, ctx: ctx, walk: request.Run}
+// do serves the request for one step, on the view if one is given, and after each conflict on records
+// that are read anew. It returns the view that it ended with.
+func (c *invocation) do(view *progress.View, step *workflow.Step, scope ledger.Scope, request task.Request) (_ *progress.View, reply task.Reply, err error) {
+	var s stepRun
+	err = ledger.Retry(c.ctx, func() (err error) {
+		if view == nil {
+			s, err = c.open(step, scope)
+		} else {
+			s, view = c.on(view, step, scope), nil
+		}
+		if err == nil {
+			reply, err = s.serve(request)
+		}
+		if err == nil {
+			err = s.CloseMendedLetters()
+		}
+		return cmp.Or(s.Err(), err) // Whatever was decided after a failed read rests on nothing.
+	})
+	if request.Op == task.OpStep {
+		c.closeIfLate(step, scope, err)
+	}
+	return s.View, reply, err
+}
+
+// stepRun is one try at one step, on the records as they were read for it. After a conflict, there is
+// a new one.
+type stepRun struct {
+	progress.Place
+	*invocation
+}
+
+func (c *invocation) on(view *progress.View, step *workflow.Step, scope ledger.Scope) stepRun {
+	return stepRun{view.At(step, scope), c}
+}
+
+// open reads, in one round trip, all that the Task's steps are sure to need, and any other records given.
+func (c *invocation) open(step *workflow.Step, scope ledger.Scope, others ...ledger.Record) (stepRun, error) {
+	run := &ledger.Run{ID: c.walk.ID}
+	s := c.on(progress.New(c.ctx, c.h.Ledger, c.plan, run, nil), step, scope)
 	var needed []ledger.Address
 	for _, member := range task.GroupOf(step).Steps() {
 		needed = append(needed, scope.Of(member))
 		for _, ref := range member.Refs().Steps {
-			needed = append(needed, scope.Of(plan.Step(ref.ID)))
+			needed = append(needed, scope.Of(c.plan.Step(ref.ID)))
 		}
 	}
 	for _, container := range s.containers() {
 		needed = append(needed, container.Address())
 	}
-	if s.Read(needed, run); len(run.Executions) < request.Run.Execution {
+	if s.Read(needed, append(others, run)...); len(run.Executions) < c.walk.Execution {
 		return s, stop("the run is not on record")
 	}
-	s.Execution = &run.Executions[request.Run.Execution-1]
+	s.Execution = &run.Executions[c.walk.Execution-1]
 	return s, nil
 }
 
 // reopen is the same stepRun on records that are read anew.
-func (s stepRun) reopen() (stepRun, error) {
-	fresh, err := s.h.open(s.ctx, s.Plan, s.Step, task.Request{Run: s.walk, Items: s.Scope.Slots()})
-	fresh.probing = s.probing
-	return fresh, err
-}
+func (s stepRun) reopen() (stepRun, error) { return s.open(s.Step, s.Scope) }
 
 func (s stepRun) to(step *workflow.Step) stepRun {
 	s.Place = s.To(step)
@@ -137,6 +175,7 @@ func (s stepRun) serve(request task.Request) (task.Reply, error) {
 	}
 	switch request.Op {
 	case task.OpStep:
+		s.inLanes = request.InLanes
 		return s.group()
 	case task.OpClose:
 		return task.Reply{}, s.close()
@@ -177,6 +216,9 @@ func (s stepRun) take() (task.Reply, error) {
 	verdict := s.Verdict()
 	if verdict == progress.Done || verdict == progress.Failed {
 		return s.answer(verdict)
+	}
+	if verdict == progress.Resume && !s.Record().Status.Open() { // The record was read after the run was.
+		return task.Reply{}, stop("the step has been cancelled")
 	}
 	reply, err := handlerOf(s.Step.Kind)(s, verdict)
 	return reply, s.failOnFault(err)

@@ -1,9 +1,9 @@
 package step
 
 import (
-	"context"
 	"errors"
 
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
 )
@@ -20,14 +20,14 @@ func (s stepRun) saveOpen() error {
 
 // closeIfLate closes the step of a Task that was stopped or broke off, if it is open although its
 // execution or a container around it has stopped. Nobody else may come back for it.
-func (h *Handler) closeIfLate(ctx context.Context, plan *workflow.Plan, step *workflow.Step, request task.Request, cause error) {
+func (c *invocation) closeIfLate(step *workflow.Step, scope ledger.Scope, cause error) {
 	if signal, isSignal := errors.AsType[*task.Signal](cause); cause == nil || isSignal && signal.Name != task.Stop {
 		return
 	}
-	if request.Op != task.OpStep || step.Kind == workflow.Gate || step.Kind == workflow.Await || step.Kind == workflow.Call {
+	if step.Kind == workflow.Gate || step.Kind == workflow.Await || step.Kind == workflow.Call {
 		return // These open only while guarded.
 	}
-	s, err := h.open(ctx, plan, step, request)
+	s, err := c.open(step, scope)
 	if err != nil || s.Err() != nil {
 		return
 	}
@@ -35,7 +35,7 @@ func (h *Handler) closeIfLate(ctx context.Context, plan *workflow.Plan, step *wo
 	if going || !record.Status.Open() || record.Execution != s.Execution.Number {
 		return
 	}
-	if _, err := h.Settle.Halter().Halt(ctx, append(s.Inside(), s.Place)); err != nil {
-		h.Log.DebugContext(ctx, "the step is left for others to close", "run", s.Run.ID, "step", record.Path, "error", err)
+	if _, err := c.h.Settle.Halter().Halt(c.ctx, append(s.Inside(), s.Place)); err != nil {
+		c.h.Log.DebugContext(c.ctx, "the step is left for others to close", "run", s.Run.ID, "step", record.Path, "error", err)
 	}
 }

@@ -75,13 +75,12 @@ func (f loopRun) unfinished() (indexes []int, err error) {
 	return indexes, nil
 }
 
-// reserve takes room in the machine's history for up to the wanted number of items, and says for
-// how many. When too little is left it signals Continue, but only once this loop has had a
-// batch in this segment: room for its first item came with the steps around it, so a run always
-// gets further.
-func (f loopRun) reserve(wanted int) (granted int, err error) {
+// reserve takes room in the machine's history for up to the wanted number of items and for so many
+// further events, and says for how many items. With room for fewer than atOnce it signals Continue, but
+// only once this loop has had a turn in this segment: room for its first item came with the steps around
+// it, so a run always gets further.
+func (f loopRun) reserve(wanted, atOnce, further int) (granted int, err error) {
 	each, first := task.ItemEvents(f.Step), f.Record().Loop.Walk != engine.Name(f.walk, "")
-	atOnce := min(wanted, f.Step.AtOnce())
 	if f.Err() != nil {
 		return 0, f.Err()
 	}
@@ -97,14 +96,14 @@ func (f loopRun) reserve(wanted int) (granted int, err error) {
 			history.Execution, history.Segment = f.walk.Execution, f.walk.Segment
 			history.Reserved = min(task.Events(f.Plan.Steps), task.EventBudget/2)
 		}
-		room := max(task.EventBudget-history.Reserved-task.BatchEvents, 0) / each
+		room := max(task.EventBudget-history.Reserved-further, 0) / each
 		if granted = min(wanted, room, max(atOnce, room/f.sharers())); granted < atOnce && !first {
 			return &task.Signal{Name: task.Continue, Message: "the history of this execution is nearly full"}
 		}
 		if granted = max(granted, 1); first {
-			history.Reserved -= task.BatchEvents + each
+			history.Reserved -= further + each
 		}
-		history.Reserved += task.BatchEvents + granted*each
+		history.Reserved += further + granted*each
 		return f.Ledger.SaveUnsynced(f.ctx, history)
 	})
 	return granted, err

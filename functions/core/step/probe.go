@@ -49,8 +49,9 @@ func (h *Handler) probeByStep(ctx context.Context, waiter *ledger.Waiter) error 
 	if err != nil || waiter.In(plan) == nil {
 		return err
 	}
-	s, err := h.open(ctx, plan, waiter.In(plan), task.Request{Run: run.Walk(run.Last()), Items: waiter.Scope.Slots()})
-	if s.probing = true; err == nil {
+	call := &invocation{h: h, ctx: ctx, walk: run.Walk(run.Last()), plan: plan, probing: true}
+	s, err := call.open(waiter.In(plan), waiter.Scope)
+	if err == nil {
 		err = s.guard()
 	}
 	if record := s.Record(); err == nil && record.WaitingFor != nil && record.Execution == s.Execution.Number && !h.Ledger.Holds(record.Lease) {

@@ -112,7 +112,7 @@ func (r repeatRun) runRound(round int, verdict progress.Verdict) (task.Reply, er
 			return task.Reply{}, err
 		}
 	}
-	if _, err := r.reserve(1); err != nil {
+	if _, err := r.reserve(1, 1, task.BatchEvents); err != nil {
 		return task.Reply{}, err
 	}
 	if round == loop.Total {

@@ -58,6 +58,8 @@ type Config struct {
 	ServiceCache time.Duration
 	// AtOnce is how many round trips one job may have under way, such as the sweep's deletions. Leave it 0 on a virtual clock.
 	AtOnce int
+	// Closing, once closed, has Tasks stop running ahead.
+	Closing <-chan struct{}
 	// Export, if set, is given each execution that has ended, to make spans of it.
 	Export func(ctx context.Context, view *progress.View)
 	// Log drops everything if nil.
@@ -105,7 +107,10 @@ func New(config Config) *System {
 	s.Replay = &replay.Service{Ledger: records, Runs: s.Runs, Settle: s.Settle, Clock: now}
 	s.Step = &step.Handler{
 		Ledger: records, Variables: source, Clock: now, Log: log, Metrics: config.Metrics,
-		Nodes: nodes, Secrets: config.Secrets, Services: s.Services, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle,
+		Nodes: nodes, Secrets: config.Secrets, Services: s.Services, Runs: s.Runs, Replay: s.Replay, Settle: s.Settle, Closing: config.Closing,
+	}
+	if config.AtOnce > 0 { // Round trips are slow here, and one row would hold the lanes to a hundred items a second.
+		s.Step.MostItemsTaken = 8
 	}
 	return s
 }

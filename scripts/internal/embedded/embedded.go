@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,6 +39,8 @@ type Config struct {
 
 	// Plan returns the plan of a version, which is what a Ref has as its Machine.
 	Plan func(ctx context.Context, version string) (*workflow.Plan, error)
+	// Compile is compile.Machine if nil.
+	Compile func(*workflow.Plan) *asl.Machine
 	// Invoke stands for Lambda; function is one of task's placeholders. A *task.Signal gives the
 	// error that it names. Any other error, or a panic, is a crash.
 	Invoke func(ctx context.Context, function string, request task.Request) (task.Reply, error)
@@ -48,7 +52,8 @@ type Config struct {
 	KeepEnded bool
 	// WholeSeconds ends a task.WaitUntil up to a second early, as Step Functions does.
 	WholeSeconds bool
-	// Concurrency, if set, bounds the handlers at work, as Lambda's quota does. The others wait their turn.
+	// Concurrency, if set, bounds the handlers at work for each machine. The others wait their turn, and
+	// hold up no other workflow.
 	Concurrency int
 }
 
@@ -58,12 +63,18 @@ type Engine struct {
 	interpreter interpreter.Interpreter
 
 	mu         sync.Mutex
-	machines   map[string]*interpreter.Machine
+	machines   map[string]*loaded
 	executions map[string]*interpreter.Execution
 	closed     bool
 	// busy counts the calls of handlers and hooks in flight. drained closes at the last, after Close.
 	busy    int
 	drained chan struct{}
+}
+
+// loaded is a machine, with the interpreter that runs it.
+type loaded struct {
+	interpreter.Interpreter
+	machine *interpreter.Machine
 }
 
 var _ engine.Engine = (*Engine)(nil)
@@ -75,20 +86,20 @@ func New(config Config) *Engine {
 	if config.Context == nil {
 		config.Context = context.Background()
 	}
+	if config.Compile == nil {
+		config.Compile = compile.Machine
+	}
 	if config.Random == nil {
 		config.Random = rand.Float64
 	}
 	e := &Engine{
 		config:     config,
-		machines:   map[string]*interpreter.Machine{},
+		machines:   map[string]*loaded{},
 		executions: map[string]*interpreter.Execution{},
 		drained:    make(chan struct{}),
 	}
 	e.interpreter = interpreter.Interpreter{
 		Clock: config.Clock, Random: config.Random, WholeSeconds: config.WholeSeconds, Invoke: e.invoke, Ended: e.ended,
-	}
-	if config.Concurrency > 0 {
-		e.interpreter.Clock = &pool{Clock: config.Clock, free: config.Concurrency}
 	}
 	return e
 }
@@ -104,7 +115,7 @@ func (e *Engine) Start(ctx context.Context, ref engine.Ref, input task.Input) er
 		return fmt.Errorf("start %s: %w", ref.Name, err)
 	}
 	id := idOf(ref)
-	execution, err := e.interpreter.New(machine, id, ref.Name, data)
+	execution, err := machine.New(machine.machine, id, ref.Name, data)
 	if err != nil {
 		return fmt.Errorf("start %s: %w", ref.Name, err)
 	}
@@ -143,6 +154,19 @@ func (e *Engine) Describe(_ context.Context, ref engine.Ref) (engine.State, erro
 	return engine.Refine(status.State, status.Failure.Error, status.Failure.Cause), nil
 }
 
+// OpenCounts gives the counts so far of each execution that has not ended.
+func (e *Engine) OpenCounts() (all []interpreter.Counts) {
+	e.mu.Lock()
+	executions := slices.Collect(maps.Values(e.executions))
+	e.mu.Unlock()
+	for _, execution := range executions {
+		if status := execution.Status(); status.State == engine.Running {
+			all = append(all, status.Counts)
+		}
+	}
+	return all
+}
+
 // Redrive does what the button in the AWS console does. It needs KeepEnded.
 func (e *Engine) Redrive(ref engine.Ref) error {
 	execution, err := e.find(idOf(ref))
@@ -152,7 +176,7 @@ func (e *Engine) Redrive(ref engine.Ref) error {
 	return execution.Redrive()
 }
 
-func (e *Engine) machine(ctx context.Context, version string) (*interpreter.Machine, error) {
+func (e *Engine) machine(ctx context.Context, version string) (*loaded, error) {
 	e.mu.Lock()
 	machine := e.machines[version]
 	e.mu.Unlock()
@@ -163,13 +187,17 @@ func (e *Engine) machine(ctx context.Context, version string) (*interpreter.Mach
 	if err != nil {
 		return nil, err
 	}
-	if machine, err = interpreter.Load(definition); err != nil {
+	machine = &loaded{Interpreter: e.interpreter}
+	if machine.machine, err = interpreter.Load(definition); err != nil {
 		return nil, fmt.Errorf("load the machine %s: %w", version, err)
+	}
+	if e.config.Concurrency > 0 {
+		machine.Clock = &pool{Clock: e.config.Clock, free: e.config.Concurrency}
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.machines[version] = machine
-	return machine, nil
+	e.machines[version] = cmp.Or(e.machines[version], machine)
+	return e.machines[version], nil
 }
 
 func (e *Engine) compile(ctx context.Context, version string) (*asl.Machine, error) {
@@ -180,7 +208,7 @@ func (e *Engine) compile(ctx context.Context, version string) (*asl.Machine, err
 	if err != nil {
 		return nil, err
 	}
-	return compile.Machine(plan), nil
+	return e.config.Compile(plan), nil
 }
 
 func (e *Engine) add(id string, execution *interpreter.Execution) (bool, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/shared/workflow/retry"
+	"github.com/reprise/reprise/statemachines/compile"
 )
 
 var (
@@ -37,7 +38,7 @@ type rig struct {
 func newRig(t *testing.T, config embedded.Config, steps ...*workflow.Step) *rig {
 	r := &rig{t: t, clock: clock.NewVirtual(epoch), handle: func(task.Request) (task.Reply, error) { return task.Reply{}, nil }}
 	t.Cleanup(r.clock.Close)
-	config.Clock, config.Plan = r.clock, planOf(t, steps...)
+	config.Clock, config.Plan, config.Compile = r.clock, planOf(t, steps...), compile.StepByStep
 	config.Invoke = func(_ context.Context, _ string, request task.Request) (task.Reply, error) {
 		r.note(string(request.Op) + ":" + request.Step)
 		return r.handle(request)

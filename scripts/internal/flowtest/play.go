@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/scripts/internal/cost"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // tester is who replays, cancels and decides, unless a test names someone.
@@ -29,6 +31,8 @@ type play struct {
 	stuck bool
 	// fault holds the errors of what the clock ran.
 	fault error
+	// usage is set if the cost is asked for.
+	usage *cost.Meter
 }
 
 func (p *Project) open(ctx context.Context, test *Test) *play {
@@ -41,7 +45,14 @@ func (p *Project) open(ctx context.Context, test *Test) *play {
 	maps.Copy(vars, test.vars)
 	plans, err := test.cast()
 	y.note(err)
-	y.box = sandbox.New(sandbox.Config{Plans: plans, Vars: vars, Services: p.services, Nodes: y.nodes(), Secrets: y.world, Around: y.watchAwaits})
+	config := sandbox.Config{Plans: plans, Vars: vars, Services: p.services, Nodes: y.nodes(), Secrets: y.world, Around: y.watchAwaits}
+	if p.Cost {
+		y.meter(&config)
+	}
+	y.box = sandbox.New(config)
+	for _, plan := range plans { // That happens once for a version, and is no part of a run's cost.
+		y.note(y.box.Ledger.Register(ctx, workflow.Deployed{Plan: plan, Machine: plan.Version()}, y.box.Clock.Now()))
+	}
 	y.scheduleOutages(ctx)
 	for key, value := range test.memory {
 		record := ledger.MemoryOf(key)
@@ -79,7 +90,7 @@ func (y *play) stage(ctx context.Context, s stage) (*outcome, error) {
 
 func (y *play) begin(ctx context.Context, s stage, o *outcome) error {
 	if s.replay == nil {
-		run, err := y.box.StartBy(ctx, runs.Request{
+		run, err := y.box.StartBy(y.request(ctx), runs.Request{
 			Workflow: y.test.Workflow, Input: y.test.input, Trigger: ledger.Trigger{Kind: cmp.Or(y.test.trigger.kind, ledger.ByAPI)}, Delivery: y.test.trigger.delivery,
 		})
 		if err == nil {
@@ -95,7 +106,7 @@ func (y *play) begin(ctx context.Context, s stage, o *outcome) error {
 		return err
 	}
 	o.preview = new(preview.Shown())
-	_, err = y.box.Replay.Start(ctx, y.run, *s.replay)
+	_, err = y.box.Replay.Start(y.request(ctx), y.run, *s.replay)
 	return err
 }
 

@@ -17,6 +17,9 @@ func (r *Report) Print(screen *terminal.Screen) {
 		}
 		if name := terminal.Plain.Text(result.Name); result.Passed {
 			screen.Print(terminal.Line{terminal.Green.Text("  ok    "), name})
+			if result.Cost != nil {
+				screen.Print(costLine(result.Cost))
+			}
 		} else {
 			screen.Print(terminal.Line{terminal.Red.Text("  FAIL  "), name})
 			screen.Print(append(terminal.Indent(terminal.Indent(result.details()...)...), nil)...)

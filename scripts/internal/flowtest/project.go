@@ -25,6 +25,8 @@ type Project struct {
 	Tests []*Test
 	// Problems are the errors of the workflows and the test files. With any, nothing can run.
 	Problems yamldoc.Problems
+	// Cost has each test say what its run would use on AWS.
+	Cost bool
 
 	plans    []*workflow.Plan
 	files    map[string]string

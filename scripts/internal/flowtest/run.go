@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reprise/reprise/scripts/internal/cost"
 	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/statemachines/yamldoc"
 )
@@ -42,6 +43,8 @@ type Result struct {
 	Story []string `json:"story"`
 	// Seconds is real time.
 	Seconds float64 `json:"seconds"`
+	// Cost is left out unless it was asked for.
+	Cost *cost.Usage `json:"cost,omitempty"`
 
 	taken map[edgeID]bool
 }
@@ -106,7 +109,11 @@ func (p *Project) runTest(ctx context.Context, test *Test) (*Result, error) {
 		}
 	}
 	result.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	return result, nil
+	var err error
+	if p.Cost {
+		result.Cost, err = y.bill(ctx)
+	}
+	return result, err
 }
 
 func (t *Test) broke(err error) error {

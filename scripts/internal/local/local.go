@@ -29,6 +29,7 @@ import (
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
 	"github.com/reprise/reprise/shared/node"
+	"github.com/reprise/reprise/shared/room"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/workflow"
@@ -78,6 +79,7 @@ type Server struct {
 	engine   *embedded.Engine
 	system   *system.System
 	bulk     *bulk.Service
+	room     *room.Room
 	http     *http.Server
 	// exportSpans is set if runs are traced.
 	exportSpans func(context.Context)
@@ -113,6 +115,7 @@ func Start(config Config) (*Server, error) {
 	if s.listener, s.URL, err = listen(address); err != nil {
 		return nil, errors.Join(err, s.data.close())
 	}
+	s.room = room.New(largeAtWork)
 	s.life, s.end = context.WithCancel(context.Background())
 	s.wire(api.Guard{Token: config.Token, Exposed: !address.IP.IsLoopback()})
 	return s, nil
@@ -129,7 +132,7 @@ func (s *Server) wire(guard api.Guard) {
 		Schemas: &inputschema.Checker{}, Store: s.data.store, Engine: s.engine, Catalog: s.project.catalog, Clock: s.clock,
 		Nodes: actions.Local(s.clock, s.config.Nodes), Secrets: s.config.Secrets,
 		SealKey: func(context.Context) ([]byte, error) { return s.data.sealKey, nil },
-		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log, Export: export,
+		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log, Export: export, Closing: s.life.Done(),
 	})
 	s.system.Settle.Pace = s.pace
 	s.bulk = &bulk.Service{Ledger: s.system.Ledger, Clock: s.clock, Replayer: bulk.Singly(s.system.Replay), Kick: s.kick, Log: s.log}
@@ -149,6 +152,8 @@ func (s *Server) plan(ctx context.Context, version string) (*workflow.Plan, erro
 
 // invoke stands in for Lambda.
 func (s *Server) invoke(ctx context.Context, function string, request task.Request) (task.Reply, error) {
+	ctx = s.room.Enter(ctx)
+	defer room.Leave(ctx)
 	return s.system.Invoke(ctx, function, request)
 }
 

@@ -14,8 +14,10 @@ const (
 	// drainTime is how long a shutdown waits for attempts in flight. One that takes longer counts
 	// as a crash at the next start.
 	drainTime = 10 * time.Second
-	// mostAtWork bounds the handlers in flight, and so their memory and their sockets.
-	mostAtWork = 2000
+	// mostAtWork bounds the handlers in flight for one workflow, and so their memory and their sockets.
+	mostAtWork = 5000
+	// largeAtWork bounds the text of the large values that handlers hold. Decoded, it takes up to ten times as much.
+	largeAtWork = 12 << 20
 	// From busyAt handlers in flight, runs are resumed at no more than one in each pause.
 	busyAt = 32
 	pause  = 2 * time.Millisecond

@@ -22,7 +22,7 @@ import (
 // loop is a way to send a number of items.
 type loop struct {
 	name string
-	// items is enough to fill the history of several machine executions.
+	// items is enough to fill the history of several machine executions, if they need retries.
 	items int
 	// steps gives the workflow's steps, and atOnce how many items those let be in flight.
 	steps  func(items int) string
@@ -103,7 +103,7 @@ func (l loop) run(t testing.TB, items int) *rig {
 	}, map[string]string{"main": settings + "output: done\nsteps: " + l.steps(items)})
 
 	run := r.run("{}", ledger.Succeeded)
-	if ends > 0 || run.Last().Segment == 0 {
+	if ends > 0 || l.attempts > 1 && run.Last().Segment == 0 {
 		t.Errorf("%d of %d machine executions died; want none, of several", ends, run.Last().Segment+1)
 	}
 	if most != l.atOnce || len(attempts) != items {

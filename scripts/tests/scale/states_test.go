@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/action"
+	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/testtools"
 )
 
-func TestActionsEnterOneStateEachAndTwoMore(t *testing.T) {
+func TestActionsThatSucceedEnterOneState(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	conditions := []string{"", `if: "${{ input.yes }}", `, `if: "${{ !input.yes }}", `}
 	for _, actions := range []int{1, 2, 3, 5, 20, 100} {
@@ -31,7 +33,7 @@ func TestActionsEnterOneStateEachAndTwoMore(t *testing.T) {
 		}
 		r := newRig(t, sandbox.Config{}, agree, map[string]string{"main": text})
 		r.run(`{"yes": true}`, ledger.Succeeded)
-		if states := r.states(); states > actions+2 || states < actions {
+		if states := r.states(); states != 1 {
 			t.Errorf("%d actions entered %d states:\n%s", actions, states, text)
 		}
 	}
@@ -66,4 +68,25 @@ output: ${{ steps.each.output.succeeded }}`})
 	if states > 20 || calls != 1 {
 		t.Errorf("the replay entered %d states and made %d calls, want at most 20 and 1", states, calls)
 	}
+}
+
+func TestAThousandItemsEnterFewStatesAndOneThatWaitsHoldsBackNoOther(t *testing.T) {
+	sent, limited := 0, ""
+	r := newRig(t, sandbox.Config{}, func(_ context.Context, request action.Request) (any, *action.Failure) {
+		if sent++; request.Path == limited && request.Attempt == 1 {
+			return nil, &action.Failure{Category: failure.RateLimited, Refused: true}
+		}
+		return "sent", nil
+	}, map[string]string{"main": `steps: [{id: each, foreach: {items: "${{ 1..1000 }}", steps: [{id: send, retry: {delay: 1h}, http: {url: "https://shop.example"}}]}}]`})
+	r.run("{}", ledger.Succeeded)
+	if states := r.states(); states != 37 || sent != 1000 {
+		t.Errorf("%d items entered %d states", sent, states)
+	}
+	sent, limited = 0, "each[3].send"
+	run, err := r.Start(t.Context(), "main", nil)
+	must(t, err)
+	if r.Clock.Advance(time.Minute); sent != 1000 {
+		t.Errorf("%d items were sent while one waited", sent)
+	}
+	r.end(run.ID, ledger.Succeeded)
 }

@@ -21,7 +21,7 @@ func TestThrottlingOnlyDelaysARun(t *testing.T) {
 			var r *rig
 			running, sent := 0, 0
 			quota := func(_ context.Context, request task.Request, handle func() (task.Reply, error)) (task.Reply, error) {
-				if running == 10 || request.Step == "send" && r.Clock.Now().Before(sandbox.Dawn.Add(starved)) {
+				if running == 10 || request.Op == task.OpLane && r.Clock.Now().Before(sandbox.Dawn.Add(starved)) {
 					return task.Reply{}, &task.Signal{Name: task.Throttled}
 				}
 				running++

@@ -12,6 +12,7 @@ import (
 	"github.com/reprise/reprise/shared/ledger/dynamo/dynamotest"
 	"github.com/reprise/reprise/shared/task"
 	"github.com/reprise/reprise/shared/testtools"
+	"github.com/reprise/reprise/statemachines/compile"
 )
 
 func TestWhatAnActionCostsInDynamoDB(t *testing.T) {
@@ -27,6 +28,7 @@ func TestWhatAnActionCostsInDynamoDB(t *testing.T) {
 			return handle()
 		},
 	}
+	config.Engine.Compile = compile.StepByStep // So that each Task is one step.
 	r := newRig(t, config, func(_ context.Context, request action.Request) (any, *action.Failure) {
 		if request.Path == "large" {
 			return strings.Repeat("x", 200), nil

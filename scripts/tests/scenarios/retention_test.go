@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/functions/core/runs"
+	"github.com/reprise/reprise/functions/core/system"
+	"github.com/reprise/reprise/scripts/internal/sandbox"
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -22,7 +24,9 @@ func TestAKeyIsFreeOnlyOnceItsExpiredRunIsWhollyGone(t *testing.T) {
 	w.reach(request.ID(), "succeeded")
 
 	// A deletion that was cut short after its first write.
-	w.must(w.Ledger.Save(t.Context(), ledger.Removed(w.runsOf("main")[0]), &ledger.Remains{Run: request.ID()}))
+	halfGone := w.runsOf("main")[0]
+	halfGone.Strip(ledger.Expired, sandbox.Dawn.Add(-system.DefaultRetention))
+	w.must(w.Ledger.Save(t.Context(), halfGone))
 	if err := start(); !errors.Is(err, table.ErrUnavailable) {
 		t.Fatalf("the start gave %v, want to be told to come back", err)
 	}

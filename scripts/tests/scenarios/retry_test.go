@@ -75,7 +75,7 @@ func TestAHandlerThatAlwaysDiesFailsTheRunAndTellsTheTeam(t *testing.T) {
 			return task.Reply{}, errors.New("out of memory")
 		}
 		return handle()
-	}}, `{on_error: alert, steps: [{id: p, parallel: [{steps: [{id: a, POST(a)}, {id: b, POST(b)}]}]}]}`, "alert", `steps: [{id: page, POST(page)}]`)
+	}}, `{on_error: alert, steps: [{id: p, parallel: [{steps: [{id: a, POST(a)}, {id: nap, wait: 1s}, {id: b, POST(b)}]}]}]}`, "alert", `steps: [{id: page, POST(page)}]`)
 	run := w.run("failed", "")
 	w.same(list(run.Error.Category, w.counts("a", "b", "page")), `["crash", [1, 0, 1]]`)
 }

@@ -45,7 +45,9 @@ func (w *world) boot() {
 		SealKey: func(context.Context) ([]byte, error) { return make([]byte, 32), nil },
 	}
 	config.Epoch = w.epoch()
-	w.core = system.New(config)
+	if w.core = system.New(config); w.onAWS {
+		w.core.Step.MostItemsTaken = 3
+	}
 }
 
 func (w *world) epoch() string {

@@ -82,6 +82,21 @@ func (s *Store) encode(row table.Row) item {
 	return encoded
 }
 
+// SizeOf is the size in bytes that DynamoDB bills for a row.
+func SizeOf(row table.Row) (bytes int) {
+	for name, value := range (&Store{shards: DefaultShards}).encode(row) {
+		switch bytes += len(name); value := value.(type) {
+		case *types.AttributeValueMemberS:
+			bytes += len(value.Value)
+		case *types.AttributeValueMemberN:
+			bytes += len(value.Value)
+		case *types.AttributeValueMemberB:
+			bytes += len(value.Value)
+		}
+	}
+	return bytes
+}
+
 func decode(from item) (table.Row, error) {
 	row := table.Row{Key: keyOf(from), Version: textOf(from, versionAttribute)}
 	if row.Version == "" {

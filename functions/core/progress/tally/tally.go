@@ -14,8 +14,8 @@ import (
 	"github.com/reprise/reprise/shared/workflow"
 )
 
-// MaxPages is the most pages that a batch may touch: they are saved in one transaction with the
-// foreach's record, so that its counts are always exact.
+// MaxPages is the most pages that are saved at once. They go in one transaction with the foreach's
+// record, so that its counts are always exact.
 const MaxPages = 20
 
 // Batch enters the finished items of the foreach's batch, and leaves the others in it. Under
@@ -26,7 +26,8 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 	slots := each.Slots(record, indexes)
 	each.ReadItems(record.Address, slots)
 
-	var left ledger.Indexes
+	// leaves holds the items that leave the batch once their page is saved.
+	leaves := map[int]bool{}
 	var mended []ledger.Scope
 	endings := map[int][]ledger.Ending{}
 	for i, index := range indexes {
@@ -34,17 +35,16 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 		ending := end(each, item, index)
 		switch {
 		case ending.Mark == ledger.ItemUnfinished:
-			left.Add(index)
 			continue
 		case ending.Mark != ledger.ItemFailed:
-			mended = append(mended, item)
+			leaves[index], mended = true, append(mended, item)
 		case each.Step.OutlastsItems():
+			leaves[index] = true
 			if err := FileItem(ctx, each, item, ending.Error, count); err != nil {
 				return err
 			}
 		default:
 			// It stays in the batch, where the foreach's end looks for writes in doubt.
-			left.Add(index)
 			record.Cause = cmp.Or(record.Cause, ending.Error)
 		}
 		endings[index/ledger.PageSize] = append(endings[index/ledger.PageSize], ending)
@@ -55,19 +55,29 @@ func Batch(ctx context.Context, each progress.Place, count metrics.Recorder) err
 	if err := closeLetters(ctx, each, mended, count); err != nil {
 		return err
 	}
-	pages, err := each.Ledger.Pages(ctx, record, slices.Sorted(maps.Keys(endings))...)
-	if err != nil {
-		return err
-	}
-	writes := []ledger.Record{record}
-	for _, page := range pages {
-		if err := each.Ledger.Enter(ctx, record.Loop, page, endings[page.Number]); err != nil {
+	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(endings)), MaxPages) {
+		pages, err := each.Ledger.Pages(ctx, record, numbers...)
+		if err != nil {
 			return err
 		}
-		writes = append(writes, page)
+		writes := []ledger.Record{record}
+		for _, page := range pages {
+			if err := each.Ledger.Enter(ctx, record.Loop, page, endings[page.Number]); err != nil {
+				return err
+			}
+			writes = append(writes, page)
+		}
+		record.Loop.Batch = nil
+		for _, index := range indexes {
+			if !leaves[index] || index/ledger.PageSize > numbers[len(numbers)-1] {
+				record.Loop.Batch.Add(index)
+			}
+		}
+		if err := each.Save(writes...); err != nil {
+			return err
+		}
 	}
-	record.Loop.Batch = left
-	return each.Save(writes...)
+	return nil
 }
 
 func end(each progress.Place, item ledger.Scope, index int) ledger.Ending {
