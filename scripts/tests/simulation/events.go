@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -26,20 +25,26 @@ func (a *author) event(id string, at site) object {
 
 // seenEvents is the events of every line, oldest first, and how many of them each run has taken.
 type seenEvents struct {
-	lines map[string][]*ledger.Event
-	taken map[takerAndLine][]time.Time
-	asked int
+	lines  map[string][]*ledger.Event
+	taken  map[takerAndLine][]time.Time
+	stored map[string]bool
+	asked  int
 }
 
 type takerAndLine struct{ run, line string }
 
-func (w *world) sawEvent(event *ledger.Event) {
+func (w *world) sawEvent(p *process, event *ledger.Event) {
 	w.count("event stored")
 	w.tracef("an event is stored in %s: %s", event.Line, event.Data.JSON)
+	name := event.Line + string(event.Data.JSON)
+	if p.claim != nil { // Two items may have the same name, once a replay has changed the list.
+		name += p.claim.String()
+	}
+	if w.events.stored[name] {
+		w.violate(EventOnce, "the event %s was stored twice", event.Data.JSON)
+	}
+	w.events.stored[name] = true
 	for _, earlier := range w.events.lines[event.Line] {
-		if bytes.Equal(earlier.Data.JSON, event.Data.JSON) {
-			w.violate(EventOnce, "the event %s was stored twice", event.Data.JSON)
-		}
 		if !earlier.At.Before(event.At) {
 			w.violate(OrderKept, "the event %s was stored after one that counts as later", event.Data.JSON)
 		}

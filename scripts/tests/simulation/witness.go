@@ -1,12 +1,14 @@
 package simulation
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
@@ -83,7 +85,7 @@ func (s *seenStep) attempt(number int) (ledger.Attempt, bool) {
 func newWitness() witness {
 	return witness{
 		runs: map[string]*seenRun{}, steps: map[stepName]*seenStep{}, letters: map[string]*seenLetter{},
-		events: seenEvents{lines: map[string][]*ledger.Event{}, taken: map[takerAndLine][]time.Time{}},
+		events: seenEvents{lines: map[string][]*ledger.Event{}, taken: map[takerAndLine][]time.Time{}, stored: map[string]bool{}},
 	}
 }
 
@@ -106,7 +108,7 @@ func (w *world) planOf(step *ledger.Step) *workflow.Plan {
 func decode[T any](w *world, row table.Row) *T {
 	const formatAndMark = 2
 	record := new(T)
-	if err := json.Unmarshal(row.Data[formatAndMark:], record); err != nil {
+	if err := json.Unmarshal(row.Data[formatAndMark:], record, jsonv1.DefaultOptionsV1()); err != nil {
 		w.fail(fmt.Errorf("decode %v: %w", row.Key, err))
 	}
 	return record
@@ -125,7 +127,7 @@ func (w *world) sawWrite(p *process, writes []table.Write) {
 		case strings.HasPrefix(row.Key.Sort, "letter/"):
 			w.sawLetter(p, decode[ledger.Letter](w, row))
 		case strings.HasPrefix(row.Key.Sort, "event/"):
-			w.sawEvent(decode[ledger.Event](w, row))
+			w.sawEvent(p, decode[ledger.Event](w, row))
 		case row.Key.Sort == "state":
 			w.sawService(p, decode[ledger.Service](w, row))
 		case row.Key.Sort == "claim":
