@@ -92,12 +92,17 @@ func letterPrefix(ofHandler bool) string {
 	return "letter/other/"
 }
 
-// File stores a letter, unless its Round has filed it before, and counts it.
+// File stores a letter, unless its Round has filed it before, and counts it. A doubt that a replay has
+// closed is filed again if it comes back, as it does with its business key.
 func (l *Ledger) File(ctx context.Context, letter *Letter, count metrics.Recorder) error {
 	return Retry(ctx, func() error {
 		before := &Letter{Run: letter.Run, Name: letter.Name, Source: letter.Source}
-		if err := l.Load(ctx, before); err != nil || cmp.Or(before.Round-letter.Round, before.HandlerRound-letter.HandlerRound) >= 0 {
+		if err := l.Load(ctx, before); err != nil {
 			return err
+		}
+		cameBack := letter.Source == FromDoubt && before.ClosedBy == ClosedByReplay
+		if !cameBack && cmp.Or(before.Round-letter.Round, before.HandlerRound-letter.HandlerRound) >= 0 {
+			return nil
 		}
 		letter.Stored, letter.FiledAt = before.Stored, l.clock.Now()
 		if err := l.Save(ctx, letter); err != nil {

@@ -230,6 +230,11 @@ func (h *History) key() table.Key { return table.Key{Partition: runPartition(h.R
 // UniqueID is what keys and the ids of other runs are derived from, since ID may come again.
 func (r *Run) UniqueID() string { return r.ID + r.Life }
 
+// FollowsCaller reports whether the run's last execution is the doing of a call, and not of someone who replayed it.
+func (r *Run) FollowsCaller() bool {
+	return r.Trigger.Kind == ByCall && r.Last().By == "run "+r.Trigger.Run
+}
+
 // HadDoubt reports whether any execution has ended with a write in doubt.
 func (r *Run) HadDoubt() bool {
 	return slices.ContainsFunc(r.Executions, func(execution Execution) bool { return execution.InDoubt })

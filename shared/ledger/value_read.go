@@ -102,3 +102,9 @@ func (l *Ledger) Encoded(ctx context.Context, stored Value) (value.Encoded, erro
 	}
 	return value.Encode(tree)
 }
+
+// Differs reports whether a value is another than the stored one.
+func (l *Ledger) Differs(ctx context.Context, stored Value, other value.Encoded) (bool, error) {
+	recorded, err := l.Bytes(ctx, stored)
+	return !bytes.Equal(recorded, other.JSON) || stored.Tagged != other.Tagged, err
+}

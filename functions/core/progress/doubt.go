@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -48,6 +49,25 @@ func (p Place) FileAbsorbedDoubt(doubt *failure.Error, count metrics.Recorder) e
 
 // LeftOut is the reason in the dead letter of a write in doubt that a replay has skipped or never come to.
 const LeftOut = "the run went on without it in a replay"
+
+// Definitions yields the view under each definition that the run has had, since a later one may lack a step.
+func (v *View) Definitions() iter.Seq[*View] {
+	return func(yield func(*View) bool) {
+		done := map[string]bool{}
+		for _, execution := range v.Run.Executions {
+			if done[execution.Version] {
+				continue
+			}
+			done[execution.Version] = true
+			plan, err := v.Ledger.Plan(v.ctx, execution.Version)
+			then := *v
+			then.Plan = plan
+			if v.Check(err); err != nil || !yield(&then) {
+				return
+			}
+		}
+	}
+}
 
 // FileDoubts makes a dead letter of each write in doubt among the steps that has none, and that nobody has
 // resolved. It leaves out those in reported, which the run's own failure tells of.
@@ -105,10 +125,11 @@ func (p Place) doubtsOfCall() (doubts []*failure.Error, round int) {
 }
 
 // hasItemLetter reports whether an item around the step, below the given depth, has a dead letter that tells of a doubt.
+// One from before the step last began tells of another.
 func (p Place) hasItemLetter(depth int) bool {
 	for ; depth < len(p.Scope); depth++ {
 		letter := p.ItemLetter(p.Scope[:depth+1])
-		if p.Read(nil, letter); (letter.Open() || letter.Dismissed()) && letter.Error.InDoubt {
+		if p.Read(nil, letter); (letter.Open() || letter.Dismissed()) && letter.Error.InDoubt && letter.Round >= p.Record().Execution {
 			return true
 		}
 	}

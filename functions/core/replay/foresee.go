@@ -21,15 +21,17 @@ func (p *planner) suppose(input value.Encoded) {
 
 // supposeCalled gives the planner of a called run the input that the call would have.
 func (p *planner) supposeCalled(inner *planner, call progress.Place) {
-	switch foreseen := p.foresee(call); {
-	case !foreseen.known:
-		inner.view.Execution.Terms.NewInput, inner.inputUnknown = true, true
-	case foreseen.changes:
-		input, err := value.Encode(foreseen.input)
-		p.view.Check(err)
+	foreseen := p.foresee(call)
+	if inner.inputUnknown = !foreseen.known; inner.inputUnknown {
+		inner.view.Execution.Terms.NewInput = true
+		return
+	}
+	input, err := value.Encode(foreseen.input)
+	p.view.Check(err)
+	// The call's own record does not tell, since the called run may never have got that input.
+	differs, err := p.view.Ledger.Differs(p.ctx, inner.view.Run.Input, input)
+	if p.view.Check(err); differs {
 		inner.suppose(input)
-	default:
-		inner.inputUnknown = false
 	}
 }
 

@@ -58,7 +58,8 @@ func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item
 	pages, err := p.view.Ledger.Pages(p.ctx, each, ledger.Indexes{{0, (total + ledger.PageSize - 1) / ledger.PageSize}}.All()...)
 	p.view.Check(err)
 	for _, page := range pages {
-		for _, index := range place.LeftToRun(page, 0) {
+		left, _ := place.LeftToRun(page, 0)
+		for _, index := range left {
 			items[index].runs = true
 		}
 	}

@@ -53,7 +53,8 @@ func (s *Service) Settled(ctx context.Context, id string) (run *ledger.Run, repo
 func (s *Service) cancelCall(ctx context.Context, call ledger.Call) (report halt.Report, err error) {
 	err = ledger.Retry(ctx, func() error {
 		child, err := s.Ledger.Run(ctx, call.Run)
-		if err != nil || child.Last().Number > call.Execution {
+		// A later execution of the caller is at work there. Anyone else's replay is what the call waits for.
+		if err != nil || child.Last().Number > call.Execution && child.FollowsCaller() {
 			return err
 		}
 		if err := s.markCancelled(ctx, child, "run "+child.Trigger.Run); err != nil {

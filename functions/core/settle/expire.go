@@ -56,10 +56,10 @@ func (s *Service) needed(ctx context.Context, run *ledger.Run) (bool, error) {
 		}
 	}
 	// The doubts of an execution that a caller started are filed by that caller.
-	if last := run.Last(); last.Status == ledger.Failed && last.InDoubt && (run.Trigger.Kind != ledger.ByCall || last.By != "run "+run.Trigger.Run) {
+	if last := run.Last(); last.Status == ledger.Failed && last.InDoubt && !run.FollowsCaller() {
 		view, err := progress.Open(ctx, s.Ledger, run)
 		if err == nil {
-			err = s.fileDoubts(ctx, view, "nobody settled it within the run's retention", nil)
+			err = s.fileDoubts(view, "nobody settled it within the run's retention", nil)
 		}
 		if err != nil {
 			return true, err

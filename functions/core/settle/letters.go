@@ -25,32 +25,20 @@ func (s *Service) reviewLetters(ctx context.Context, view *progress.View, report
 	case execution.Status == ledger.Succeeded || len(report.Doubts) == 0 && !run.HadDoubt():
 		return nil
 	case execution.Status == ledger.Cancelled && !byCaller:
-		return s.fileDoubts(ctx, view, "the run was cancelled", nil)
+		return s.fileDoubts(view, "the run was cancelled", nil)
 	case execution.Number > 1: // report.Doubts need no letter: the run's failure, or its caller's, tells of them.
-		return s.fileDoubts(ctx, view, progress.LeftOut, report.Doubts)
+		return s.fileDoubts(view, progress.LeftOut, report.Doubts)
 	}
 	return nil
 }
 
-// fileDoubts goes through every definition that the run has had, since a later one may lack a step.
-func (s *Service) fileDoubts(ctx context.Context, view *progress.View, why string, reported []*failure.Error) error {
-	done := map[string]bool{}
-	for _, execution := range view.Run.Executions {
-		if done[execution.Version] {
-			continue
-		}
-		done[execution.Version] = true
-		plan, err := s.Ledger.Plan(ctx, execution.Version)
-		if err != nil {
-			return err
-		}
-		then := *view
-		then.Plan = plan
-		if err := then.FileDoubts(plan.Steps, nil, why, reported, s.Metrics); err != nil {
+func (s *Service) fileDoubts(view *progress.View, why string, reported []*failure.Error) error {
+	for then := range view.Definitions() {
+		if err := then.FileDoubts(then.Plan.Steps, nil, why, reported, s.Metrics); err != nil {
 			return err
 		}
 	}
-	return nil
+	return view.Err()
 }
 
 // closeMended closes the letters whose cause a replay has removed.

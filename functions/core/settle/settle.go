@@ -138,7 +138,7 @@ func (s *Service) succeed(ctx context.Context, view *progress.View, outcome prog
 	}
 	// The letters are filed first, so that nobody sees a run succeed while a write in doubt has none.
 	if view.Run.HadDoubt() {
-		if err := s.fileDoubts(ctx, view, progress.LeftOut, nil); err != nil {
+		if err := s.fileDoubts(view, progress.LeftOut, nil); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"bytes"
 	"errors"
 
 	"github.com/reprise/reprise/functions/core/progress"
@@ -132,11 +131,11 @@ func (c callRun) replayChild(child *ledger.Run, input value.Encoded, terms ledge
 	if terms.Latest {
 		request.Definition = replay.Latest
 	}
-	recorded, err := c.Ledger.Bytes(c.ctx, child.Input)
+	differs, err := c.Ledger.Differs(c.ctx, child.Input, input)
 	if err != nil {
 		return err
 	}
-	if !bytes.Equal(recorded, input.JSON) || child.Input.Tagged != input.Tagged {
+	if differs {
 		request.Made = &input
 	}
 	record.Call.Execution = number + 1

@@ -66,13 +66,28 @@ func (f loopRun) unfinished() (indexes []int, err error) {
 			return nil, err
 		}
 		for _, page := range pages {
-			if indexes = append(indexes, f.LeftToRun(page, next)...); len(indexes) >= largestBatch {
+			left, givenUp := f.LeftToRun(page, next)
+			if err := f.giveUp(page, givenUp); err != nil {
+				return nil, err
+			}
+			if indexes = append(indexes, left...); len(indexes) >= largestBatch {
 				return indexes[:largestBatch], nil
 			}
 			next = page.Number*ledger.PageSize + len(page.Marks)
 		}
 	}
 	return indexes, nil
+}
+
+// giveUp counts items as failed that will not run again, so that the output accounts for every item.
+func (f loopRun) giveUp(page *ledger.Page, endings []ledger.Ending) error {
+	if len(endings) == 0 {
+		return nil
+	}
+	if err := f.Ledger.Enter(f.ctx, f.Record().Loop, page, endings); err != nil {
+		return err
+	}
+	return f.Save(f.whileGuarded(f.Record(), page)...)
 }
 
 // reserve takes room in the machine's history for up to the wanted number of items and for so many

@@ -142,3 +142,45 @@ func TestChangedRequestDoesNotTakeAKeyThatAnotherRunLeftInDoubt(t *testing.T) {
 	s.replayAs(first, edit)
 	s.expect(first, ledger.Succeeded, 2)
 }
+
+func TestDismissalHoldsAfterAReplayWasCancelled(t *testing.T) {
+	s := newStage(t, `
+  - id: each
+    foreach:
+      items: [a]
+      policy: continue
+      steps: [{id: pause, wait: 10m}, {id: pay, http: *post}]`)
+	s.answers["each[0].pay"] = []*mishap{refused}
+	run := s.run()
+	s.askResolving(run, ledger.FromStart)
+	s.sleep(time.Minute)
+	s.cancel(run)
+	s.settle()
+	s.dismiss(s.letterList[0])
+	s.again(run, ledger.FromFailure)
+	s.expect(run, ledger.Succeeded, 0)
+	if counts := s.find(run.ID, "each").Loop.Counts; counts.Failed != 1 {
+		t.Errorf("the foreach counts %+v, want its one item as failed", counts)
+	}
+}
+
+func TestDismissedLetterOfAnItemDoesNotCoverALaterDoubt(t *testing.T) {
+	s := newStage(t, `
+  - id: each
+    foreach:
+      items: [a]
+      policy: continue
+      steps:
+        - {id: hold, http: *post}
+        - {id: pay, http: *post, retry: {attempts: 2, delay: 10m}}`)
+	s.answers["each[0].hold"], s.answers["each[0].pay"] = []*mishap{lostAnswer}, []*mishap{lostAnswer}
+	run := s.run()
+	s.dismiss(s.letterList[0])
+	s.askResolving(run, ledger.FromStart)
+	s.sleep(time.Minute)
+	s.cancel(run)
+	s.settle()
+	if last := s.letterList[len(s.letterList)-1]; !last.isOpen() || last.Step != "each[0].pay" {
+		t.Errorf("the last dead letter is about %s, closed by %q", last.Step, last.ClosedBy)
+	}
+}

@@ -57,7 +57,7 @@ func (w *world) checkNotDismissed(step *seenStep) {
 	for _, around := range w.itemsAround(step) {
 		execution := step.Execution
 		if around.run != step.Run {
-			if execution = w.callerOf(step.Run).Execution; !w.followsCaller(w.runs[step.Run]) {
+			if execution = w.callerOf(step.Run).Execution; !w.runs[step.Run].FollowsCaller() {
 				continue
 			}
 		}
@@ -65,11 +65,6 @@ func (w *world) checkNotDismissed(step *seenStep) {
 			w.violate(DismissalHolds, "%s of %s was sent by a replay from the failure, though its item was dismissed", step.Path, short(step.Run))
 		}
 	}
-}
-
-// followsCaller reports whether the run's last execution is its caller's doing, and not a person's.
-func (w *world) followsCaller(run *seenRun) bool {
-	return run.Trigger.Kind == ledger.ByCall && run.Last().By == "run "+run.Trigger.Run
 }
 
 // checkDoubtsFiled judges a run that has ended and owes nothing more. Unless it failed, nothing but a
@@ -81,7 +76,7 @@ func (w *world) checkDoubtsFiled(run *seenRun) {
 	}
 	for _, step := range w.stepList {
 		own := w.runs[step.Run]
-		if (own == run || w.root(step.Run) == run && w.followsCaller(own)) && w.leavesDoubt(step) {
+		if (own == run || w.root(step.Run) == run && own.FollowsCaller()) && w.leavesDoubt(step) {
 			if w.count("write in doubt that a run left behind"); !w.hasLetter(step) {
 				w.violate(NoFailureLost, "%s has "+string(run.Status())+" with %s of %s in doubt, and no dead letter says so", short(run.ID), step.Path, short(step.Run))
 			}

@@ -112,7 +112,7 @@ func (w *world) checkPromisedStart(before, after *ledger.Step) {
 	settings := step.Action.Idempotency
 	foreseeable := len(step.Settings.Refs().Steps) == 0 && len(after.Scope) == 0 && w.callerOf(after.Run) == nil &&
 		w.clock.Now().Before(before.Effect.Since.Add(settings.Window))
-	if foreseeable || settings.Mode == workflow.ModeNone || before.Status == ledger.Unknown {
+	if foreseeable || settings.Mode == workflow.ModeNone || before.Status == ledger.Unknown && before.Changes[""].Resolve == nil {
 		w.violate(PreviewHolds, "%s of %s was held back, and the preview did not say so", after.Path, short(after.Run))
 	}
 }

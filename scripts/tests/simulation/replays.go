@@ -115,7 +115,7 @@ func (w *world) stillInFlight(run *seenRun, request replay.Request) bool {
 func (w *world) heal() bool {
 	// One replay is not always enough: it may only finish a failure path that ends in `then: fail`.
 	const rounds, patience = 8, 24 * time.Hour
-	for round := 0; ; round++ {
+	for round, furthest := 0, 0; ; round++ {
 		if !w.runUntilRest(patience) {
 			w.violate(EveryRunEnds, "a day after the faults stopped, %d runs are open or owe something", w.unsettled)
 			return false
@@ -125,6 +125,10 @@ func (w *world) heal() bool {
 		})
 		if len(unfinished) == 0 {
 			return true
+		}
+		// Each item of a long list may need a replay of its own, as when a repeat in it meets its `max`.
+		if reached := w.stepsReached(); reached > furthest {
+			round, furthest = 0, reached
 		}
 		if round == rounds {
 			w.violate(EveryRunEnds, "%s is still %s after %d replays without faults: %v", short(unfinished[0].ID), unfinished[0].Status(), rounds, unfinished[0].Last().Error)
@@ -136,4 +140,14 @@ func (w *world) heal() bool {
 			})
 		}
 	}
+}
+
+// stepsReached counts the steps on record, but for those of handlers, which every failure adds to.
+func (w *world) stepsReached() (count int) {
+	for _, step := range w.stepList {
+		if w.root(step.Run).Trigger.Kind != ledger.ByError {
+			count++
+		}
+	}
+	return count
 }

@@ -134,7 +134,7 @@ func closeLetters(ctx context.Context, each progress.Place, items []ledger.Scope
 		if !letter.Open() {
 			continue
 		}
-		if err := each.FileDoubts(each.Step.Body(), items[i], progress.LeftOut, nil, count); err != nil {
+		if err := fileDoubts(each, items[i], count); err != nil {
 			return err
 		}
 		if err := each.Ledger.Close(ctx, letter, ledger.ClosedByReplay); err != nil {
@@ -142,4 +142,15 @@ func closeLetters(ctx context.Context, each progress.Place, items []ledger.Scope
 		}
 	}
 	return nil
+}
+
+func fileDoubts(each progress.Place, item ledger.Scope, count metrics.Recorder) error {
+	for then := range each.Definitions() {
+		if loop := each.Record().In(then.Plan); loop != nil && loop.Kind.IsLoop() {
+			if err := then.FileDoubts(loop.Body(), item, progress.LeftOut, nil, count); err != nil {
+				return err
+			}
+		}
+	}
+	return each.Err()
 }

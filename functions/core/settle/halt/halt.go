@@ -20,7 +20,7 @@ import (
 type Halter struct {
 	Clock   clock.Clock
 	Metrics metrics.Recorder
-	// CancelCall cancels a called run, unless it is past the given execution.
+	// CancelCall cancels a called run, unless its caller has taken it past the given execution.
 	CancelCall func(ctx context.Context, call ledger.Call) (Report, error)
 }
 
