@@ -101,15 +101,21 @@ func (w *world) leavesDoubt(step *seenStep) bool {
 	}
 	unheardOf := step.appliedUnder == step.Effect.Key && (!step.Effect.Applied || step.Handling.Absorbed)
 	// A doubt that came with a business key is for the run that caused it to tell.
-	own := slices.ContainsFunc(step.Attempts, func(a ledger.Attempt) bool { return a.EndedAt.IsZero() || a.Error != nil && a.Error.InDoubt })
+	own := slices.ContainsFunc(step.Attempts, mayHaveLanded)
 	return (step.Effect.Doubt && own || unheardOf) && w.isUnsettled(step)
 }
 
+func mayHaveLanded(attempt ledger.Attempt) bool {
+	return attempt.EndedAt.IsZero() || attempt.Error != nil && attempt.Error.InDoubt
+}
+
 // hasLetter reports whether a letter is about the step, its call or an item that holds it. One that
-// someone dismissed counts if the step has sent nothing since.
+// someone dismissed counts if the step has since sent nothing, or only what was refused.
 func (w *world) hasLetter(step *seenStep) bool {
 	tells := func(letter *seenLetter) bool {
-		return letter.isOpen() || letter.isDismissed() && letter.closed > step.sent
+		sameDoubt := letter.isDismissed() && letter.Source == ledger.FromDoubt && letter.Run == step.Run &&
+			!slices.ContainsFunc(step.Attempts, func(a ledger.Attempt) bool { return a.Execution > letter.Round && mayHaveLanded(a) })
+		return letter.isOpen() || letter.isDismissed() && letter.closed > step.sent || sameDoubt
 	}
 	call := w.callerOf(step.Run)
 	return slices.ContainsFunc(w.itemsAround(step), func(around item) bool { return tells(w.itemLetter(around)) }) ||
