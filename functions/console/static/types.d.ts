@@ -22,6 +22,7 @@ interface Run {
   id: string; workflow: string; version: string; status: string; input: unknown; output: unknown;
   error: Failure | null; started_at: string; ended_at: string | null;
   trigger: { kind: string; run: string | null }; executions: Execution[];
+  labels: Record<string, string>; dismissed_by: string | null; ahead: number | null;
 }
 interface Execution {
   number: number; from: string; by: string | null; version: string; status: string; error: Failure | null;

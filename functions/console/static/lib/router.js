@@ -1,11 +1,14 @@
 // The address is the state: components read `location`, and the app draws again on each popstate.
 import { route, withQuery } from "./api.js";
+import { markPlace } from "./place.js";
 
 const announce = () => dispatchEvent(new PopStateEvent("popstate"));
 
 /** @param {string} address */
 export function go(address) {
-  history.pushState(null, "", address);
+  // What a page keeps, such as the page of a list, outlasts a link to another part of itself.
+  const staying = new URL(address, location.href).pathname === location.pathname;
+  history.pushState(staying ? { ...history.state, place: undefined } : null, "", address);
   announce();
 }
 
@@ -14,7 +17,7 @@ export const param = (name) => new URLSearchParams(location.search).get(name) ??
 
 /** Changes the query without adding to the history. @param {import("./api.js").Query} changes */
 export function setParams(changes) {
-  history.replaceState(null, "", withQuery(location.pathname, { ...Object.fromEntries(new URLSearchParams(location.search)), ...changes }));
+  history.replaceState(history.state, "", withQuery(location.pathname, { ...Object.fromEntries(new URLSearchParams(location.search)), ...changes }));
   announce();
 }
 
@@ -31,6 +34,7 @@ export function followLinks() {
     const plain = event.button === 0 && !(event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
     if (!link || !plain || link.target || !link.getAttribute("href")?.startsWith("/")) return;
     event.preventDefault();
+    markPlace(link);
     go(link.href);
   });
 }

@@ -39,11 +39,12 @@ const PATHS = {
   parallel: "M8 2v4M3 14V6h10v8M8 6v8",
   foreach: "M11 1.5 13.5 4 11 6.5M2.5 7.5V4h11M5 14.5 2.5 12 5 9.5m8.5-1V12h-11",
   gate: "M8 2a2.7 2.7 0 1 0 0 5.4A2.7 2.7 0 0 0 8 2ZM2.8 14c0-5.5 10.4-5.5 10.4 0",
+  search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9Zm3.3 7.8L14 14",
   call: "M2 2h5v5H2Zm7 7h5v5H9ZM4.5 7v4.5H9",
 };
 
 /** @type {Record<string, string>} Kinds of step that borrow an icon. */
-const ALIASES = { dead_letter: "inbox", log: "list", fail: "warning", wait: "clock" };
+const ALIASES = { dead_letter: "inbox", log: "list", fail: "warning", wait: "clock", repeat: "replay", await: "bolt", emit: "bolt", sqs: "inbox", sns: "email", eventbridge: "bolt", s3: "memory" };
 
 /** @param {{name: string}} props */
 export function Icon({ name }) {

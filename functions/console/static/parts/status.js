@@ -4,6 +4,7 @@ import { Icon } from "./icon.js";
 
 /** @type {Record<string, {tone: string, icon: string}>} Each has a shape of its own, so colour is never the only sign. */
 const STATUSES = {
+  queued: { tone: "plain", icon: "clock" },
   running: { tone: "info", icon: "spinner" },
   waiting: { tone: "warn", icon: "pause" },
   succeeded: { tone: "good", icon: "check" },
@@ -18,7 +19,7 @@ const STATUSES = {
 export const lookOf = (status) => STATUSES[status] ?? { tone: "plain", icon: "ring" };
 
 /** @param {{status: string}} runOrStep */
-export const isOpen = ({ status }) => status === "running" || status === "waiting";
+export const isOpen = ({ status }) => status === "queued" || status === "running" || status === "waiting";
 
 /** @param {{tone: string, icon?: string, children: View}} props */
 export function Badge({ tone, icon, children }) {
