@@ -145,6 +145,21 @@ func BenchmarkEval(b *testing.B) {
 	}
 }
 
+// BenchmarkRefusal is how long a search of each item in its own list runs before the limit on work ends it.
+func BenchmarkRefusal(b *testing.B) {
+	env := largeEnv(100_000)
+	for name, list := range map[string]string{"numbers": "map(input.items, .id)", "texts": "map(input.items, string(.id))", "objects": "input.items"} {
+		template := parse(b, "${{ let l = "+list+"; filter(l, # in l) }}")
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := template.Eval(env, Options{}); err == nil {
+					b.Fatal("it was not refused")
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkParse(b *testing.B) {
 	for b.Loop() {
 		parse(b, `${{ vars.SHOP }}/reserve/${{ steps.reserve.output.body.id }}`)

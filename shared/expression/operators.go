@@ -95,6 +95,7 @@ func (e *evaluation) equal(left, right any, depth int) bool {
 		if !ok || len(a) != len(b) {
 			return false
 		}
+		e.spend(objectBytes)
 		for key, value := range a {
 			if other, found := b[key]; !found || !same(value, other) {
 				return false
@@ -144,12 +145,32 @@ func (e *evaluation) contains(collection, value any) bool {
 	case nil:
 		return false
 	case []any:
+		switch value := value.(type) {
+		case int:
+			return containsPlain(e, collection, value, 2*compareCost)
+		case string:
+			return containsPlain(e, collection, value, compareCost+len(value)/scannedPerUnit)
+		}
 		return slices.ContainsFunc(collection, func(element any) bool { return e.equal(value, element, 0) })
 	case map[string]any:
 		_, found := collection[keyOf(value)]
 		return found
 	}
 	panic(fmt.Errorf("in needs a list or an object, not %s", describe(collection)))
+}
+
+// containsPlain searches for a whole number or a text without the general comparison, which is many times slower.
+func containsPlain[T int | string](e *evaluation, list []any, value T, cost int) bool {
+	for _, element := range list {
+		if other, alike := element.(T); alike {
+			if e.spend(cost); other == value {
+				return true
+			}
+		} else if e.equal(value, element, 0) {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *evaluation) between(first, last int) []any {

@@ -30,7 +30,9 @@ func (d *Document) readYAML(text string) (root *Node) {
 	}
 	d.checkComments(tokens)
 	restoreKeys := hideKeys(tokens)
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	var long folds
+	file, err := parser.Parse(long.fold(tokens), 0, parser.AllowDuplicateMapKey())
+	long.unfold(file)
 	restoreKeys()
 	if err != nil {
 		d.reportSyntax(err)

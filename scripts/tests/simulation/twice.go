@@ -104,7 +104,7 @@ func (w *world) appliedInDoubt(owner *seenStep) *seenStep {
 		if step.appliedUnder == "" || step.appliedUnder != step.Effect.Key || !w.isUnsettled(step) || step.Status == ledger.Skipped {
 			continue
 		}
-		if run := w.runs[step.Run]; run.ID != owner.Run && step.Execution > 1 && !run.FollowsCaller() && !w.callerOf(run.ID).waitedFor(step.Execution) {
+		if call := w.callerOf(step.Run); call != nil && step.Run != owner.Run && !call.waitedFor(step.Execution) {
 			continue // Someone chose to replay a called run after its call had ended.
 		}
 		if step == owner || slices.Contains(w.around(step), owner) && w.onTheWay(step) && w.inList(step) {
@@ -116,7 +116,7 @@ func (w *world) appliedInDoubt(owner *seenStep) *seenStep {
 
 // waitedFor reports whether a call took, or was still waiting for, that execution of its child.
 func (s *seenStep) waitedFor(execution int) bool {
-	return s.Status == ledger.Cancelled || s.Call.Execution >= execution
+	return s.Status == ledger.Cancelled || s.Status.Open() || s.Call.Execution >= execution
 }
 
 // checkSameRequest objects to a request that differs from the step's last under the same key, if
