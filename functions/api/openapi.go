@@ -26,6 +26,7 @@ var parameters = map[string]string{
 	"q":               "Only the runs with this text in their id, labels, input or errors, in any case.",
 	"version":         "A recorded version, in place of the current one.",
 	"run":             "Only those of this run.",
+	"items":           "`failed` gives one step for each failed item: the one whose failure ended it.",
 	"scope":           "`top` leaves out the steps within foreach items.",
 	"foreach":         "Only the steps within the items of the foreach at this path, or within one item: `notify[3]`.",
 	"attempts":        "The attempts to try, from 1.",

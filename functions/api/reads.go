@@ -48,6 +48,7 @@ func (q *query) extent() history.Extent {
 func (s *server) listSteps(c *call) error {
 	q := c.query
 	filter, paging := history.StepFilter{Extent: q.extent(), Statuses: q.choices("status", stepStatuses...)}, q.paging()
+	filter.FailedItems = len(q.choices("items", view.Failed)) > 0
 	run, err := s.run(c, q)
 	if err != nil {
 		return err

@@ -24,6 +24,7 @@ func (s *server) replayRun(c *call) error {
 	}
 	id := c.r.PathValue("id")
 	if fields.Preview {
+		request.Inputs, request.Prefix = fields.Inputs, c.history.Prefix
 		p, err := s.System.Replay.Preview(c.ctx, id, request)
 		if err != nil {
 			return err

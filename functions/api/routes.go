@@ -66,7 +66,7 @@ func routes() []route {
 			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Output })},
 		{pattern: "GET /v1/runs/{id}/trigger", id: "getRunTrigger", summary: "Fetch the headers and query, or the group, that came with a run's start",
 			answers: wholeValue, refuses: []int{404}, serve: runValue(func(r *ledger.Run) ledger.Value { return r.Trigger.Delivery })},
-		{pattern: "GET /v1/runs/{id}/steps", id: "listSteps", summary: "List a run's steps in order", params: paged("status", "scope", "foreach"),
+		{pattern: "GET /v1/runs/{id}/steps", id: "listSteps", summary: "List a run's steps in order", params: paged("status", "scope", "foreach", "items"),
 			answers: ok(view.Page[view.Step]{}), refuses: []int{404}, serve: (*server).listSteps},
 		{pattern: "GET /v1/runs/{id}/steps/{path}", id: "getStep", summary: "Show one step",
 			answers: ok(view.Step{}), refuses: []int{404}, serve: (*server).getStep},

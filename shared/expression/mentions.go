@@ -89,6 +89,10 @@ func (p *program) record(u *use, offset int, hasDefault bool) error {
 		refs.Input = make([]jsonvalue.Path, 1)
 		copy(refs.Input[0][:], u.names)
 	}
+	if step := slices.Concat(refs.Steps, refs.Previous); name != "" && len(step) > 0 && step[0].ReadsOutput() {
+		refs.Outputs = []OutputRef{{ID: name}}
+		copy(refs.Outputs[0].Path[:], u.names[min(2, len(u.names)):])
+	}
 	p.refs = p.refs.With(refs)
 	p.mentions = append(p.mentions, Mention{Offset: offset, Root: root, Name: name, Part: u.name(1), HasDefault: hasDefault})
 	return nil

@@ -23,6 +23,13 @@ type StepRef struct {
 // ReadsOutput reports whether the mention can reach the step's output.
 func (r StepRef) ReadsOutput() bool { return r.Part == "" || r.Part == "output" }
 
+// OutputRef is a mention of a step's output, through `steps` or `previous`.
+type OutputRef struct {
+	ID string
+	// Path leads to the part of it that can be reached.
+	Path jsonvalue.Path
+}
+
 // Refs is what an expression mentions, so that only that is loaded and checked.
 type Refs struct {
 	// Roots are the variables named: "input", "steps", "item", "error" and so on.
@@ -30,6 +37,7 @@ type Refs struct {
 	Steps []StepRef
 	// Previous holds the mentions of `previous`. One with no ID may reach every step of the round.
 	Previous []StepRef
+	Outputs  []OutputRef
 	Secrets  []string
 	Vars     []string
 	// Input holds the parts of `input` that can be reached.
@@ -46,7 +54,7 @@ func (r Refs) With(other Refs) Refs {
 	return Refs{
 		Roots: union(r.Roots, other.Roots), Steps: union(r.Steps, other.Steps), Previous: union(r.Previous, other.Previous),
 		Secrets: union(r.Secrets, other.Secrets), Vars: union(r.Vars, other.Vars), Input: union(r.Input, other.Input),
-		Volatile: r.Volatile || other.Volatile,
+		Outputs: union(r.Outputs, other.Outputs), Volatile: r.Volatile || other.Volatile,
 	}
 }
 

@@ -75,7 +75,7 @@ func TestMentions(t *testing.T) {
 	}
 	wantRefs := Refs{
 		Roots: []string{"item", "steps", "vars", "secrets"}, Steps: []StepRef{{"each", "output", "failed"}, {ID: "b"}},
-		Secrets: []string{"PAY"}, Vars: []string{"MAX"},
+		Secrets: []string{"PAY"}, Vars: []string{"MAX"}, Outputs: []OutputRef{{ID: "each", Path: [5]string{"failed"}}, {ID: "b"}},
 	}
 	if got := template.Refs(); !reflect.DeepEqual(got, wantRefs) {
 		t.Errorf("got %v, want %v", got, wantRefs)

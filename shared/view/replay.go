@@ -23,6 +23,8 @@ type ReplayRequest struct {
 	// Execution is the number of the execution that the caller looked at.
 	Execution *int `json:"execution,omitempty"`
 	Preview   bool `json:"preview,omitempty"`
+	// Inputs names, by path, the steps whose input a preview is to show.
+	Inputs []string `json:"inputs,omitempty"`
 }
 
 // Resolution says whether a write in doubt happened.
@@ -51,6 +53,27 @@ type Preview struct {
 	Resendable []string `json:"resendable"`
 	// Refusal is the code of the 409 that the replay itself would get.
 	Refusal Text `json:"refusal"`
+	// Inputs holds, by path, those of the inputs asked for that the replay would come to and can evaluate.
+	Inputs map[string]NextInput `json:"inputs"`
+	// Readers says what reads the output of each step that takes a `resolve`. Its paths are as in Ahead.
+	Readers map[string][]Reader `json:"readers"`
+}
+
+// NextInput is the input that a step would begin again with, and that an `edit` would patch.
+type NextInput struct {
+	Value json.RawMessage `json:"value"`
+	// Pending holds the places in Value, as lists of keys, that are null only because they are not known yet.
+	Pending [][]string `json:"pending"`
+	// Anew is set if the step is evaluated anew, so that an earlier edit is gone.
+	Anew bool `json:"anew"`
+}
+
+// Reader is an expression that reads a step's output.
+type Reader struct {
+	// Step is the id of the step that has it, and null for the workflow's output.
+	Step Text `json:"step"`
+	// Field holds the keys that lead to what it reads. It is empty for the whole output.
+	Field []string `json:"field"`
 }
 
 // BulkRequest is the body of POST /v1/replays. Its filters select among failed runs.

@@ -96,6 +96,7 @@ type Execution struct {
 //	      ?status=failed,unknown            only these statuses
 //	      ?scope=top                        only the steps outside foreach items; with foreach, outside further ones
 //	      ?foreach=notify                   only the steps within the items of the foreach at that path; notify[3] for one item
+//	      ?items=failed                     one step for each failed item: the one whose failure ended it
 //	GET /v1/runs/{id}/steps/{path}          one Step
 //	GET /v1/runs/{id}/steps/{path}/input, …/output   the whole value
 type Step struct {

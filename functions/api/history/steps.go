@@ -15,6 +15,8 @@ import (
 type StepFilter struct {
 	Extent
 	Statuses []string
+	// FailedItems selects one step for each item or round that failed: the one whose failure ended it.
+	FailedItems bool
 }
 
 // Steps lists a run's steps in the order of its plan, and a foreach's items after it, in theirs.
@@ -25,12 +27,16 @@ func (r Reader) Steps(ctx context.Context, run *ledger.Run, filter StepFilter, p
 	if err != nil {
 		return page, err
 	}
+	if filter.FailedItems && len(filter.Statuses) == 0 {
+		filter.Statuses = []string{view.Failed, view.Unknown}
+	}
 	selects := func(status string) bool { return len(filter.Statuses) == 0 || slices.Contains(filter.Statuses, status) }
-	walk := &walk{
+	var steps *walk
+	steps = &walk{
 		ledger: r.Ledger, run: run, extent: filter.Extent, wanted: paging.Limit,
 		troubleOnly: !selects(view.Succeeded) && !selects(view.Skipped) && !selects(view.Undone),
 		visit: func(step *ledger.Step, at position) (bool, error) {
-			if !selects(string(step.Shown())) {
+			if !selects(string(step.Shown())) || filter.FailedItems && !endedItem(step, steps.plan) {
 				return true, nil
 			}
 			if len(page.Items) == paging.Limit || values.full() {
@@ -41,13 +47,23 @@ func (r Reader) Steps(ctx context.Context, run *ledger.Run, filter StepFilter, p
 		},
 	}
 	if len(filter.Statuses) > 0 {
-		walk.wanted = chunkRecords
+		steps.wanted = chunkRecords
 	}
-	paused, err := walk.from(ctx, start)
+	paused, err := steps.from(ctx, start)
 	if paused {
-		page.Next = encodeCursor(list, walk.resume)
+		page.Next = encodeCursor(list, steps.resume)
 	}
 	return page, err
+}
+
+// endedItem reports whether the step failed right in a loop's body, and no edge carried on.
+func endedItem(record *ledger.Step, plan *workflow.Plan) bool {
+	step := record.In(plan)
+	if step == nil || !record.HasFailed() || record.Handling.Absorbed {
+		return false
+	}
+	loop := step.Parent()
+	return loop != nil && loop.Kind.IsLoop() && slices.Contains(loop.Body(), step)
 }
 
 // Record reads the record of the step at a path.

@@ -213,3 +213,17 @@ func TestAStepShowsItsEffect(t *testing.T) {
 		}
 	}
 }
+
+func TestEachFailedItemIsListedOnce(t *testing.T) {
+	send := set("send")
+	send.OnFailure = []*workflow.Edge{{Steps: []*workflow.Step{set("fallback")}}}
+	r := newRig(t, foreach("each", send))
+	r.record("each", items(3), failed)
+	r.record("each[0].send", failed, func(s *ledger.Step) { s.Handling.Absorbed = true })
+	r.record("each[1].send", failed)
+	r.record("each[1].fallback", failed)
+	r.record("each[2].send")
+	if got, _ := r.paths(history.StepFilter{FailedItems: true}, 1); !slices.Equal(got, []string{"each[1].send"}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -17,11 +17,16 @@ func (p *planner) noteAhead(place progress.Place) {
 	if p.aside || p.cutOff || place.Record().Exists() || parent != nil && !place.To(parent).Record().Exists() {
 		return
 	}
+	add(&p.preview.Ahead, p.inAnyItem(place.Step))
+}
+
+// inAnyItem is the path of a step, with anyItem for each index.
+func (p *planner) inAnyItem(step *workflow.Step) string {
 	path := itemIndex.ReplaceAllLiteralString(p.prefix, anyItem)
-	for _, loop := range place.Step.Loops() {
+	for _, loop := range step.Loops() {
 		path += loop.ID + anyItem + "."
 	}
-	add(&p.preview.Ahead, path+place.Step.ID)
+	return path + step.ID
 }
 
 // noteFailing lists a step whose failure path the replay finishes, and whose failure then goes outward.

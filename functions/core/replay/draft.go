@@ -47,7 +47,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		preview: &Preview{
 			Reuse: []string{}, Run: []string{}, Repeats: []string{}, Unresolved: []string{}, Warnings: []string{},
 			Ahead: []string{}, Failing: []string{}, SameKey: []string{}, Resendable: []string{},
-			run: run.ID, allowRepeats: request.AllowRepeats, work: run.Status() != ledger.Succeeded,
+			run: run.ID, allowRepeats: request.AllowRepeats, work: run.Status() != ledger.Succeeded, guide: newGuide(request),
 		},
 	}
 	top := &planner{service: s, ctx: ctx, preview: d.preview, asked: asked, taken: map[string]bool{}}

@@ -50,19 +50,13 @@ func (p *planner) foresee(place progress.Place) foreseen {
 	record, step := place.Record(), place.Step
 	recorded, err := place.Ledger.Tree(p.ctx, record.Input)
 	p.view.Check(err)
-	f := foreseen{input: recorded, deferred: record.Deferred, known: true, methodKnown: true}
-	switch {
-	case place.KeepsInput():
-	case step.Settings == nil:
-		f.input = map[string]any{}
-	default:
-		f.input, f.deferred, err = p.service.Settle.Variables.Input(p.ctx, place, func(field *expression.Field) bool {
-			toCome := p.restsOnWhatIsToCome(place, field.Template.Refs())
-			f.known = f.known && (!toCome || !place.DefinesRequest(step.Kind, field.Path))
-			f.methodKnown = f.methodKnown && (!toCome || step.Action == nil || !slices.Equal(field.Path, []string{step.ModeSetting()}))
-			return toCome
-		})
-	}
+	f := foreseen{known: true, methodKnown: true}
+	f.input, f.deferred, err = p.unedited(place, func(field *expression.Field) bool {
+		toCome := p.restsOnWhatIsToCome(place, field.Template.Refs())
+		f.known = f.known && (!toCome || !place.DefinesRequest(step.Kind, field.Path))
+		f.methodKnown = f.methodKnown && (!toCome || step.Action == nil || !slices.Equal(field.Path, []string{step.ModeSetting()}))
+		return toCome
+	})
 	if change := place.Changes()[""]; err == nil && change.Edit != nil {
 		f.input, f.deferred, err = place.Edit(f.input, f.deferred, change)
 	}
@@ -71,6 +65,18 @@ func (p *planner) foresee(place progress.Place) foreseen {
 	}
 	f.changes = !f.known || !value.Same(f.input, recorded)
 	return f
+}
+
+// unedited is the input that a step begins again with, before any edit. Fields that are skipped come out as null.
+func (p *planner) unedited(place progress.Place, skip func(*expression.Field) bool) (any, []ledger.Deferred, error) {
+	switch record := place.Record(); {
+	case place.KeepsInput():
+		input, err := place.Ledger.Tree(p.ctx, record.Input)
+		return input, record.Deferred, err
+	case place.Step.Settings == nil:
+		return map[string]any{}, record.Deferred, nil
+	}
+	return p.service.Settle.Variables.Input(p.ctx, place, skip)
 }
 
 // intent is the request that an action would make, as far as that can be known.

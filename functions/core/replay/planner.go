@@ -140,6 +140,7 @@ func (p *planner) reuse(place progress.Place) {
 	p.warnOfReads(place)
 	if record.StandsAsResolved() {
 		p.warnOfNoOutput(place, record.Output)
+		p.noteReaders(place)
 	}
 	p.reuseInside(place)
 	if edge := place.Edge(); edge != nil {
@@ -177,6 +178,8 @@ func (p *planner) run(place progress.Place, verdict progress.Verdict) (ended boo
 	}
 	p.renewFor(place)
 	p.noteAhead(place)
+	p.noteInput(place)
+	p.noteReaders(place)
 	changed := number
 	if place.OnlyRenews() {
 		changed = record.Changed

@@ -29,6 +29,8 @@ type Preview struct {
 	inFlight bool
 	// escapes counts the failures so far that go outward and that no step around them has caught.
 	escapes int
+	// guide is shared by the preview's forks.
+	guide *guide
 }
 
 // Shown is the preview as the API gives it.
@@ -36,6 +38,7 @@ func (p *Preview) Shown() view.Preview {
 	return view.Preview{
 		Reuse: p.Reuse, Run: p.Run, Repeats: p.Repeats, Unresolved: p.Unresolved, Warnings: p.Warnings,
 		Ahead: p.Ahead, Failing: p.Failing, SameKey: p.SameKey, Resendable: p.Resendable, Refusal: view.Text(refusal.CodeOf(p.Refusal())),
+		Inputs: p.guide.inputs, Readers: p.guide.readers,
 	}
 }
 

@@ -34,6 +34,9 @@ type Request struct {
 	// Execution, unless 0, is the one that the caller looked at.
 	Execution int
 	By        string
+	// Inputs names the steps whose input the preview is to show, with their files' routes under Prefix.
+	Inputs []string
+	Prefix string
 
 	// Inherited is what the replay of a calling run passes down. It was checked there, so
 	// whatever of it no longer applies is dropped.
