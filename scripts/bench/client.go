@@ -114,6 +114,13 @@ func openShop(handler http.HandlerFunc) (*shop, error) {
 	return s, nil
 }
 
+func (s *shop) reached(calls int64) error {
+	if got := s.calls.Load(); got < calls {
+		return fmt.Errorf("%d of %d requests have arrived", got, calls)
+	}
+	return nil
+}
+
 func (s *shop) close() { _ = s.server.Close() }
 
 // giveReceipt answers a call with an id that names its step.

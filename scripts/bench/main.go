@@ -2,7 +2,7 @@
 
 // Bench builds the reprise binary and measures it from outside.
 //
-//	go run -C scripts/bench . [flags] [race|foreach|waiting|values|files|limits|disk]...
+//	go run -C scripts/bench . [flags] [MEASUREMENT]...
 //
 // With no argument it runs race: Reprise beside Restate and plain Go.
 package main
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
 	"slices"
@@ -36,13 +37,14 @@ type bench struct {
 var measurements = map[string]func(*bench, context.Context) error{
 	"race": (*bench).race, "foreach": (*bench).foreach, "waiting": (*bench).waiting,
 	"values": (*bench).values, "files": (*bench).files, "limits": (*bench).limits, "disk": (*bench).disk,
+	"crowd": (*bench).crowd, "events": (*bench).events, "queue": (*bench).queue, "repeat": (*bench).repeat, "tracing": (*bench).tracing,
 }
 
 func main() {
 	b := &bench{}
 	flag.IntVar(&b.rounds, "rounds", 5, "race: how often each contestant takes its turn")
 	flag.DurationVar(&b.duration, "for", 5*time.Second, "race: how long a turn keeps 32 callers busy")
-	flag.IntVar(&b.size, "size", 100_000, "foreach: items; waiting: runs")
+	flag.IntVar(&b.size, "size", 100_000, "foreach: items; waiting, events: runs; repeat: rounds")
 	flag.StringVar(&b.only, "only", "", "only the contestants or cases whose name holds this `text`")
 	flag.StringVar(&b.reprise, "reprise", "", "measure this `binary` rather than build one")
 	flag.Parse()
@@ -61,7 +63,7 @@ func (b *bench) run(ctx context.Context, names []string) (err error) {
 	}
 	for _, name := range names {
 		if measurements[name] == nil {
-			return fmt.Errorf("no measurement is called %q: choose from race, foreach, waiting, values, files, limits, disk", name)
+			return fmt.Errorf("no measurement is called %q: choose from %s", name, strings.Join(slices.Sorted(maps.Keys(measurements)), ", "))
 		}
 	}
 	if b.work = os.Getenv(workVariable); b.work == "" {

@@ -29,9 +29,9 @@ const (
 )
 
 var figureNames = [figures]struct{ name, target string }{
-	throughput: {"Runs per second, 32 callers", "2 or more"},
-	latency:    {"Median run, 1 caller (ms)", "0.5 or less"},
-	memory:     {"Peak memory (MiB)", "0.33 or less"},
+	throughput: {"Runs per second, 32 callers", "3 or more"},
+	latency:    {"Median run, 1 caller (ms)", "0.33 or less"},
+	memory:     {"Peak memory (MiB)", "0.25 or less"},
 	firstRun:   {"Start to first finished run (ms)", "0.25 or less"},
 	cpuPerRun:  {"CPU time per run (ms)", ""},
 }

@@ -15,7 +15,10 @@ import (
 type server struct {
 	*process
 	binary, dir, shop, url string
+	environment            []string
 }
+
+const onePost = `steps: [{id: pay, http: {method: POST, url: "${{ vars.SHOP }}/pay"}}]`
 
 // run is the part of the API's run that the bench looks at.
 type run struct {
@@ -51,7 +54,7 @@ func (b *bench) serve(ctx context.Context, shop string, workflows map[string]str
 func (s *server) launch() (err error) {
 	address := freeAddress()
 	s.url = "http://" + address
-	s.process, err = launch(s.dir, nil, s.binary, "dev", "--listen", address)
+	s.process, err = launch(s.dir, s.environment, s.binary, "dev", "--listen", address)
 	return err
 }
 
@@ -93,6 +96,27 @@ func (s *server) finish(ctx context.Context, workflow string, input []byte, want
 		err = s.follow(ctx, &r, want)
 	}
 	return r, err
+}
+
+func (s *server) hasSucceeded(ctx context.Context, id string) error {
+	var r run
+	if err := s.get(ctx, "/v1/runs/"+id, &r); err != nil || r.Status == "succeeded" {
+		return err
+	}
+	return fmt.Errorf("the run is %s", r.Status)
+}
+
+// medianRun is the time of a run, of which many are made one after another.
+func (s *server) medianRun(ctx context.Context, workflow string) (time.Duration, error) {
+	took := make([]time.Duration, 500)
+	for i := range took {
+		began := time.Now()
+		if _, err := s.finish(ctx, workflow, []byte("{}"), "succeeded"); err != nil {
+			return 0, err
+		}
+		took[i] = time.Since(began)
+	}
+	return median(took), nil
 }
 
 // replay replays a run from its failure, and requires that it succeeds.

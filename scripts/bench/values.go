@@ -18,6 +18,8 @@ import (
 // largestBody leaves an output of 32 MiB room for the status and the headers.
 const largestBody = 32<<20 - 1<<10
 
+const smallRecord = `{"email":"customer@shop.example","id":9007199254740993,"paid":true,"total":19.90}`
+
 var relay = map[string]string{
 	"main": `
 on_error: handler
@@ -42,7 +44,7 @@ func (b *bench) values(ctx context.Context) error {
 	defer table.print()
 	for _, shape := range []struct{ name, element string }{
 		{"long texts", `"` + string(bytes.Repeat([]byte("text "), 2000)) + `"`},
-		{"small records", `{"email":"customer@shop.example","id":9007199254740993,"paid":true,"total":19.90}`},
+		{"small records", smallRecord},
 	} {
 		if !b.wants(shape.name) {
 			continue

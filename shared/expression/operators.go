@@ -2,8 +2,10 @@ package expression
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/expr-lang/expr/vm/runtime"
@@ -145,13 +147,7 @@ func (e *evaluation) contains(collection, value any) bool {
 	case nil:
 		return false
 	case []any:
-		switch value := value.(type) {
-		case int:
-			return containsPlain(e, collection, value, 2*compareCost)
-		case string:
-			return containsPlain(e, collection, value, compareCost+len(value)/scannedPerUnit)
-		}
-		return slices.ContainsFunc(collection, func(element any) bool { return e.equal(value, element, 0) })
+		return e.listContains(collection, value)
 	case map[string]any:
 		_, found := collection[keyOf(value)]
 		return found
@@ -159,18 +155,33 @@ func (e *evaluation) contains(collection, value any) bool {
 	panic(fmt.Errorf("in needs a list or an object, not %s", describe(collection)))
 }
 
-// containsPlain searches for a whole number or a text without the general comparison, which is many times slower.
-func containsPlain[T int | string](e *evaluation, list []any, value T, cost int) bool {
-	for _, element := range list {
-		if other, alike := element.(T); alike {
-			if e.spend(cost); other == value {
-				return true
+// listContains compares texts, and whole numbers, without the general comparison, which is many times slower.
+func (e *evaluation) listContains(list []any, value any) bool {
+	text, isText := value.(string)
+	n, isWhole := asNumber(value)
+	// Zero alone has two spellings in JSON.
+	isWhole = isWhole && n.large == nil && n.small != 0
+	digits := json.Number(strconv.Itoa(n.small))
+	return slices.ContainsFunc(list, func(element any) bool {
+		switch other := element.(type) {
+		case string:
+			if isText {
+				e.spend(compareCost + min(len(text), len(other))/scannedPerUnit)
+				return other == text
 			}
-		} else if e.equal(value, element, 0) {
-			return true
+		case int:
+			if isWhole {
+				e.spend(2 * compareCost)
+				return other == n.small
+			}
+		case json.Number:
+			if isWhole && spelledWhole(string(other)) {
+				e.spend(2 * compareCost)
+				return other == digits
+			}
 		}
-	}
-	return false
+		return e.equal(value, element, 0)
+	})
 }
 
 func (e *evaluation) between(first, last int) []any {
