@@ -41,6 +41,8 @@ type Config struct {
 	BaseURL string
 	// Console, if set, is given every request that is not the API's.
 	Console http.Handler
+	// ReloadErrors, if set, gives the faults that keep the catalog behind the project's files.
+	ReloadErrors func() []view.ReloadError
 	// Poll is the longest that `?wait` goes without reading the run. It is 0 where this process
 	// makes every write, and so sees them all.
 	Poll time.Duration

@@ -36,3 +36,15 @@ func TestHealthFailsWhileTheStoreCannotBeWritten(t *testing.T) {
 	r.store.fault = nil
 	decode[view.Health](r, http.StatusOK, r.send("GET /healthz", ""))
 }
+
+func TestReloadErrors(t *testing.T) {
+	r := newRig(t, clock.Real{})
+	if got := decode[view.Page[view.ReloadError]](r, http.StatusOK, r.send("GET /v1/reload-errors", "")); got.Items == nil || len(got.Items) > 0 {
+		t.Errorf("a server that never reloads lists %#v", got.Items)
+	}
+	fault := view.ReloadError{File: "main.yaml", Line: 3, Message: "unknown key"}
+	r.config.ReloadErrors = func() []view.ReloadError { return []view.ReloadError{fault} }
+	if got := decode[view.Page[view.ReloadError]](r, http.StatusOK, r.send("GET /v1/reload-errors", "")); len(got.Items) != 1 || got.Items[0] != fault {
+		t.Errorf("got %v, want %v", got.Items, fault)
+	}
+}

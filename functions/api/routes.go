@@ -51,6 +51,8 @@ func routes() []route {
 			answers: ok(view.Pause{}), refuses: []int{404}, serve: (*server).pauseWorkflow},
 		{pattern: "POST /v1/workflows/{name}/resume", id: "resumeWorkflow", summary: "End a workflow's pause, and start its queued runs",
 			answers: ok(view.Pause{}), refuses: []int{404}, serve: (*server).resumeWorkflow},
+		{pattern: "GET /v1/reload-errors", id: "listReloadErrors", summary: "List the faults that keep changed files from being loaded",
+			answers: ok(view.Page[view.ReloadError]{}), serve: (*server).listReloadErrors},
 		{pattern: "POST /v1/events/{name}", id: "emitEvent", summary: "Send an event to the runs that await it", headers: []string{"Idempotency-Key"},
 			body: view.Event{}, answers: answers{http.StatusAccepted: view.Emitted{}, http.StatusOK: view.Emitted{}}, refuses: []int{400, 413}, serve: (*server).emit},
 		{pattern: "POST /hooks/{name}", id: "deliverWebhook", summary: "Start a run from a signed webhook", params: []string{"wait"},

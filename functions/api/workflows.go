@@ -69,3 +69,11 @@ func (s *server) resumeWorkflow(c *call) error {
 	}
 	return c.show(view.Pause{Name: name}, s.System.Runs.Resume(c.ctx, name))
 }
+
+func (s *server) listReloadErrors(c *call) error {
+	page := view.Page[view.ReloadError]{Items: []view.ReloadError{}}
+	if s.ReloadErrors != nil {
+		page.Items = append(page.Items, s.ReloadErrors()...)
+	}
+	return c.show(page, nil)
+}

@@ -31,6 +31,16 @@ type Pause struct {
 	Paused bool   `json:"paused"`
 }
 
+// ReloadError is a fault that keeps `reprise dev` from loading a file again, so that its last good version stays in force.
+//
+//	GET /v1/reload-errors    Page[ReloadError], all on one page; always empty on AWS
+type ReloadError struct {
+	File string `json:"file"`
+	// Line counts from 1. It is 0 for a fault of the whole file or folder.
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
 // Workflow is one version of a workflow. Its expressions are shown as written.
 //
 //	GET /v1/workflows/{name}             the current version

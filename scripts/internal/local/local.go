@@ -139,7 +139,7 @@ func (s *Server) wire(guard api.Guard) {
 	s.http = &http.Server{
 		Handler: guard.Wrap(api.New(api.Config{
 			System: s.system, Bulk: s.bulk, Catalog: s.project.catalog, Clock: s.clock, Secrets: s.config.Secrets,
-			BaseURL: baseURL, Console: console.Handler(console.Config{}), Closing: s.life.Done(), Log: s.log,
+			BaseURL: baseURL, Console: console.Handler(console.Config{}), ReloadErrors: s.project.reloadErrors, Closing: s.life.Done(), Log: s.log,
 		})),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/view"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/parse"
 	"github.com/reprise/reprise/statemachines/yamldoc"
@@ -36,6 +37,8 @@ type project struct {
 	color   bool
 
 	release atomic.Pointer[workflow.Release]
+	// faults are those of the last load.
+	faults atomic.Pointer[[]view.ReloadError]
 	// fileOf gives the file of each workflow of the release.
 	fileOf map[string]string
 	// loaded and seen are the listings of the last load and of the last poll.
@@ -44,6 +47,8 @@ type project struct {
 }
 
 func (p *project) catalog(context.Context) (*workflow.Release, error) { return p.release.Load(), nil }
+
+func (p *project) reloadErrors() []view.ReloadError { return *p.faults.Load() }
 
 // load reads the project for the first time, when any error refuses all of it.
 func (p *project) load() error {
@@ -62,12 +67,25 @@ func (p *project) load() error {
 
 func (p *project) read() (*parse.Result, error) {
 	result, err := parse.ProjectFS(p.files, p.label, p.options)
+	p.faults.Store(new(p.faultsOf(result, err)))
 	if err != nil || slices.Equal(result.Problems, p.printed) {
 		return result, err
 	}
 	p.printed = result.Problems
 	_ = result.Problems.Write(p.out, p.color) // A closed terminal must not stop the server.
 	return result, nil
+}
+
+func (p *project) faultsOf(result *parse.Result, err error) (faults []view.ReloadError) {
+	if err != nil {
+		return []view.ReloadError{{File: filepath.Base(p.label), Message: err.Error()}}
+	}
+	for _, problem := range result.Problems {
+		if !problem.Warning {
+			faults = append(faults, view.ReloadError{File: filepath.Base(problem.File), Line: problem.Line, Message: problem.Message})
+		}
+	}
+	return faults
 }
 
 // watch calls reloaded after each new release.
