@@ -2,7 +2,7 @@
 //
 // It holds no data. The page calls the HTTP API from the browser, so all of these routes may be open:
 //
-//	GET /, /runs/{id}, /workflows, /workflows/{name}, /approvals, /dead-letters
+//	GET /, /runs/{id}, /workflows, /workflows/{name}, /services, /replays, /approvals, /dead-letters
 //	GET /static/...   the files, and /static/settings.json
 package console
 
@@ -27,7 +27,7 @@ type Config struct {
 	Packed string
 }
 
-var pageRoutes = []string{"/{$}", "/runs/{id}", "/workflows", "/workflows/{name}", "/approvals", "/dead-letters"}
+var pageRoutes = []string{"/{$}", "/runs/{id}", "/workflows", "/workflows/{name}", "/services", "/replays", "/approvals", "/dead-letters"}
 
 // Handler serves the console. Mount it at the root, beneath the API's routes.
 func Handler(config Config) http.Handler {

@@ -33,6 +33,8 @@ func TestRoutes(t *testing.T) {
 		{"/runs/01J", "", 200, page, "no-store"},
 		{"/workflows", "", 200, page, "no-store"},
 		{"/workflows/checkout", "", 200, page, "no-store"},
+		{"/services", "", 200, page, "no-store"},
+		{"/replays", "", 200, page, "no-store"},
 		{"/approvals", "", 200, page, "no-store"},
 		{"/dead-letters", "", 200, page, "no-store"},
 		{"/runs/01J/steps", "text/html", 404, page, "no-store"},

@@ -1,8 +1,10 @@
 import { html, useErrorBoundary, useLayoutEffect, useRef } from "./vendor/htm-preact.mjs";
 import { useResource, useWindowEvent } from "./lib/hooks.js";
 import { lockedBy } from "./lib/lock.js";
+import { returnToPlace } from "./lib/place.js";
 import { Header } from "./parts/header.js";
 import { Locked } from "./parts/locked.js";
+import { Notice, tell } from "./parts/notice.js";
 import { loaded, Missing, Problem } from "./parts/states.js";
 
 /** @typedef {{pattern: RegExp, section: string, load: () => Promise<(props: {name: string}) => View>}} Route */
@@ -13,6 +15,8 @@ const ROUTES = [
   { pattern: /^\/runs\/([^/]+)$/, section: "/", load: async () => (await import("./inspector/page.js")).Inspector },
   { pattern: /^\/workflows$/, section: "/workflows", load: async () => (await import("./workflows/list.js")).Workflows },
   { pattern: /^\/workflows\/([^/]+)$/, section: "/workflows", load: async () => (await import("./workflows/page.js")).WorkflowPage },
+  { pattern: /^\/services$/, section: "/services", load: async () => (await import("./services/page.js")).Services },
+  { pattern: /^\/replays$/, section: "/replays", load: async () => (await import("./bulk/page.js")).BulkReplays },
   { pattern: /^\/approvals$/, section: "/approvals", load: async () => (await import("./inbox/approvals.js")).Approvals },
   { pattern: /^\/dead-letters$/, section: "/dead-letters", load: async () => (await import("./inbox/letters.js")).DeadLetters },
 ];
@@ -36,7 +40,9 @@ export function App() {
     shown.current = path;
     document.getElementById("main")?.focus({ preventScroll: true });
     scrollTo(0, 0);
+    tell("");
   }, [path]);
+  useLayoutEffect(returnToPlace);
 
   if (lockedBy) return html`<${Locked} reason=${lockedBy} />`;
   const route = ROUTES.find(({ pattern }) => pattern.test(path));
@@ -44,5 +50,6 @@ export function App() {
     <${Header} section=${route?.section} />
     <main id="main" tabindex="-1">
       ${route ? html`<${Routed} key=${path} route=${route} path=${path} />` : html`<${Missing} title="No such page">Nothing is at this address.<//>`}
-    </main>`;
+    </main>
+    <${Notice} />`;
 }

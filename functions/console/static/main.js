@@ -1,5 +1,4 @@
 import { html, render } from "./vendor/htm-preact.mjs";
-import { returnToPlace } from "./lib/place.js";
 import { followLinks } from "./lib/router.js";
 import { begin } from "./lib/session.js";
 import { App } from "./app.js";
@@ -9,8 +8,6 @@ import { applyTheme } from "./parts/theme.js";
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 applyTheme();
 followLinks();
-// Only Back and Forward are trusted: the router announces its own changes with the same event.
-addEventListener("popstate", (event) => event.isTrusted && returnToPlace());
 try {
   // Without it an edit would send a long number back with other digits.
   if (!("rawJSON" in JSON)) throw new Error("This browser is too old: it lacks JSON.rawJSON, which keeps numbers exact. Update it, or use the reprise command.");

@@ -42,22 +42,25 @@ interface LogLine { time: string; level: string; step: string | null; message: s
 
 interface WorkflowSummary {
   name: string; version: string; description: string | null; triggers: Trigger[];
-  on_error: string | null; on_error_from: string | null;
+  on_error: string | null; on_error_from: string | null; paused: boolean; concurrency: Concurrency | null;
 }
+interface Concurrency { key: unknown; limit: number; overflow: string }
+interface ReloadError { file: string; line: number; message: string }
 interface Workflow extends WorkflowSummary { current: boolean; input: unknown; timeout_seconds: number | null; steps: StepNode[] }
 interface Trigger {
   kind: string; path: string | null; scheme: string | null; secret: string | null; public: boolean;
-  cron: string | null; timezone: string | null; next: string[];
+  cron: string | null; timezone: string | null; next: string[]; if: unknown; arn: unknown; pattern: unknown; bus: unknown;
 }
 interface StepNode {
   id: string; kind: string; description: string | null; if: unknown; settings: unknown; action: Action | null;
   branches: { if: unknown; steps: StepNode[] }[]; on_failure: Edge[];
   foreach: { policy: string; concurrency: number } | null; gate_timeout_seconds: number | null; calls: string | null;
+  repeat: { until: unknown; every_seconds: number; max: number } | null; await: { timeout_seconds: number; lookback_seconds: number } | null;
 }
 interface Kind { kind: string; description: string; children: string | null }
 interface Edge { when: string[]; not_in_doubt: boolean; steps: StepNode[]; then: string; target: string | null }
 interface Action {
-  uses: string | null; retry: Retry; timeout_seconds: number; origins: Record<string, string>; undoes: string | null;
+  uses: string | null; service: string | null; retry: Retry; timeout_seconds: number; origins: Record<string, string>; undoes: string | null;
   idempotency: { mode: string; header: string; window_seconds: number; key: unknown; check: unknown };
 }
 interface Retry {
@@ -73,11 +76,22 @@ interface Preview {
   reuse: string[]; run: string[]; repeats: string[]; unresolved: string[]; warnings: string[];
   ahead: string[]; failing: string[]; same_key: string[]; resendable: string[]; refusal: string | null;
 }
-interface Bulk { id: string; total: number; status: string; counting: boolean; replayed: number; skipped: number; per_second: number }
+interface Bulk {
+  id: string; total: number; status: string; counting: boolean; replayed: number; skipped: number; per_second: number;
+  by: string | null; started_at: string; outcomes: Record<string, number>;
+  causes: { workflow: string; step: string | null; category: string; runs: number }[]; left_out: { reason: string; detail: string; runs: number }[];
+}
+interface Cancellation { total: number; more: boolean }
+
+interface Incident {
+  workflow: string; step: string | null; category: string; runs: number; first_at: string; last_at: string; error: Failure | null; last_run: string;
+}
+interface Service { name: string; state: string; since: string | null; waiting: number; error: Failure | null }
 
 interface Approval {
   id: string; run: string; step: string; prompt: string; expires_at: string; workflow: string; approvers: string[]; created_at: string;
 }
 interface DeadLetter {
   id: string; run: string; step: string | null; reason: string; data: unknown; error: Failure | null; workflow: string; created_at: string;
+  labels: Record<string, string>;
 }

@@ -19,8 +19,8 @@ func TestApprove(t *testing.T) {
 	s.start("refund", `{"order": "A-2"}`, "waiting")
 	b.see(".approval", "Refund order A-2?")
 	b.press(" is lost" + kb.Tab + kb.Tab + kb.Enter)
-	b.see(".result", "Approved review of refund")
-	b.count(".approval", 1)
+	b.see(".notice", "Approved “Refund order A-1?” (refund › review)")
+	b.count(".approval:not(.gone)", 1)
 
 	b.visit(run.URL)
 	b.see("#run-status", "Succeeded")
@@ -127,4 +127,59 @@ func TestDeadLetters(t *testing.T) {
 	b.click("Dismiss")
 	b.click("Dismiss it")
 	b.see("main", "No dead letters")
+}
+
+func TestALostAnswerToADecision(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	s.start("refund", `{"order": "A-1"}`, "waiting")
+	b := openTab(t, s.url+"/approvals")
+	b.until("lose one request, and then the answers", `() => {
+		const real = fetch;
+		let posts = 0;
+		window.fetch = async (address, options) => {
+			if (options?.method !== "POST") return real(address, options);
+			if (posts++ > 0) await real(address, options);
+			throw new TypeError("lost");
+		};
+		return true;
+	}`)
+	b.click("Approve")
+	b.see(".notice", "Refund order A-1?", "The gate is still open")
+	b.count("[aria-busy=true]", 0)
+	b.click("Approve")
+	b.see(".notice", "Refund order A-1?", "The gate is now approved")
+}
+
+func TestManyDeadLetters(t *testing.T) {
+	t.Parallel()
+	s := serveOrders(t)
+	s.startMany(2, "audit", `{"order": "A-1"}`)
+	s.startMany(25, "audit", `{"order": "A-2"}`)
+	b := openTab(t, s.url+"/dead-letters")
+	b.click("Next")
+	b.see(".letter", "Run ", "order:A-1")
+	b.click("All on this page")
+	b.click("Dismiss the chosen")
+	b.see("dialog", "Dismiss 2 dead letters?")
+	b.click("Dismiss them")
+	b.click("Go to the first page")
+	b.count(".letter", 25)
+	b.fill("Label", "order:A-1")
+	b.see("main", "No dead letter matches")
+
+	s.shop.answer("/send/c1", 404, "")
+	s.shop.answer("/send/c2", 404, "")
+	s.startMany(2, "notify", customers(3))
+	s.shop.mend("/send/c1")
+	s.shop.mend("/send/c2")
+	b.click("Show all dead letters")
+	b.choose("Workflow", "notify")
+	b.count(".letter", 4)
+	b.click("All on this page")
+	b.click("Replay their runs")
+	b.click("Replay 2 runs")
+	b.see(".notice", "Started 2 replays")
+	b.see("main", "No dead letter matches")
+	s.shop.got(t, "/send/c0", 2)
 }

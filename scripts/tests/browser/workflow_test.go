@@ -22,6 +22,9 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 	b.fill("Try delay", "400d")
 	b.see("#policy [role=alert]", "Delay must be")
 	b.fill("Try delay", "1m30s")
+	b.fill("Try max_delay", "10s")
+	b.see("#policy", "Before attempt 2 10 s", "Every wait is cut to the max_delay of 10 s")
+	b.fill("Try max_delay", "1h")
 	b.see(".waits", "Before attempt 2 1m 30s", "Before attempt 4 6m")
 	b.see("#policy pre", "retry: attempts: 4 delay: 1m30s")
 
@@ -34,7 +37,7 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 	b.see("#policy", "attempts 4 this step", "delay 1m30s this step")
 
 	b.fill("Try when", "[]")
-	b.see("#policy", "One attempt, so no waits")
+	b.see("#policy", "No failure is retried")
 
 	b.see("#handler", "A failed run starts page-oncall")
 	b.choose("Try another", "notify")
@@ -62,4 +65,30 @@ func TestStartARun(t *testing.T) {
 	b.click("Start the run")
 	b.see("#run-status", "Succeeded")
 	b.see("#record", "Order A-1042 is on its way")
+}
+
+func TestAFileThatFailsToReload(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	s.write("payout.yaml", "steps: [{id: a, sett: 1}]")
+	b := openTab(t, s.url+"/workflows/payout")
+	b.see("#reload-errors", "last good version", "payout.yaml:1:", "sett")
+	b.see("#step", "transfer")
+	s.write("payout.yaml", "steps: [{id: a, set: 1}]")
+	b.count("#reload-errors", 0)
+}
+
+func TestTriggersOfAWS(t *testing.T) {
+	t.Parallel()
+	s := newProject(t)
+	s.write("intake.yaml", `
+triggers:
+  - queue: {}
+  - event: {pattern: {source: [shop.orders]}}
+steps: [{id: a, set: 1}]`)
+	s.listen("")
+	b := openTab(t, s.url+"/workflows")
+	b.see(".tiles li", "intake", "SQS", "EventBridge")
+	b.click("intake")
+	b.see("#triggers", "SQS The queue that the stack makes", `EventBridge {"source":["shop.orders"]}`)
 }

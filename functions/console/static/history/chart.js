@@ -1,13 +1,14 @@
 import { html } from "../vendor/htm-preact.mjs";
 import { capital, dateTime, duration, number, plural } from "../lib/format.js";
+import { isOpen } from "../parts/status.js";
 
 const MOST_BARS = 48;
 const BAR_SECONDS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, 86400, 604800, 2592000];
 /** From the foot of a bar upward. */
-const OUTCOMES = ["failed", "cancelled", "open", "succeeded"];
+const OUTCOMES = ["failed", "cancelled", "skipped", "open", "succeeded"];
 
 /** @param {Run} run */
-const outcomeOf = ({ status }) => (OUTCOMES.includes(status) ? status : "open");
+const outcomeOf = (run) => (isOpen(run) ? "open" : run.status);
 
 /** @param {Run[]} runs */
 const tally = (runs) => OUTCOMES.map((outcome) => ({ outcome, count: runs.filter((run) => outcomeOf(run) === outcome).length }));
@@ -28,11 +29,11 @@ export function Chart({ runs, partial }) {
   return html`
     <section class="card chart" aria-label="Outcomes over time">
       <dl class="totals">
-        ${tally(runs).toReversed().map(({ outcome, count: total }) => html`
+        ${tally(runs).toReversed().map(({ outcome, count: total }) => (total > 0 || outcome !== "skipped") && html`
           <div><dt><i class="fill is-${outcome}" />${outcome === "open" ? "In progress" : capital(outcome)}</dt><dd>${number(total)}</dd></div>`)}
       </dl>
       <div class="plot">
-        <p class="axis muted"><span>${partial && `Only the newest ${plural(runs.length, "run")}. `}Each bar is ${duration(width)}; the tallest has ${plural(tallest, "run")}</span></p>
+        <p class="axis muted"><span>${partial && `Only the ${plural(runs.length, "run")} on this page. `}Each bar is ${duration(width)}; the tallest has ${plural(tallest, "run")}</span></p>
         <div class="bars" role="img" aria-label="From ${dateTime(first)} to ${dateTime(last)}: ${inWords(runs)}">
           ${bars.map((bar, at) => html`
             <div title="${dateTime(start + at * width)}: ${inWords(bar)}">

@@ -1,23 +1,21 @@
-// The filters live in the address: workflow, status, and either `last` or `since` and `until`.
+// The filters live in the address: q, label, workflow, status, and either `last` or `since` and `until`.
 import { html, useState } from "../vendor/htm-preact.mjs";
-import { list } from "../lib/api.js";
 import { capital, UNITS } from "../lib/format.js";
-import { useResource } from "../lib/hooks.js";
 import { param, setParams } from "../lib/router.js";
 import { Input, Select } from "../parts/fields.js";
+import { Filter, including, WorkflowFilter } from "../parts/filter.js";
 
-const STATUSES = ["failed", "running", "waiting", "succeeded", "cancelled"];
+const STATUSES = ["failed", "queued", "running", "waiting", "succeeded", "cancelled", "skipped"];
 const PERIODS = [["", "Any time"], ["1h", "Last hour"], ["24h", "Last 24 hours"], ["7d", "Last 7 days"], ["30d", "Last 30 days"], ["between", "Between…"]];
 
-/** Changes with the filters; empty without any. */
-export const filterKey = () => ["workflow", "status", "last", "since", "until"].filter(param).map((name) => `${name}=${param(name)}`).join("&");
+/** The filters that are set. */
+export const chosenFilters = () => Object.fromEntries(["q", "label", "workflow", "status", "last", "since", "until"].filter(param).map((name) => [name, param(name)]));
 
-/** The filters as the API takes them. */
-export function filterQuery() {
-  const [, amount, letter] = /^(\d{1,4})([dhm])$/.exec(param("last")) ?? [];
+/** Filters as the API takes them now. @param {import("../lib/api.js").Query} filters */
+export function toQuery({ last, ...others }) {
+  const [, amount, letter] = /^(\d{1,4})([dhm])$/.exec(String(last)) ?? [];
   const seconds = Number(amount) * (new Map(UNITS).get(letter) ?? 0);
-  const since = seconds ? new Date(Date.now() - seconds * 1000).toISOString() : param("since");
-  return { workflow: param("workflow"), status: param("status"), since, until: param("until") };
+  return seconds ? { ...others, since: new Date(Date.now() - seconds * 1000).toISOString() } : others;
 }
 
 /** @param {{label: string, name: string}} props */
@@ -30,12 +28,7 @@ function Moment({ label, name }) {
     onChange=${(/** @type {string} */ typed) => setParams({ [name]: typed && new Date(typed).toISOString() })} />`;
 }
 
-/** Adds the address's own value, such as a workflow that has been removed. @param {string[][]} options @param {string} value */
-const including = (options, value) => (options.some(([option]) => option === value) ? options : [...options, [value, value]]);
-
 export function Filters() {
-  /** @type {import("../lib/hooks.js").Resource<Page<WorkflowSummary>>} */
-  const workflows = useResource(() => list("/workflows", {}, 1000), "workflows");
   const [picking, setPicking] = useState(false);
   const period = picking || param("since") || param("until") ? "between" : param("last");
   /** @param {string} chosen */
@@ -43,14 +36,12 @@ export function Filters() {
     setPicking(chosen === "between");
     setParams({ last: chosen === "between" ? "" : chosen, since: "", until: "" });
   }
-  /** @param {string} label @param {string} name @param {string[][]} options */
-  const filter = (label, name, options) => html`
-    <${Select} label=${label} value=${param(name)} options=${including(options, param(name))} onChange=${(/** @type {string} */ value) => setParams({ [name]: value })} />`;
   return html`
-    <div class="row filters" role="search">
-      ${filter("Workflow", "workflow", [["", "All workflows"], ...(workflows.data?.items ?? []).map(({ name }) => [name, name])])}
-      ${filter("Status", "status", [["", "Any status"], ...STATUSES.map((status) => [status, capital(status)])])}
+    <div class="row filters" role="group" aria-label="Filters">
+      <${WorkflowFilter} />
+      <${Filter} label="Status" name="status" options=${[["", "Any status"], ...STATUSES.map((status) => [status, capital(status)])]} />
       <${Select} label="Started" value=${period} options=${including(PERIODS, period)} onChange=${choosePeriod} />
       ${period === "between" && html`<${Moment} label="From" name="since" /><${Moment} label="To" name="until" />`}
+      ${param("q") && param("label") && html`<span>Labelled <code class="chip">${param("label")}</code></span>`}
     </div>`;
 }

@@ -1,62 +1,57 @@
-import { html, useState } from "../vendor/htm-preact.mjs";
+import { html } from "../vendor/htm-preact.mjs";
+import { Selected } from "../bulk/selection.js";
 import { advice } from "../lib/advice.js";
-import { plural } from "../lib/format.js";
-import { idOf } from "../lib/plan.js";
+import { post } from "../lib/api.js";
+import { plural, where } from "../lib/format.js";
 import { runPage } from "../lib/router.js";
+import { Dialog } from "../parts/dialog.js";
 import { Icon } from "../parts/icon.js";
+import { tell } from "../parts/notice.js";
 import { Badge } from "../parts/status.js";
-import { BulkDialog } from "./bulk.js";
+import { Ago } from "../parts/time.js";
 
-/** @typedef {{key: string, workflow: string, step: string, error: Failure, runs: Run[]}} Group */
+/** Selects exactly an incident's runs, which takes a null step to stay null. @param {Incident} incident */
+export const selectionOf = ({ workflow, step, category }) => ({ workflow, step, category });
 
-const SHOWN_AT_FIRST = 4;
+/** @param {Incident} incident */
+export const nameOf = ({ workflow, step, category }) => [workflow, step, category].filter(Boolean).join(" ");
 
-/** Called runs are left out: each is replayed through its caller. @param {Run[]} runs */
-function groupsOf(runs) {
-  /** @type {Map<string, Group>} */
-  const groups = new Map();
-  for (const run of runs) {
-    const { workflow, error } = run;
-    if (run.status !== "failed" || !error || run.trigger.kind === "call") continue;
-    const step = idOf(error.step ?? "");
-    const key = `${workflow} ${step} ${error.category}`;
-    const group = groups.get(key) ?? { key, workflow, step, error, runs: [] };
-    group.runs.push(run);
-    groups.set(key, group);
-  }
-  return [...groups.values()].sort((a, b) => b.runs.length - a.runs.length || a.key.localeCompare(b.key));
+/** @param {{incident: Incident, gone: boolean, onReplay: () => void, onDismiss: () => void}} props */
+export function IncidentRow({ incident, gone, onReplay, onDismiss }) {
+  const look = incident.error && advice(incident.error);
+  return html`
+    <li class="incident ${gone ? "gone" : ""}">
+      <b class="tally">${gone ? "Over" : plural(incident.runs, "run")}</b>
+      <div>
+        <p class="row">
+          <a class="step-name" href=${runPage(incident.last_run)}>${where(incident)}</a><code class="chip">${incident.category}</code>
+          ${look && html`<${Badge} tone=${look.tone} icon=${look.icon}>${look.label}<//>`}
+          <small class="muted">${incident.runs > 1 && html`First <${Ago} time=${incident.first_at} />, last `}<${Ago} time=${incident.last_at} /></small>
+        </p>
+        <p class="muted text clamped">${incident.error?.message}</p>
+      </div>
+      <div class="row actions">
+        <button class="button" onClick=${onDismiss}>Dismiss<span class="unseen"> ${nameOf(incident)}</span></button>
+        <button class="button" onClick=${onReplay}><${Icon} name="replay" />Replay all<span class="unseen"> of ${nameOf(incident)}</span></button>
+      </div>
+    </li>`;
 }
 
-/** The failed ones of the listed runs, by step and cause. @param {{runs: Run[], partial: boolean}} props */
-export function FailureGroups({ runs, partial }) {
-  const [replaying, setReplaying] = useState(/** @type {Group | null} */ (null));
-  const [all, setAll] = useState(false);
-  const groups = groupsOf(runs);
+/** @param {{incident: Incident, onClose: () => void}} props */
+export function DismissDialog({ incident, onClose }) {
+  async function dismiss() {
+    let dismissed = 0;
+    for (let more = true; more; ) {
+      /** @type {{runs: number, more: boolean}} */
+      const done = await post("/incidents/dismiss", { ...selectionOf(incident), last_at: incident.last_at });
+      dismissed += done.runs;
+      more = done.more;
+    }
+    tell(`Dismissed ${plural(dismissed, "run")} of ${where(incident)}.`);
+  }
   return html`
-    ${groups.length > 0 && html`
-      <section class="card" id="failures">
-        <h2 class="card-title">Failures by cause${partial && html` <small class="muted">among the newest ${plural(runs.length, "run")}</small>`}</h2>
-        <ul class="groups">
-          ${(all ? groups : groups.slice(0, SHOWN_AT_FIRST)).map((group) => {
-            const { label, tone, icon } = advice(group.error);
-            return html`
-              <li key=${group.key}>
-                <b class="tally">${plural(group.runs.length, "run")}</b>
-                <div>
-                  <p class="row">
-                    <a class="step-name" href=${runPage(group.runs[0].id)}>${group.workflow}${group.step && ` › ${group.step}`}</a>
-                    <code class="chip">${group.error.category}</code><${Badge} tone=${tone} icon=${icon}>${label}<//>
-                  </p>
-                  <p class="muted cut">${group.error.message}</p>
-                </div>
-                ${group.error.category === "unknown_outcome"
-                  ? html`<a class="button" href=${runPage(group.runs[0].id)}><${Icon} name="question" />Resolve${group.runs.length > 1 && " one"}</a>`
-                  : html`<button class="button" onClick=${() => setReplaying(group)}><${Icon} name="replay" />Replay all<span class="unseen"> of ${group.key}</span></button>`}
-              </li>`;
-          })}
-        </ul>
-        ${!all && groups.length > SHOWN_AT_FIRST && html`
-          <div class="row pager padded"><button class="button small" onClick=${() => setAll(true)}>Show all ${groups.length} causes</button></div>`}
-      </section>`}
-    ${replaying && html`<${BulkDialog} group=${replaying} onClose=${() => setReplaying(null)} />`}`;
+    <${Dialog} title="Dismiss this incident?" submit="Dismiss ${plural(incident.runs, "run")}" danger onSubmit=${dismiss} onClose=${onClose}>
+      <${Selected} selection=${selectionOf(incident)} />
+      <p>The runs stay failed, and bulk replays leave them out. Each can still be replayed from its own page. A run that fails from now on is not dismissed.</p>
+    <//>`;
 }

@@ -1,50 +1,58 @@
-import { html, useState } from "../vendor/htm-preact.mjs";
-import { list } from "../lib/api.js";
+import { html } from "../vendor/htm-preact.mjs";
 import { plural } from "../lib/format.js";
-import { useResource, useTitle } from "../lib/hooks.js";
-import { param, setParams } from "../lib/router.js";
+import { useTitle } from "../lib/hooks.js";
+import { useKept } from "../lib/place.js";
+import { param } from "../lib/router.js";
+import { usePages } from "../parts/pager.js";
 import { Empty, loaded } from "../parts/states.js";
-import { BulkProgress } from "./bulk.js";
+import { Steady } from "../parts/steady.js";
 import { Chart } from "./chart.js";
-import { Filters, filterKey, filterQuery } from "./filters.js";
-import { FailureGroups } from "./groups.js";
+import { chosenFilters, Filters, toQuery } from "./filters.js";
+import { Matching } from "./matching.js";
+import { Search } from "./search.js";
+import { StartedBulk } from "./started.js";
 import { RunTable } from "./table.js";
+import { WrongNow } from "./wrong.js";
 
-const AT_A_TIME = 100;
-const MOST_RUNS = 500;
+const FEW = 100;
+const MANY = 500;
+/** A search for text reads every run that it passes, so it is repeated less often. */
+const SEARCH_MS = 15000;
 
-/** `until` is exclusive, and other runs may have started in the same millisecond. @param {string} time */
-const justAfter = (time) => new Date(Date.parse(time) + 1).toISOString();
+/** @param {{of: import("../lib/hooks.js").Resource<unknown>}} props */
+function Liveness({ of: { error, fresh, late } }) {
+  const [tone, text] = error || late ? ["bad", "Not updating"] : fresh ? ["good", "Live"] : ["plain", "Loading"];
+  return html`<span class="live ${tone}">${text}</span>`;
+}
 
-/** Run History. */
+/** The front page: what is wrong now, and then Run History. */
 export function History() {
   useTitle("Run History");
-  const filters = filterKey();
-  const [more, setMore] = useState({ filters, count: AT_A_TIME });
-  const count = more.filters === filters ? more.count : AT_A_TIME;
-  /** @type {import("../lib/hooks.js").Resource<Page<Run>>} */
-  const runs = useResource(() => list("/runs", filterQuery(), count), `${filters} ${count}`, () => 2000 * (count / AT_A_TIME));
+  const filters = chosenFilters();
+  const filtered = Object.keys(filters).length > 0;
+  const [size, setSize] = useKept("runs on a page", FEW);
+  /** @type {ReturnType<typeof usePages<Run>>} */
+  const { page, pager, first, blank } = usePages("/runs", filters, { size, every: filters.q ? SEARCH_MS : (2000 * size) / FEW, translate: toQuery });
+  const none = filtered ? html`<${Empty} icon="list" title="No run matches">Nothing fits these filters. <a href="/">Show all runs</a><//>`
+    : html`<${Empty} icon="play" title="No runs yet">Start one from a <a href="/workflows">workflow's page</a>, or with <code>reprise run NAME</code>.<//>`;
 
   return html`
     <div class="heading">
-      <div class="row"><h1>Run History</h1><span class="live ${runs.error ? "bad" : "good"}">${runs.error ? "Not updating" : "Live"}</span></div>
-      <${Filters} />
+      <div class="row"><h1>Run History</h1><${Liveness} of=${page} /></div>
+      <${Search} />
     </div>
-    ${param("bulk") && html`<${BulkProgress} key=${param("bulk")} id=${param("bulk")} />`}
-    ${loaded(runs, ({ items, next }) => items.length === 0 ? html`
-      <div class="card">
-        ${filters ? html`<${Empty} icon="list" title="No run matches">Nothing fits these filters. <a href="/">Show all runs</a><//>`
-          : html`<${Empty} icon="play" title="No runs yet">Start one from a <a href="/workflows">workflow's page</a>, or with <code>reprise run NAME</code>.<//>`}
-      </div>` : html`
-      <${Chart} runs=${items} partial=${Boolean(next)} />
-      <${FailureGroups} runs=${items} partial=${Boolean(next)} />
+    ${param("bulk") && html`<${StartedBulk} key=${param("bulk")} id=${param("bulk")} />`}
+    ${!filters.q && !filters.label && html`<${WrongNow} workflow=${param("workflow")} />`}
+    <div class="row ends bottoms"><${Filters} />${filtered && html`<${Matching} />`}</div>
+    ${loaded(page, ({ items, next, scope }) => items.length === 0 ? html`<div class="card">${blank(none)}</div>` : html`
+      <${Chart} runs=${items} partial=${Boolean(next) || !first} />
       <section class="card" aria-label="Runs">
-        <${RunTable} runs=${items} />
+        <${Steady} items=${items} scope=${scope} keyOf=${(/** @type {Run} */ { id }) => id}
+          show=${(/** @type {import("../parts/steady.js").Row<Run>[]} */ rows) => html`<${RunTable} rows=${rows} />`} />
         <div class="row pager padded">
-          <span class="muted">${next && "The newest "}${plural(items.length, "run")}</span>
-          ${next && (count < MOST_RUNS
-            ? html`<button class="button small" onClick=${() => setMore({ filters, count: count + AT_A_TIME })}>Show more</button>`
-            : html`<button class="button small" onClick=${() => setParams({ ...filterQuery(), last: "", until: justAfter(items[items.length - 1].started_at) })}>Older runs</button>`)}
+          <span class="muted">${first && next && "The newest "}${plural(items.length, "run")}</span>
+          ${first && next && size === FEW && html`<button class="button small" onClick=${() => setSize(MANY)}>Show ${MANY} on a page</button>`}
         </div>
-      </section>`)}`;
+      </section>`)}
+    ${pager}`;
 }

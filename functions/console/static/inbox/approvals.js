@@ -1,36 +1,47 @@
-import { html, useState } from "../vendor/htm-preact.mjs";
+import { html } from "../vendor/htm-preact.mjs";
+import { where } from "../lib/format.js";
 import { useTitle } from "../lib/hooks.js";
 import { runPage } from "../lib/router.js";
 import { usePages } from "../parts/pager.js";
 import { Empty, loaded } from "../parts/states.js";
+import { Steady } from "../parts/steady.js";
 import { Ago } from "../parts/time.js";
 import { Decide } from "./decide.js";
 
+/** @param {{approval: Approval, gone: boolean}} props */
+function Gate({ approval, gone }) {
+  return html`
+    <li class="approval ${gone ? "gone" : ""}">
+      <div>
+        <h2 class="lead text">${approval.prompt}</h2>
+        <p class="facts">
+          <span><a class="step-name" href=${runPage(approval.run, approval.step)}>${where(approval)}</a></span>
+          <span>Asked <${Ago} time=${approval.created_at} /></span><span>Expires <${Ago} time=${approval.expires_at} /></span>
+          ${approval.approvers.length > 0 && html`<span>For ${approval.approvers.join(", ")}</span>`}
+        </p>
+      </div>
+      <div class="overlaid">
+        <div class="actions"><${Decide} approval=${approval} /></div>
+        ${gone && html`<p class="muted">No longer open</p>`}
+      </div>
+    </li>`;
+}
+
 export function Approvals() {
   useTitle("Approvals");
-  const [result, setResult] = useState("");
   /** @type {ReturnType<typeof usePages<Approval>>} */
-  const { page, pager } = usePages("/approvals", {}, { size: 50, every: 3000 });
+  const { page, pager, blank } = usePages("/approvals", {}, { size: 50, every: 3000 });
+
+  /** @param {import("../parts/steady.js").Row<Approval>[]} rows @param {() => void} tidy */
+  const card = (rows, tidy) => html`
+    <div class="card">
+      ${rows.length === 0 && blank(html`<${Empty} icon="check" title="Nothing to decide">A run that reaches a <code>gate</code> step waits here.<//>`)}
+      <ul class="entries">${rows.map(({ key, item, gone }) => html`<${Gate} key=${key} approval=${item} gone=${gone} />`)}</ul>
+      ${rows.some(({ gone }) => gone) && html`<div class="row padded"><button class="button small" onClick=${tidy}>Clear the closed ones</button></div>`}
+    </div>`;
+
   return html`
     <div class="heading"><div><h1>Approvals</h1><p class="muted">Runs that wait at a gate for someone to decide, oldest first.</p></div></div>
-    <p class="result" role="status">${result}</p>
-    ${loaded(page, ({ items }) => html`
-      <div class="card">
-        ${items.length === 0 && html`<${Empty} icon="check" title="Nothing to decide">A run that reaches a <code>gate</code> step waits here.<//>`}
-        <ul class="entries">
-          ${items.map((approval) => html`
-            <li key=${approval.id} class="approval">
-              <div>
-                <h2 class="lead text">${approval.prompt}</h2>
-                <p class="facts">
-                  <span><a class="step-name" href=${runPage(approval.run, approval.step)}>${approval.workflow} › ${approval.step}</a></span>
-                  <span>Asked <${Ago} time=${approval.created_at} /></span><span>Expires <${Ago} time=${approval.expires_at} /></span>
-                  ${approval.approvers.length > 0 && html`<span>For ${approval.approvers.join(", ")}</span>`}
-                </p>
-              </div>
-              <div class="stack"><${Decide} approval=${approval} onResult=${setResult} /></div>
-            </li>`)}
-        </ul>
-      </div>`)}
+    ${loaded(page, ({ items, scope }) => html`<${Steady} pinned items=${items} scope=${scope} keyOf=${(/** @type {Approval} */ { id }) => id} show=${card} />`)}
     ${pager}`;
 }

@@ -1,77 +1,79 @@
 import { html, useState } from "../vendor/htm-preact.mjs";
-import { loadDetail } from "../run/load.js";
-import { get, remove, route } from "../lib/api.js";
-import { useAction, useTitle } from "../lib/hooks.js";
-import { runPage } from "../lib/router.js";
-import { Dialog } from "../parts/dialog.js";
-import { Icon } from "../parts/icon.js";
+import { get, route } from "../lib/api.js";
+import { useSettled, useTitle } from "../lib/hooks.js";
+import { param, setParams } from "../lib/router.js";
+import { Check, Input } from "../parts/fields.js";
+import { WorkflowFilter } from "../parts/filter.js";
 import { usePages } from "../parts/pager.js";
-import { Empty, loaded, Problem } from "../parts/states.js";
-import { Badge, Cause } from "../parts/status.js";
-import { Ago } from "../parts/time.js";
-import { Value } from "../parts/value.js";
+import { Empty, loaded } from "../parts/states.js";
+import { Steady } from "../parts/steady.js";
 import { ReplayDialog } from "../replay/dialog.js";
+import { loadDetail } from "../run/load.js";
+import { DismissLetters, ReplayLetters } from "./chosen.js";
+import { Letter } from "./letter.js";
 
-/** @param {{letter: DeadLetter, onReplay: () => Promise<void>, onDismiss: () => void}} props */
-function Letter({ letter, onReplay, onDismiss }) {
-  const action = useAction();
-  const { error } = letter;
-  return html`
-    <li class="letter">
-      <div class="stack">
-        <div class="row">
-          <h2 class="lead"><a class="step-name" href=${runPage(letter.run, letter.step)}>${letter.workflow}${letter.step && ` › ${letter.step}`}</a></h2>
-          ${error && html`<${Cause} failure=${error} />`}
-          ${error?.in_doubt && html`<${Badge} tone="warn" icon="question">May have been applied<//>`}
-          <span class="muted"><${Ago} time=${letter.created_at} /></span>
-        </div>
-        ${letter.reason !== error?.message && html`<p class="text">${letter.reason}</p>`}
-        ${error && html`<p class="message">${error.message}</p>`}
-        ${letter.data !== null && html`<details class="more"><summary>Data</summary><${Value} label="Data" value=${letter.data} run=${letter.run} /></details>`}
-        <${Problem} error=${action.error} />
-      </div>
-      <div class="row">
-        <button class="button" onClick=${onDismiss}>Dismiss</button>
-        <button class="button" aria-busy=${action.busy} onClick=${() => action.run(onReplay)}><${Icon} name="replay" />Replay the run</button>
-      </div>
-    </li>`;
-}
-
-/** The open dead letters, of one run or of all. @param {{run?: string}} props */
-export function LetterList({ run }) {
+/** The open dead letters that match. @param {{run?: string, workflow?: string, label?: string}} props */
+export function LetterList({ run, workflow, label }) {
   /** @type {ReturnType<typeof usePages<DeadLetter>>} */
-  const { page, pager } = usePages("/dead-letters", { run }, { size: 25, every: 3000 });
-  const [dismissing, setDismissing] = useState(/** @type {DeadLetter | null} */ (null));
-  const [replaying, setReplaying] = useState(/** @type {{run: Run, detail: import("../run/load.js").Detail} | null} */ (null));
+  const { page, pager, blank } = usePages("/dead-letters", { run, workflow, label }, { size: 25, every: 3000 });
+  const [ids, setIds] = useState(/** @type {string[]} */ ([]));
+  const [dialog, setDialog] = useState(/** @type {View} */ (null));
+  const close = () => setDialog(null);
+  const none = workflow || label ? html`<${Empty} icon="inbox" title="No dead letter matches"><a href="/dead-letters">Show all dead letters</a><//>`
+    : html`<${Empty} icon="inbox" title="No dead letters">A failure that a run carried on past is kept here until it is replayed or dismissed.<//>`;
 
   /** @param {DeadLetter} letter */
   async function openReplay(letter) {
     /** @type {Run} */
     const found = await get(route`/runs/${letter.run}`);
-    setReplaying({ run: found, detail: await loadDetail(found, new Map()) });
+    setDialog(html`<${ReplayDialog} run=${found} detail=${await loadDetail(found, new Map())} onClose=${close} />`);
+  }
+
+  /** @param {typeof DismissLetters} Asking @param {DeadLetter[]} letters */
+  const ask = (Asking, letters) => setDialog(html`<${Asking} letters=${letters} onClose=${close} />`);
+
+  /** @param {import("../parts/steady.js").Row<DeadLetter>[]} rows */
+  function card(rows) {
+    if (rows.length === 0) return html`<div class="card">${blank(none)}</div>`;
+    const open = rows.filter(({ gone }) => !gone).map(({ item }) => item);
+    const chosen = open.filter(({ id }) => ids.includes(id));
+    return html`
+      <div class="card">
+        <ul class="entries">
+          ${rows.map(({ key, item, gone }) => html`
+            <${Letter} key=${key} letter=${item} gone=${gone} chosen=${ids.includes(key)}
+              onChoose=${() => setIds(ids.includes(key) ? ids.filter((id) => id !== key) : [...ids, key])}
+              onReplay=${() => openReplay(item)} onDismiss=${() => ask(DismissLetters, [item])} />`)}
+        </ul>
+        <div class="row ends padded choosing">
+          <${Check} checked=${chosen.length > 0 && chosen.length === open.length} onChange=${(/** @type {boolean} */ all) => setIds(all ? open.map(({ id }) => id) : [])}>
+            All on this page <span class="muted">(${chosen.length} chosen)</span>
+          <//>
+          <div class="row">
+            <button class="button small" disabled=${chosen.length === 0} onClick=${() => ask(DismissLetters, chosen)}>Dismiss the chosen</button>
+            <button class="button small" disabled=${chosen.length === 0} onClick=${() => ask(ReplayLetters, chosen)}>Replay their runs</button>
+          </div>
+        </div>
+      </div>`;
   }
 
   return html`
-    ${loaded(page, ({ items }) => html`
-      <div class="card">
-        ${items.length === 0 && html`
-          <${Empty} icon="inbox" title="No dead letters">A failure that a run carried on past is kept here until it is replayed or dismissed.<//>`}
-        <ul class="entries">
-          ${items.map((letter) => html`<${Letter} key=${letter.id} letter=${letter} onReplay=${() => openReplay(letter)} onDismiss=${() => setDismissing(letter)} />`)}
-        </ul>
-      </div>`)}
+    ${loaded(page, ({ items, scope }) => html`<${Steady} items=${items} scope=${scope} keyOf=${(/** @type {DeadLetter} */ { id }) => id} show=${card} />`)}
     ${pager}
-    ${replaying && html`<${ReplayDialog} ...${replaying} onClose=${() => setReplaying(null)} />`}
-    ${dismissing && html`
-      <${Dialog} title="Dismiss this dead letter?" submit="Dismiss it" danger onSubmit=${() => remove(route`/dead-letters/${dismissing.id}`)} onClose=${() => setDismissing(null)}>
-        <p class="text">${dismissing.reason}</p>
-        <p class="muted">It leaves this list for good, and nothing is run again.</p>
-      <//>`}`;
+    ${dialog}`;
 }
 
 export function DeadLetters() {
   useTitle("Dead letters");
+  const label = useSettled(param("label"));
   return html`
-    <div class="heading"><div><h1>Dead letters</h1><p class="muted">Failures that are kept until someone deals with them.</p></div></div>
-    <${LetterList} />`;
+    <div class="heading">
+      <div><h1>Dead letters</h1><p class="muted">Failures that are kept until someone deals with them, newest first.</p></div>
+      <div class="row filters">
+        <${WorkflowFilter} />
+        <${Input} label="Label" placeholder="name:value" spellcheck=${false} autocapitalize="off" value=${param("label")}
+          onChange=${(/** @type {string} */ typed) => setParams({ label: typed })} />
+      </div>
+    </div>
+    <${LetterList} workflow=${param("workflow")} label=${label} />`;
 }

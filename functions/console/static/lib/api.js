@@ -10,6 +10,11 @@ export class ApiError extends Error {
     this.status = status;
     this.code = code;
   }
+
+  /** Whether the request is known to have changed nothing. After any other error it may have. */
+  get refused() {
+    return this.status >= 400 && this.status < 500;
+  }
 }
 
 /** A template tag for addresses, which percent-encodes each value. @param {TemplateStringsArray} parts @param {(string | number)[]} values */

@@ -66,3 +66,9 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {string} version */
 export const shortVersion = (version) => version.slice(0, 8);
+
+/** The end of a run's id, since its start is the time. @param {string} id */
+export const shortId = (id) => id.slice(-8);
+
+/** A workflow, with the step if there is one. @param {{workflow: string, step: string | null}} place */
+export const where = ({ workflow, step }) => (step ? `${workflow} › ${step}` : workflow);

@@ -6,12 +6,14 @@ import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/htm-prea
  * @property {T | undefined} data the latest answer, which stays while the next one loads
  * @property {Error | undefined} error
  * @property {boolean} fresh whether the answer is for the current key
+ * @property {boolean} [late] whether the next answer is overdue
  */
 
 /** Makes every resource on the page load again. */
 export const refresh = () => dispatchEvent(new Event("reprise:refresh"));
 
 const RETRY_MS = 5000;
+const LATE_MS = 5000;
 
 /**
  * Loads something when `key` changes and keeps it live while the tab is visible.
@@ -22,7 +24,7 @@ const RETRY_MS = 5000;
  * @returns {Resource<T>}
  */
 export function useResource(load, key, every = () => 0) {
-  const [state, setState] = useState(/** @type {{key?: string | object, data?: T, error?: Error}} */ ({}));
+  const [state, setState] = useState(/** @type {{key?: string | object, data?: T, error?: Error, late?: boolean}} */ ({}));
   const latest = useRef({ load, every });
   latest.current = { load, every };
 
@@ -33,6 +35,7 @@ export function useResource(load, key, every = () => 0) {
       clearTimeout(timer);
       const mine = ++turn;
       let wait = RETRY_MS;
+      timer = window.setTimeout(() => setState((old) => ({ ...old, late: true })), LATE_MS);
       try {
         const data = await latest.current.load();
         if (mine !== turn) return;
@@ -42,6 +45,7 @@ export function useResource(load, key, every = () => 0) {
         if (mine !== turn) return;
         setState((old) => ({ key, data: old.key === key ? old.data : undefined, error: /** @type {Error} */ (error) }));
       }
+      clearTimeout(timer);
       if (wait) timer = window.setTimeout(whenVisible, wait);
     }
     const whenVisible = () => void (document.hidden || again());
@@ -57,7 +61,7 @@ export function useResource(load, key, every = () => 0) {
   }, [key]);
 
   const fresh = state.key === key;
-  return { data: state.data, error: fresh ? state.error : undefined, fresh };
+  return { data: state.data, error: fresh ? state.error : undefined, fresh, late: fresh && state.late };
 }
 
 /** Runs one change at a time, keeps its error, and refreshes the page after it. */

@@ -24,10 +24,15 @@ export function markPlace(link) {
   keep("place", { scrolled: scrollY, href, nth: linksTo(href).indexOf(link), top: link.getBoundingClientRect().top });
 }
 
-/** Scrolls to the marked place once the page has loaded. It goes by the link, since a live list may have grown above it. */
+let returning = false;
+// Only Back and Forward are trusted: the router announces its own changes with the same event.
+addEventListener("popstate", (event) => (returning = event.isTrusted));
+
+/** After Back, scrolls to the marked place once the page has loaded. It goes by the link, since a live list may have grown above it. */
 export function returnToPlace() {
   /** @type {Place | undefined} */
-  const place = history.state?.place;
+  const place = returning ? history.state?.place : undefined;
+  returning = false;
   if (!place) return;
   const address = location.href;
   const arrive = () => {

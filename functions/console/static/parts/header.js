@@ -37,6 +37,8 @@ export function Header({ section }) {
       <nav aria-label="Sections">
         ${link("/", "Runs")}
         ${link("/workflows", "Workflows")}
+        ${link("/services", "Services")}
+        ${link("/replays", "Replays")}
         ${link("/approvals", html`Approvals<${Count} path="/approvals" />`)}
         ${link("/dead-letters", html`Dead letters<${Count} path="/dead-letters" />`)}
       </nav>

@@ -18,18 +18,18 @@ export function Note({ tone, children }) {
   return html`<div class="note ${tone}"><${Icon} name="warning" /><div>${children}</div></div>`;
 }
 
-/** @param {{error?: Error, children?: View}} props */
-export function Problem({ error, children }) {
-  return error && html`<div class="note bad" role="alert"><${Icon} name="warning" /><div>${capital(error.message)}</div>${children}</div>`;
+/** @param {{error?: Error, floating?: boolean, children?: View}} props */
+export function Problem({ error, floating, children }) {
+  return error && html`<div class="note bad ${floating ? "floating" : ""}" role="alert"><${Icon} name="warning" /><div>${capital(error.message)}</div>${children}</div>`;
 }
 
 /**
- * Shows a resource. What has been loaded stays on the page when a later load fails.
+ * Shows a resource. What has been loaded stays on the page, and in its place, when a later load fails.
  * @template T @param {import("../lib/hooks.js").Resource<T>} resource @param {(data: T) => View} show
  */
 export function loaded({ data, error }, show) {
   return html`
-    <${Problem} error=${error}><button class="button small" onClick=${refresh}>Try again</button><//>
+    <${Problem} error=${error} floating=${data !== undefined}><button class="button small" onClick=${refresh}>Try again</button><//>
     ${data === undefined ? !error && html`<${Loading} />` : show(data)}`;
 }
 

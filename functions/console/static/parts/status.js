@@ -12,6 +12,9 @@ const STATUSES = {
   cancelled: { tone: "plain", icon: "stop" },
   skipped: { tone: "plain", icon: "skip" },
   unknown: { tone: "warn", icon: "question" },
+  up: { tone: "good", icon: "check" },
+  down: { tone: "bad", icon: "cross" },
+  paused: { tone: "warn", icon: "pause" },
   undone: { tone: "plain", icon: "undo" },
 };
 

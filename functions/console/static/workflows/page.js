@@ -1,16 +1,19 @@
 import { html, useState } from "../vendor/htm-preact.mjs";
 import { Graph } from "../graph/graph.js";
 import { ApiError, get, route, withQuery } from "../lib/api.js";
-import { duration, plural, shortVersion } from "../lib/format.js";
+import { duration, number, plural, shortVersion } from "../lib/format.js";
 import { useResource, useTitle } from "../lib/hooks.js";
 import { chooses, kindOf, loadKinds } from "../lib/kinds.js";
 import { bare, indexSteps, summary } from "../lib/plan.js";
 import { param, setParams, workflowPage } from "../lib/router.js";
 import { Icon } from "../parts/icon.js";
+import { PauseButton } from "../parts/pause.js";
 import { loaded, Missing } from "../parts/states.js";
+import { Status } from "../parts/status.js";
 import { Json } from "../parts/value.js";
 import { ErrorHandler } from "./handler.js";
 import { RetryPolicy } from "./policy.js";
+import { ReloadErrors } from "./reload.js";
 import { StartDialog } from "./start.js";
 import { Triggers } from "./triggers.js";
 
@@ -23,9 +26,13 @@ function protection({ mode, header, window_seconds: window, check }) {
   return `Each attempt carries the same ${header}, trusted for ${duration(window * 1000)}`;
 }
 
+/** @param {Concurrency} concurrency */
+const turns = ({ key, limit, overflow }) => html`
+  ${plural(limit, "run")} at a time${key !== null && html` for each <code>${bare(key)}</code>`}; the others are ${overflow === "skip" ? "skipped" : "queued"}`;
+
 /** @param {{workflow: Workflow, node: StepNode}} props */
 function Definition({ workflow, node }) {
-  const { action, foreach } = node;
+  const { action, foreach, repeat } = node;
   return html`
     <div><h2 id="step-title" class="step-name">${node.id}</h2><p class="facts"><span>${summary(node)}</span></p></div>
     ${node.description && html`<p class="text">${node.description}</p>`}
@@ -33,10 +40,15 @@ function Definition({ workflow, node }) {
     <dl class="pairs">
       <dt>Kind</dt><dd><code>${node.kind}</code>: ${kindOf(node)?.description}</dd>
       ${node.if !== null && html`<dt>Runs if</dt><dd><code>${bare(node.if)}</code></dd>`}
+      ${action?.service && html`<dt>Service</dt><dd><a href="/services">${action.service}</a></dd>`}
       ${action && html`<dt>Idempotency</dt><dd>${protection(action.idempotency)}</dd>`}
       ${action?.idempotency.key != null && html`<dt>Once for each</dt><dd><code>${bare(action.idempotency.key)}</code></dd>`}
       ${action?.undoes && html`<dt>Undoes</dt><dd><code>${action.undoes}</code></dd>`}
       ${foreach && html`<dt>Items</dt><dd>${foreach.concurrency} at a time; policy <code>${foreach.policy}</code></dd>`}
+      ${repeat && html`
+        <dt>Until</dt><dd><code>${bare(repeat.until)}</code></dd>
+        <dt>Rounds</dt><dd>At most ${number(repeat.max)}${repeat.every_seconds > 0 && `, ${duration(repeat.every_seconds * 1000)} apart`}</dd>`}
+      ${node.await && html`<dt>Waits for</dt><dd>At most ${duration(node.await.timeout_seconds * 1000)}</dd>`}
       ${node.gate_timeout_seconds && html`<dt>Open for</dt><dd>${duration(node.gate_timeout_seconds * 1000)}</dd>`}
       ${node.calls && html`<dt>Calls</dt><dd><a href=${workflowPage(node.calls)}>${node.calls}</a></dd>`}
       ${chooses(node) && node.branches.map((branch, at) => html`<dt>Case ${at + 1}</dt><dd><code>${branch.if === null ? "otherwise" : bare(branch.if)}</code></dd>`)}
@@ -52,18 +64,21 @@ function Shown({ workflow }) {
   return html`
     <div class="heading">
       <div>
-        <h1>${workflow.name}</h1>
+        <div class="row"><h1>${workflow.name}</h1>${workflow.paused && html`<${Status} status="paused" />`}</div>
         <p class="facts">
           ${workflow.description && html`<span class="text">${workflow.description}</span>`}
           <span>${plural(plan.size, "step")}</span><span>Version <code>${shortVersion(workflow.version)}</code></span>
           ${workflow.timeout_seconds && html`<span>Times out after ${duration(workflow.timeout_seconds * 1000)}</span>`}
+          ${workflow.concurrency && html`<span>${turns(workflow.concurrency)}</span>`}
         </p>
       </div>
       <div class="row">
+        <${PauseButton} kind="workflow" name=${workflow.name} verb=${workflow.paused ? "resume" : "pause"} />
         <a class="button" href=${withQuery("/", { workflow: workflow.name })}>See its runs</a>
         <button class="button primary" onClick=${() => setStarting(true)}><${Icon} name="play" />Start a run</button>
       </div>
     </div>
+    <${ReloadErrors} />
     <div class="halves"><${Triggers} workflow=${workflow} /><${ErrorHandler} workflow=${workflow} /></div>
     <div class="split">
       <section class="card graph-card" aria-label="Workflow graph">

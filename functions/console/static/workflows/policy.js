@@ -2,7 +2,7 @@ import { html, useState } from "../vendor/htm-preact.mjs";
 import { get, route } from "../lib/api.js";
 import { duration } from "../lib/format.js";
 import { useResource, useSettled } from "../lib/hooks.js";
-import { Problem } from "../parts/states.js";
+import { Note, Problem } from "../parts/states.js";
 import { Code } from "../parts/value.js";
 import { fieldsOf, JITTERS, ORIGINS, queryOf, yamlOf } from "./retry.js";
 
@@ -12,7 +12,7 @@ const span = ({ least, most }) => (least === most ? duration(most * 1000) : `${l
 /** @param {{retry: Retry}} props */
 function Waits({ retry }) {
   const waits = retry.waits.map((wait) => ({ least: wait.least_seconds, most: wait.most_seconds }));
-  if (waits.length === 0) return html`<p class="muted">One attempt, so no waits.</p>`;
+  if (waits.length === 0) return html`<p class="muted">${retry.when.length === 0 && "No failure is retried. "}One attempt, so no waits.</p>`;
   const longest = waits[waits.length - 1].most;
   const all = waits.reduce((sum, wait) => ({ least: sum.least + wait.least, most: sum.most + wait.most }));
   return html`
@@ -24,7 +24,9 @@ function Waits({ retry }) {
           <span>${span(wait)}</span>
         </li>`)}
     </ol>
-    <p class="muted">It waits ${span(all)} in all, or longer if the service sends Retry-After.</p>`;
+    <p class="muted">It waits ${span(all)} in all, or longer if the service sends Retry-After.</p>
+    ${retry.delay_seconds > retry.max_delay_seconds && html`
+      <${Note} tone="warn">Every wait is cut to the <code>max_delay</code> of ${duration(retry.max_delay_seconds * 1000)}. Raise that too.<//>`}`;
 }
 
 /** The policy in force, and fields to try another. Nothing is saved: the result is YAML. @param {{workflow: Workflow, id: string, action: Action}} props */

@@ -4,9 +4,8 @@ import { UNITS } from "../lib/format.js";
 /** @typedef {Record<string, string>} Fields by the names that a workflow file uses */
 
 /** @type {Record<string, string>} */
-export const ORIGINS = { step: "this step", workflow: "the workflow", platform: "reprise.yaml", default: "built in" };
+export const ORIGINS = { step: "this step", service: "its service", workflow: "the workflow", platform: "reprise.yaml", default: "built in" };
 export const JITTERS = ["small", "full", "none"];
-
 
 /** Seconds as a workflow file spells them. @param {number} seconds */
 function written(seconds) {
@@ -22,7 +21,7 @@ const wordsOf = (text) => text.split(/[\s,[\]]+/).filter(Boolean);
 export function fieldsOf({ retry, timeout_seconds: timeout }) {
   return {
     attempts: String(retry.attempts), delay: written(retry.delay_seconds), multiplier: String(retry.multiplier),
-    max_delay: written(retry.max_delay_seconds), jitter: retry.jitter, when: retry.when.join(", "), timeout: written(timeout),
+    max_delay: written(retry.max_delay_seconds), jitter: retry.jitter, when: retry.when.join(", ") || "[]", timeout: written(timeout),
   };
 }
 
