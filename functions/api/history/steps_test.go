@@ -197,6 +197,7 @@ func TestAStepShowsItsEffect(t *testing.T) {
 		"succeeded by word":   {status: ledger.Succeeded, effect: careful(ledger.Effect{Applied: true, Resolved: true}), want: view.Effect{State: "applied", Resolved: true, Resolvable: true}},
 		"succeeded":           {status: ledger.Succeeded, effect: careful(ledger.Effect{Applied: true}), want: view.Effect{State: "applied"}},
 		"skipped since":       {status: ledger.Skipped, effect: careful(ledger.Effect{Applied: true}), want: view.Effect{State: "applied", Resolvable: true}},
+		"parked":              {status: ledger.Waiting, effect: careful(ledger.Effect{}), want: view.Effect{State: "not_applied"}},
 		"being sent":          {status: ledger.Running, effect: careful(ledger.Effect{}), lease: time.Minute, want: view.Effect{State: "in_flight", Resolvable: true}},
 		"its process died":    {status: ledger.Running, effect: careful(ledger.Effect{}), lease: -time.Minute, want: view.Effect{State: "in_doubt", Resolvable: true}},
 	} {
@@ -204,6 +205,9 @@ func TestAStepShowsItsEffect(t *testing.T) {
 		r.record("pay", func(s *ledger.Step) {
 			if s.Status, s.Effect, s.Changes = c.status, c.effect, c.changes; c.lease != 0 {
 				s.Lease = r.Ledger.Lease(epoch.Add(c.lease))
+			}
+			if c.status == ledger.Waiting {
+				s.WaitingFor = &ledger.WaitingFor{Kind: ledger.ForService, Name: "bank"}
 			}
 		})
 		step, err := r.Step(t.Context(), r.run, "pay")

@@ -41,7 +41,7 @@ func StateOf(record *ledger.Step, leased bool) EffectState {
 		return Applied
 	case record.Status == ledger.Skipped:
 		return NoEffect
-	case record.Status.Open() && record.NotBefore.IsZero():
+	case record.Status.Open() && record.NotBefore.IsZero() && record.WaitingFor == nil:
 		return InFlight
 	}
 	return NotApplied
