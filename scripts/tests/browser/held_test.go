@@ -80,3 +80,53 @@ func TestAResolvedWriteIsGivenItsOutputLater(t *testing.T) {
 		t.Errorf("the next step sent %s", booked)
 	}
 }
+
+func TestManyHeldItemsGetOneQuestion(t *testing.T) {
+	t.Parallel()
+	s := serveMain(t, `
+steps:
+  - id: each
+    foreach:
+      items: ${{ 1..60 }}
+      policy: continue
+      steps:
+        - {id: lend, http: {method: POST, url: "${{ vars.SHOP }}/lend"}}
+        - {id: note, set: "${{ steps.lend.output.body.loan.id }}"}`)
+	s.shop.answer("/lend", 504, "")
+	b := openTab(t, s.start("main", `{}`, "succeeded").URL)
+	s.shop.mend("/lend")
+	b.click("Resolve and replay")
+	b.see(".resolver", "in these 60 items?")
+	b.count(".resolver", 1)
+	b.click("They all happened")
+	b.see(".resolver", "note reads body.loan.id", `needs this shape: {"body":{"loan":{"id":"…"}}}`)
+	b.fill("Output of each[…].lend in every item, for later steps (JSON, optional)", `{"body": {"loan": {"id": 7}}}`)
+	b.click("Answer item by item")
+	b.click("It did not happen")
+	b.see(".resolver", "The items differ")
+	b.click("Replay")
+	b.see("#outcome", "Succeeded after 1 replay")
+	s.shop.got(t, "/lend", 61)
+}
+
+func TestACancelledRunTellsItsWritesTruly(t *testing.T) {
+	t.Parallel()
+	s := serveMain(t, `
+steps:
+  - {id: hold, http: {method: POST, url: "${{ vars.SHOP }}/hold"}}
+  - {id: release, undoes: hold, http: {method: POST, url: "${{ vars.SHOP }}/release"}}
+  - {id: ask, if: "${{ input.ask }}", gate: {prompt: "Go on?"}}
+  - {id: lend, http: {method: POST, url: "${{ vars.SHOP }}/lend"}}`)
+	s.shop.answer("/lend", 504, "")
+	run := s.start("main", `{"ask": false}`, "failed")
+	s.call("POST", "/v1/runs/"+run.ID+"/replay", `{"from": "ask", "allow_repeats": true, "input": {"ask": true}, "resolve": {"lend": {"applied": true}}}`)
+	b := openTab(t, run.URL+"?step=lend")
+	b.see("#next", "Go on?")
+	b.click("Cancel run")
+	b.click("Cancel the run")
+	b.see("#outcome", "Cancelled by local")
+	b.see("#writes", "Undone hold", "Applied lend")
+	b.see("#step", "Resolved as applied")
+	b.lacks("#outcome", "undo")
+	b.lacks("#writes, #step", "May have been applied", "n doubt", "Needs a decision")
+}

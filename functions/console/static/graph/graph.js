@@ -1,5 +1,6 @@
 import { html, useLayoutEffect, useRef, useState } from "../vendor/htm-preact.mjs";
-import { number } from "../lib/format.js";
+import { number, plural } from "../lib/format.js";
+import { byItem, turnOf } from "../lib/kinds.js";
 import { isWrite, summary } from "../lib/plan.js";
 import { Icon } from "../parts/icon.js";
 import { lookOf } from "../parts/status.js";
@@ -32,9 +33,12 @@ function Line({ points, taken, failure, arrow }) {
 function caption(node, step) {
   if (step?.counts) {
     const { total, succeeded, failed } = step.counts;
+    if (!byItem(step)) return `${step.status === "succeeded" ? "" : `${step.status} · `}${plural(total, "round")}`;
     return failed ? `${number(failed)} of ${number(total)} failed` : `${number(succeeded)} of ${number(total)} done`;
   }
   if (!step || step.status === "succeeded") return summary(node);
+  if (step.waiting_for && step.waiting_for.kind !== "gate") return `waits for ${step.waiting_for.name}`;
+  if (step.effect?.resolved && step.error) return `resolved · ${summary(node)}`;
   if (step.status !== "failed" || !step.error) return `${step.status} · ${summary(node)}`;
   return [...new Set([step.absorbed ? "handled" : "failed", step.error.status ?? step.error.category])].join(" · ");
 }
@@ -90,11 +94,11 @@ export function Graph({ steps, records, items, selected, onSelect }) {
       <div class="canvas" style=${{ width: shape.width, height: shape.height, zoom: String(zoom), borderWidth: MARGIN }}>
         ${shape.frames.map((frame) => html`
           <div class="frame" key=${frame.node.id} style=${placed(frame)}>
-            ${items?.has(frame.node.id) && html`<span>item ${items.get(frame.node.id)}</span>`}
+            ${items?.has(frame.node.id) && html`<span>${turnOf(frame.node)} ${items.get(frame.node.id)}</span>`}
           </div>`)}
         <svg width=${shape.width} height=${shape.height} aria-hidden="true">${shape.lines.map(Line)}</svg>
         ${shape.labels.map((label) => html`
-          <span class="label ${label.kind} ${label.taken ? "taken" : ""}" style=${placed(label)} title=${label.text}>${label.text}</span>`)}
+          <span class="label ${label.kind} ${label.taken ? "taken" : ""}" style=${placed(label)}>${label.text}</span>`)}
         ${shape.cards.map((card) => html`
           <${Card} key=${card.node.id} card=${card} step=${records?.(card.node)} ofRun=${Boolean(records)}
             selected=${card.node.id === selected} onSelect=${onSelect} />`)}

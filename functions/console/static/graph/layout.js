@@ -1,7 +1,7 @@
 // Lays a workflow out from top to bottom. Workflows nest and never cross, so each list of steps is
 // a rectangle with a spine: branches stand side by side, and failure paths to the right of their step.
 import { chooses } from "../lib/kinds.js";
-import { bare, takes } from "../lib/plan.js";
+import { bare, isWrite, takes } from "../lib/plan.js";
 
 /**
  * @typedef {[number, number]} Point
@@ -17,6 +17,9 @@ import { bare, takes } from "../lib/plan.js";
 
 const CARD = { width: 204, height: 50 };
 const LABEL_HEIGHT = 22;
+const LINE_HEIGHT = 15;
+/** A line of a label: whole words where they fit. */
+const LINE = /\S.{0,22}(?=\s|$)|\S{23}/gu;
 const GAP = 26;
 const PADDING = 14;
 
@@ -35,11 +38,21 @@ function draw(into, shape, dx, dy) {
   into.height = Math.max(into.height, dy + shape.height);
 }
 
+/** @param {string} text */
+const linesOf = (text) => text.match(LINE) ?? [""];
+
+/** @param {string} text */
+const heightOf = (text) => LABEL_HEIGHT + (linesOf(text).length - 1) * LINE_HEIGHT;
+
 /** @param {Label["kind"]} kind @param {string} text @param {number} x its middle @param {number} y @param {boolean} taken @returns {Label} */
 function label(kind, text, x, y, taken) {
-  const width = Math.min(CARD.width - 24, text.length * 6.7 + 22);
-  return { kind, text, taken, x: x - width / 2, y, width, height: LABEL_HEIGHT };
+  const lines = linesOf(text);
+  const width = Math.max(...lines.map((line) => line.length)) * 6.7 + 22;
+  return { kind, text: lines.join("\n"), taken, x: x - width / 2, y, width, height: heightOf(text) };
 }
+
+/** A card grows to hold its step's name beside its icons and tags. @param {StepNode} node */
+const widthOf = (node) => Math.max(CARD.width, 84 + node.id.length * 8 + (isWrite(node) ? 40 : 0) + (node.if === null ? 0 : 22));
 
 /** Whether the run went on from a step by its ordinary way out. @param {Step | undefined} step */
 const passed = (step) => ["succeeded", "skipped", "undone"].includes(step?.status ?? "");
@@ -52,29 +65,34 @@ function finished(steps, records) {
 
 /** A step's card and, for a container, its branches in a frame. @param {StepNode} node @param {Records} records */
 function body(node, records) {
-  if (node.branches.length === 0) return { ...blank(CARD.width, CARD.height, CARD.width / 2), cards: [{ x: 0, y: 0, ...CARD, node }] };
+  const card = { ...CARD, width: widthOf(node), y: 0, node };
+  if (node.branches.length === 0) return { ...blank(card.width, card.height, card.width / 2), cards: [{ ...card, x: 0 }] };
   const step = records(node);
   const branches = node.branches.map((branch) => sequence(branch.steps, records));
   const isSwitch = chooses(node);
   const fork = CARD.height + 16;
-  const top = fork + (isSwitch ? LABEL_HEIGHT + 30 : 20);
+  const cases = node.branches.map((branch) => (branch.if === null ? "otherwise" : bare(branch.if)));
+  const top = fork + (isSwitch ? Math.max(...cases.map(heightOf)) + 30 : 20);
   const join = top + Math.max(...branches.map((branch) => branch.height)) + 16;
   const shape = blank(0, join + PADDING, 0);
 
   let x = PADDING;
-  const spines = branches.map((branch) => (x += branch.width + PADDING) - branch.width - PADDING + branch.spine);
-  const spine = (shape.spine = (spines[0] + spines[spines.length - 1]) / 2);
-  shape.cards.push({ x: spine - CARD.width / 2, y: 0, ...CARD, node });
+  const packed = branches.map((branch) => (x += branch.width + PADDING) - branch.width - PADDING + branch.spine);
+  const middle = (packed[0] + packed[packed.length - 1]) / 2;
+  const spine = (shape.spine = Math.max(middle, card.width / 2 + PADDING));
+  const spines = packed.map((lane) => lane + spine - middle);
+  x = Math.max(x + spine - middle, spine + card.width / 2 + PADDING);
+  shape.cards.push({ ...card, x: spine - card.width / 2 });
   shape.frames.push({ x: 0, y: CARD.height / 2, width: x, height: shape.height - CARD.height / 2, node });
   branches.forEach((branch, at) => {
-    const { steps, if: condition } = node.branches[at];
+    const { steps } = node.branches[at];
     const lane = spines[at];
     const taken = isSwitch ? step?.branch === at : steps.some(records);
     shape.lines.push(
       { points: [[spine, CARD.height], [spine, fork], [lane, fork], [lane, top]], taken, arrow: true },
       { points: [[lane, top + branch.height], [lane, join], [spine, join], [spine, shape.height]], taken: taken && finished(steps, records) },
     );
-    if (isSwitch) shape.labels.push(label("case", condition === null ? "otherwise" : bare(condition), lane, fork + 10, taken));
+    if (isSwitch) shape.labels.push(label("case", cases[at], lane, fork + 10, taken));
     draw(shape, branch, lane - branch.spine, top);
   });
   shape.width = x;
@@ -87,7 +105,7 @@ function block(node, records) {
   const shape = body(node, records);
   const step = records(node);
   const bottom = shape.height;
-  const side = shape.spine + CARD.width / 2;
+  const side = shape.spine + widthOf(node) / 2;
   const level = CARD.height / 2 - (node.branches.length > 0 ? 12 : 0);
   /** @type {{lane: number, y: number, edge: Edge, taken: boolean}[]} */
   const onward = [];
@@ -96,17 +114,19 @@ function block(node, records) {
     const path = sequence(edge.steps, records);
     const lane = shape.width + GAP + path.spine;
     const taken = step?.edge === at;
-    const top = CARD.height + 26;
+    const when = label("when", `on ${takes(edge)}`, lane, level + 14, taken);
+    const top = CARD.height + 4 + when.height;
     shape.lines.push({ points: [[side, level], [lane, level], [lane, top]], taken, failure: true, arrow: edge.steps.length > 0 });
-    shape.labels.push(label("when", `on ${takes(edge)}`, lane, level + 14, taken));
+    shape.labels.push(when);
     draw(shape, path, lane - path.spine, top);
 
     const y = top + path.height + (edge.steps.length > 0 ? 14 : 0);
     const through = taken && finished(edge.steps, records);
     shape.lines.push({ points: [[lane, top + path.height], [lane, y]], taken: through, failure: true });
-    shape.labels.push(label("end", edge.then === "jump" ? `go to ${edge.target}` : `then ${edge.then}`, lane, y, through));
-    shape.height = Math.max(shape.height, y + LABEL_HEIGHT);
-    if (edge.then === "continue" || edge.then === "jump") onward.push({ lane, y: y + LABEL_HEIGHT, edge, taken: taken && step.absorbed });
+    const end = label("end", edge.then === "jump" ? `go to ${edge.target}` : `then ${edge.then}`, lane, y, through);
+    shape.labels.push(end);
+    shape.height = Math.max(shape.height, y + end.height);
+    if (edge.then === "continue" || edge.then === "jump") onward.push({ lane, y: y + end.height, edge, taken: taken && step.absorbed });
   });
 
   const floor = shape.height + 12;

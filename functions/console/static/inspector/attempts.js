@@ -1,6 +1,7 @@
 import { html } from "../vendor/htm-preact.mjs";
 import { between, clock, duration, took } from "../lib/format.js";
 import { Icon } from "../parts/icon.js";
+import { Message } from "../parts/message.js";
 import { Cause, lookOf } from "../parts/status.js";
 import { Ago } from "../parts/time.js";
 
@@ -29,10 +30,11 @@ export function Attempts({ step }) {
               <div class="attempt">
                 <b>Attempt ${attempt.number}</b>
                 ${attempt.error ? html`<${Cause} failure=${attempt.error} />` : html`<span>${statusOf(attempt)}</span>`}
-                ${attempt.error?.in_doubt && html`<span class="muted">in doubt</span>`}
+                ${attempt.probe && html`<span class="muted">a probe, outside the retry budget</span>`}
+                ${attempt.error?.in_doubt && html`<span class="muted">${step.effect?.resolved ? "resolved since" : "in doubt"}</span>`}
                 <span class="muted when"><time dateTime=${attempt.started_at} title=${attempt.started_at}>${clock(attempt.started_at)}</time> · ${took(attempt)}</span>
               </div>
-              ${attempt.error && html`<details><summary class="message">${attempt.error.message}</summary></details>`}
+              ${attempt.error && attempt.error.message !== step.error?.message && html`<${Message} text=${attempt.error.message} />`}
               ${after && html`<p class="gap"><${Icon} name="clock" />${after}</p>`}
             </li>`;
         })}

@@ -1,11 +1,26 @@
 import { html } from "../vendor/htm-preact.mjs";
-import { runPage, setParams } from "../lib/router.js";
+import { go, param, runPage, setParams } from "../lib/router.js";
 
-/** Opens a step of the run on the page. @param {{path: string}} props */
+/** How much of the panel must show below its title for it to count as in view. */
+const GLIMPSE = 160;
+
+/** Takes the reader to the step's panel, once that is drawn. */
+export function revealPanel() {
+  requestAnimationFrame(() => {
+    const title = document.getElementById("step-title");
+    const top = title?.getBoundingClientRect().top ?? 0;
+    title?.focus({ preventScroll: true });
+    if (top < 0 || top > innerHeight - GLIMPSE) document.getElementById("step")?.scrollIntoView();
+  });
+}
+
+/** Opens a step of the run on the page. Back returns to the one that was open. @param {{path: string}} props */
 export function StepLink({ path }) {
   function open() {
-    setParams({ step: path.split("/")[0] });
-    requestAnimationFrame(() => document.getElementById("step-title")?.focus());
+    const step = path.split("/")[0];
+    if (step !== param("step")) go(location.href);
+    setParams({ step });
+    revealPanel();
   }
   return html`<button class="link step-name" onClick=${open}>${path}</button>`;
 }

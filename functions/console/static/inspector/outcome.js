@@ -1,11 +1,12 @@
 // The first of the Inspector's three answers: what broke, or how the run stands.
 import { html } from "../vendor/htm-preact.mjs";
 import { advice, RUN_TIMEOUT } from "../lib/advice.js";
-import { number, plural } from "../lib/format.js";
+import { plural } from "../lib/format.js";
 import { idOf, indexSteps } from "../lib/plan.js";
 import { runPage } from "../lib/router.js";
+import { Message } from "../parts/message.js";
 import { Badge, Cause, isOpen, lookOf } from "../parts/status.js";
-import { Ago } from "../parts/time.js";
+import { Doing } from "./doing.js";
 import { EntryLink, StepLink } from "./link.js";
 import { showLetters } from "./record.js";
 
@@ -47,18 +48,30 @@ function Broke({ run, detail, error }) {
         : html`${link || "The run"} ${error.category === "unknown_outcome" ? "has no known outcome" : "failed"}${tries > 1 && ` after ${tries} attempts`}`}
     </p>
     <p class="row"><${Cause} failure=${error} /><${Badge} tone=${tone} icon=${icon}>${label}<//></p>
-    <p class="message clamped">${error.message}</p>
+    <${Message} text=${error.message} />
     ${owner?.error && html`<p>It is on the failure path of <${StepLink} path=${owner.path} />, which failed as <${Cause} failure=${owner.error} /></p>`}
     ${inner && html`<p>In the called run: <${EntryLink} entry=${inner} /></p>`}
-    <p class="muted">${text} ${last.handler_run && html`<a href=${runPage(last.handler_run)}>See the error handler's run</a>`}</p>`;
+    <p class="muted">${text} ${last.handler_run && html`<a href=${runPage(last.handler_run)}>See the error handler's run</a>`}</p>
+    ${run.dismissed_by && html`<p>Dismissed by ${run.dismissed_by}, so it is in no incident.</p>`}`;
 }
 
-/** @param {{step: Step}} props */
-export function Doing({ step }) {
-  if (step.retry_at) return html`tries again <${Ago} time=${step.retry_at} />`;
-  if (step.approval) return "waits for an approval";
-  if (step.wake_at) return html`ends <${Ago} time=${step.wake_at} />`;
-  return step.counts ? `has done ${number(step.counts.succeeded + step.counts.failed)} of ${plural(step.counts.total, "item")}` : "is running";
+/** The API counts no further. */
+const MOST_AHEAD = 1000;
+
+/** @param {Props} props */
+function Queued({ run: { ahead } }) {
+  const place = ahead ? `behind ${ahead >= MOST_AHEAD ? "at least " : ""}${plural(ahead, "other")}` : "and next in line";
+  return html`<p class="lead">Queued${ahead !== null && `, ${place}`}</p><p class="muted">Runs start in the order in which they were accepted. Time in the queue does not count toward its timeout.</p>`;
+}
+
+function Skipped() {
+  return html`<p class="lead">Skipped</p><p class="muted">Its workflow was at its limit of runs at a time, and has <code>overflow: skip</code>. No step ran.</p>`;
+}
+
+/** @param {Props} props */
+function Cancelled({ run }) {
+  const by = run.executions.at(-1)?.cancelled_by;
+  return html`<p class="lead">Cancelled${by && ` by ${by}`}</p><p class="muted">No step has started since. Each write stands as it did then.</p>`;
 }
 
 /** @param {Props} props */
@@ -69,9 +82,7 @@ function Now({ detail }) {
 }
 
 /** @param {Props} props */
-function Ended({ run, detail, letters }) {
-  const by = run.executions.at(-1)?.cancelled_by;
-  if (run.status === "cancelled") return html`<p class="lead">Cancelled${by && ` by ${by}`}</p><p class="muted">No step has started since. Cancelling undoes nothing.</p>`;
+function Succeeded({ run, detail, letters }) {
   const handled = detail.entries.filter(({ step }) => step.absorbed || step.counts?.failed);
   const flawed = handled.length > 0 || detail.unfinished;
   const replays = run.executions.length - 1;
@@ -86,10 +97,13 @@ function Ended({ run, detail, letters }) {
     ${handled.length > MOST_NAMED && html`<p class="muted">There are more.</p>`}`;
 }
 
+/** @type {Record<string, (props: Props) => View>} */
+const BODIES = { queued: Queued, skipped: Skipped, cancelled: Cancelled, succeeded: Succeeded };
+
 /** @param {Props} props */
 export function Outcome({ run, detail, letters }) {
   const error = run.status === "failed" && run.error;
-  const Body = error ? Broke : isOpen(run) ? Now : Ended;
+  const Body = error ? Broke : BODIES[run.status] ?? Now;
   return html`
     <section class="card answer ${lookOf(run.status).tone}" id="outcome">
       <h2>${error ? "What broke" : isOpen(run) ? "What is happening" : "How it ended"}</h2>

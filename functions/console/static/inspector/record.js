@@ -22,7 +22,7 @@ function Log({ run, detail, version }) {
   /** @type {ReturnType<typeof usePages<LogLine>>} */
   const { page, pager } = usePages(route`/runs/${run.id}/log`, { scope: withItems ? "" : "top" }, { size: 200, every: isOpen(run) ? 2000 : 0, version });
   return html`
-    ${detail.items.size > 0 && html`<${Check} checked=${withItems} onChange=${setWithItems}>Include the lines of items<//>`}
+    ${detail.items.size > 0 && html`<${Check} checked=${withItems} onChange=${setWithItems}>Include the lines of items and rounds<//>`}
     ${loaded(page, ({ items }) => items.length === 0 ? html`<${Empty} icon="list" title="Nothing logged">Log steps and failed attempts write here.<//>` : html`
       <ol class="log">
         ${items.map((line, at) => html`

@@ -47,3 +47,17 @@ export function mergePatch(before, after, at = []) {
   ].filter(([, change]) => change !== undefined);
   return changes.length > 0 || !isObject(before) ? Object.fromEntries(changes) : undefined;
 }
+
+/** What a JSON merge patch makes of a value. @param {unknown} value @param {unknown} patch @returns {unknown} */
+export function patched(value, patch) {
+  if (!isObject(patch)) return patch === undefined ? value : patch;
+  const keys = new Set([...Object.keys(isObject(value) ? value : {}), ...Object.keys(patch)]);
+  return Object.fromEntries([...keys].filter((key) => fieldOf(patch, key) !== null).map((key) => [key, patched(fieldOf(value, key), fieldOf(patch, key))]));
+}
+
+/** A copy of a value with another at the place that the keys lead to. @param {unknown} value @param {string[]} keys @param {unknown} inner @returns {unknown} */
+export function withAt(value, [key, ...rest], inner) {
+  if (key === undefined) return inner;
+  if (Array.isArray(value)) return value.with(Number(key), withAt(value[Number(key)], rest, inner));
+  return { ...(isObject(value) && value), [key]: withAt(fieldOf(value, key), rest, inner) };
+}

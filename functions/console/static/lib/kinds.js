@@ -12,7 +12,7 @@ export async function loadKinds() {
   kinds = new Map(items.map((kind) => [kind.kind, kind]));
 }
 
-/** @param {StepNode} node */
+/** @param {{kind: string}} node */
 export const kindOf = (node) => kinds.get(node.kind);
 
 /** Whether a step runs just one of its branches. @param {StepNode} node */
@@ -20,3 +20,9 @@ export const chooses = (node) => kindOf(node)?.children === "one_branch";
 
 /** Whether a step runs its body many times, with an index in each path. @param {StepNode} node */
 export const isLoop = (node) => kindOf(node)?.children === "body";
+
+/** Whether a loop goes through a list, whose length is known, and not round after round. @param {{kind: string}} loop */
+export const byItem = (loop) => loop.kind !== "repeat";
+
+/** What one pass through a loop's body is called. @param {{kind: string}} loop */
+export const turnOf = (loop) => (byItem(loop) ? "item" : "round");

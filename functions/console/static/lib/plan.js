@@ -24,6 +24,17 @@ export const idOf = (path) => path.slice(path.lastIndexOf(".") + 1);
 /** The item of each foreach that a path lies in. @param {string} path */
 export const itemsOf = (path) => new Map([...path.matchAll(/(\w+)\[(\d+)\]/g)].map(([, id, index]) => [id, Number(index)]));
 
+/** `notify[…].send` for `notify[3].send`, as a preview writes it. @param {string} path */
+export const inAnyItem = (path) => path.replaceAll(/\[\d+\]/g, "[…]");
+
+/** Puts together the paths of a step that is in more than three items, and leaves the others alone. @param {Iterable<string>} paths */
+export function acrossItems(paths) {
+  /** @type {Map<string, string[]>} */
+  const groups = new Map();
+  for (const path of paths) groups.set(inAnyItem(path), [...(groups.get(inAnyItem(path)) ?? []), path]);
+  return [...groups.values()].flatMap((same) => (same.length > 3 ? [same] : same.map((path) => [path])));
+}
+
 /** @param {Placed} placed @param {Map<string, number>} items */
 export const pathOf = ({ node, loops }, items) => loops.map((id) => `${id}[${items.get(id) ?? 0}].`).join("") + node.id;
 
@@ -38,13 +49,13 @@ export const bare = (source) => (typeof source === "string" ? source.replace(/^\
 
 /** What a step does, in a few words. @param {StepNode} node */
 export function summary(node) {
-  const url = fieldOf(node.settings, "url");
+  const url = fieldOf(node.settings, "url") ?? fieldOf(node.settings, "path");
   if (node.kind === "http" && typeof url === "string") {
     const path = url.replace(/^(\$\{\{.*?\}\}|https?:\/\/[^/]*)(?=\/)/, "").replaceAll(/\$\{\{.*?\}\}/g, "…");
     const method = String(fieldOf(node.settings, "method") ?? "GET");
-    return `${method.includes("${{") ? "HTTP" : method.toUpperCase()} ${path}`;
+    return [method.includes("${{") ? "HTTP" : method.toUpperCase(), fieldOf(node.settings, "service"), path].filter(Boolean).join(" ");
   }
-  const detail = node.calls ?? node.action?.uses ?? (node.action ? fieldOf(node.settings, "op") : "");
+  const detail = node.calls ?? node.action?.uses ?? fieldOf(node.settings, "event") ?? (node.action ? fieldOf(node.settings, "op") : "");
   return `${node.kind} ${detail ?? ""}`.trim();
 }
 

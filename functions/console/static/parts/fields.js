@@ -20,11 +20,12 @@ export function Input({ label, onChange, ...rest }) {
     </label>`;
 }
 
-/** @param {{label: string, value: string, onChange: (value: string) => void}} props */
-export function JsonField({ label, value, onChange }) {
+/** @param {{label: string, value: string, placeholder?: string, onChange: (value: string) => void}} props */
+export function JsonField({ label, value, placeholder = "", onChange }) {
   return html`
     <label class="field"><span>${label}</span>
-      <textarea rows=${Math.min(16, Math.max(3, value.split("\n", 16).length))} spellcheck=${false} autocapitalize="off" value=${value}
+      <textarea rows=${Math.min(16, Math.max(3, (value || placeholder).split("\n", 16).length))} spellcheck=${false} autocapitalize="off"
+        value=${value} placeholder=${placeholder}
         onInput=${(/** @type {Typed} */ event) => onChange(event.currentTarget.value)} />
     </label>`;
 }

@@ -1,8 +1,10 @@
 import { html } from "../vendor/htm-preact.mjs";
 import { post, route } from "../lib/api.js";
 import { number } from "../lib/format.js";
+import { acrossItems, inAnyItem } from "../lib/plan.js";
 import { Icon } from "../parts/icon.js";
 import { Note } from "../parts/states.js";
+
 const MOST_LISTED = 1000;
 
 /** @param {Run} run @param {ReplayRequest} request @returns {Promise<Preview>} */
@@ -11,17 +13,8 @@ export const previewReplay = (run, request) => post(route`/runs/${run.id}/replay
 /** @param {string[]} paths one of a preview's lists, which the API cuts short */
 export const countOf = (paths) => number(paths.length) + (paths.length >= MOST_LISTED ? "+" : "");
 
-/** Names a step once, with its count, where a foreach has it in more than three items. @param {string[]} paths */
-function folded(paths) {
-  /** @type {Map<string, string[]>} */
-  const shapes = new Map();
-  for (const path of paths) {
-    const shape = path.replaceAll(/\[\d+\]/g, "[…]");
-    if (!shapes.has(shape)) shapes.set(shape, []);
-    shapes.get(shape)?.push(path);
-  }
-  return [...shapes].flatMap(([shape, same]) => (same.length > 3 ? `${shape} × ${number(same.length)}${paths.length >= MOST_LISTED ? "+" : ""}` : same));
-}
+/** Names a step once, with its count, where a loop has it many times. @param {string[]} paths */
+const folded = (paths) => acrossItems(paths).map((same) => (same.length > 1 ? `${inAnyItem(same[0])} × ${number(same.length)}${paths.length >= MOST_LISTED ? "+" : ""}` : same[0]));
 
 /** @param {{name: string, label: string, icon: string, tone: string, paths: string[], most: number}} props */
 function Paths({ name, label, icon, tone, paths, most }) {

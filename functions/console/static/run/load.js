@@ -1,5 +1,6 @@
 // What the Inspector reads of a run. It costs a few requests, however many items the run has.
 import { get, list, post, route } from "../lib/api.js";
+import { byItem } from "../lib/kinds.js";
 import { bodyOf, definitionOf, indexSteps, pathOf } from "../lib/plan.js";
 import { isOpen } from "../parts/status.js";
 
@@ -16,7 +17,7 @@ import { isOpen } from "../parts/status.js";
  * @typedef {object} Detail
  * @property {Workflow} workflow
  * @property {Map<string, import("../lib/plan.js").Placed>} plan
- * @property {Entry[]} entries the steps outside foreach items, and those of the first items that went wrong
+ * @property {Entry[]} entries the steps outside foreach items, and those of the first items that went wrong or that wait
  * @property {boolean} partial whether there are more failed steps or called runs than were read
  * @property {boolean} unfinished whether a replay from the failure has anything to run
  * @property {Map<string, Step>} records by path: those, and the steps of the items shown
@@ -26,6 +27,7 @@ import { isOpen } from "../parts/status.js";
 const MOST_STEPS = 1000;
 const MOST_FAILED_STEPS = 50;
 const MOST_WHOLE_ITEMS = 5;
+const MOST_WAITING_STEPS = 4;
 const MOST_CALLS = 8;
 export const TROUBLE = "failed,unknown";
 
@@ -50,8 +52,19 @@ async function troubleIn(run, loop, counts, node, budget) {
   const troubled = body.length > 1 ? [...new Set(items.map(itemOf))] : [];
   const whole = await Promise.all(troubled.slice(0, MOST_WHOLE_ITEMS).map((item) => steps(run, { foreach: item, scope: "top" }, MOST_STEPS)));
   budget.partial ||= next !== null || troubled.length > MOST_WHOLE_ITEMS;
-  return [...new Map([...whole.flatMap((page) => page.items), ...items].map((step) => [step.path, step])).values()];
+  return distinct([...whole.flatMap((page) => page.items), ...items]);
 }
+
+/** The first steps that wait within a loop. @param {Run} run @param {Step} loop @param {Counts} counts */
+async function waitingIn(run, loop, { total }) {
+  if (!isOpen(loop) || total === 0 || (byItem(loop) && isLongAndRunning(loop) && run.status !== "waiting")) return [];
+  /** @type {Page<Step>} */
+  const { items } = await get(route`/runs/${run.id}/steps`, { foreach: byItem(loop) ? loop.path : `${loop.path}[${total - 1}]`, status: "waiting", limit: MOST_WAITING_STEPS });
+  return items;
+}
+
+/** Steps in their order, each once. @param {Step[]} found */
+const distinct = (found) => [...new Map(found.map((step) => [step.path, step])).values()];
 
 /** Finding the failed items of a foreach that still runs means reading them all, which is too dear to poll. @param {Step} loop */
 export const isLongAndRunning = (loop) => isOpen(loop) && (loop.counts?.total ?? 0) > 200;
@@ -73,8 +86,8 @@ async function entriesOf(run, prefix, budget) {
   }
 
   const groups = await Promise.all(top.items.map(async (step) => {
-    const within = step.counts ? await troubleIn(run.id, step, step.counts, plan.get(step.id)?.node, budget) : [];
-    return (await Promise.all([step, ...within].map(expand))).flat();
+    const within = step.counts ? await Promise.all([troubleIn(run.id, step, step.counts, plan.get(step.id)?.node, budget), waitingIn(run, step, step.counts)]) : [];
+    return (await Promise.all([step, ...distinct(within.flat())].map(expand))).flat();
   }));
   return groups.flat();
 }
@@ -103,10 +116,13 @@ export async function loadDetail(run, wanted) {
 
   for (const [id, placed] of plan) {
     const path = pathOf(placed, items);
-    if (!records.get(path)?.counts?.total) continue;
+    const total = records.get(path)?.counts?.total;
+    if (!total) continue;
     const firstFailed = [...records.values()].find((step) => step.path.startsWith(`${path}[`) && step.error && !step.absorbed)?.path
       ?? [...records.keys()].find((other) => other.startsWith(`${path}[`));
-    const index = wanted.get(id) ?? (firstFailed ? parseInt(firstFailed.slice(path.length + 1), 10) : 0);
+    // A repeat stands where its last round does.
+    const telling = !byItem(placed.node) ? total - 1 : firstFailed ? parseInt(firstFailed.slice(path.length + 1), 10) : 0;
+    const index = Math.min(wanted.get(id) ?? telling, total - 1);
     items.set(id, index);
     for (const step of (await steps(run.id, { foreach: `${path}[${index}]`, scope: "top" }, MOST_STEPS)).items) records.set(step.path, step);
   }
