@@ -25,7 +25,7 @@ export function Progress({ bulk, children }) {
     <div class="row ends">
       <div>
         <h2>Bulk replay ${HEADINGS[status] ?? status}</h2>
-        <p class="facts"><span>Started <${Ago} time=${bulk.started_at} />${bulk.by && ` by ${bulk.by}`}</span><span>${bulk.per_second} a second</span></p>
+        <p class="facts"><span>Started <${Ago} time=${bulk.started_at} />${bulk.by && ` by ${bulk.by}`}</span><span>${number(bulk.per_second)} a second</span></p>
       </div>
       <div class="row">
         ${children}
@@ -37,7 +37,7 @@ export function Progress({ bulk, children }) {
     <p>
       Started ${number(replayed)} of ${counting && "at least "}${plural(total, "replay")}.
       ${skipped > 0 && ` Skipped ${plural(skipped, "run")} that could no longer be replayed.`}
-      ${!running && unstarted > 0 && ` Left ${plural(unstarted, "run")} failed.`}
+      ${!running && unstarted > 0 && ` Did not come to ${plural(unstarted, "run")}.`}
       ${status === "halted" && html` <b class="tally">It halted by itself, since its replays kept failing.</b>`}
     </p>
     <p class="row outcomes">

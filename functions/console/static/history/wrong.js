@@ -17,10 +17,10 @@ import { DismissDialog, IncidentRow, nameOf, selectionOf } from "./incident.js";
 const SHOWN_AT_FIRST = 6;
 const MOST_READ = 1000;
 
-/** @typedef {{key: string, draw: (gone: boolean) => View}} Trouble */
+/** @typedef {{key: string, Row: unknown, props: unknown}} Trouble a row, and the component that draws it */
 
 /** @template P @param {string} key @param {(props: P & {gone: boolean}) => View} Row @param {P} props @returns {Trouble} */
-const trouble = (key, Row, props) => ({ key, draw: (gone) => html`<${Row} key=${key} ...${props} gone=${gone} />` });
+const trouble = (key, Row, props) => ({ key, Row, props });
 
 async function load() {
   /** @type {[Page<Service>, Page<WorkflowSummary>, Page<Incident>]} */
@@ -72,19 +72,23 @@ export function WrongNow({ workflow }) {
       ...paused.filter(({ name }) => !workflow || name === workflow).map(({ name }) => trouble(`workflow ${name}`, PausedRow, { name })),
       ...incidents.map(ofIncident),
     ];
-    const most = troubles.length - incidents.length + SHOWN_AT_FIRST;
     const total = failed > 0 && `${next ? "At least " : ""}${plural(failed, "failed run")} in ${plural(incidents.length, "incident")}`;
     /** @param {import("../parts/steady.js").Row<Trouble>[]} rows */
-    const card = (rows) => rows.length === 0 ? html`
-      <${Calm} workflow=${workflow} disturbed=${troubles.length > 0} />` : html`
-      <section class="card" id="failures">
-        <h2 class="card-title">Wrong now${workflow && ` with ${workflow}`} <small class="muted">${total}</small></h2>
-        <ul class="groups">${rows.slice(0, all ? Infinity : most).map(({ item, gone }) => item.draw(gone))}</ul>
-        ${rows.length > most && html`
-          <div class="row pager padded">
-            <button class="button small" aria-expanded=${all} onClick=${() => setAll(!all)}>${all ? "Show only the largest" : `Show all ${plural(incidents.length, "incident")}`}</button>
-          </div>`}
-      </section>`;
+    function card(rows) {
+      if (rows.length === 0) return html`<${Calm} workflow=${workflow} disturbed=${troubles.length > 0} />`;
+      const folded = rows.filter(({ item }) => item.Row === IncidentRow).slice(SHOWN_AT_FIRST).length;
+      return html`
+        <section class="card" id="failures">
+          <h2 class="card-title">Wrong now${workflow && ` with ${workflow}`} <small class="muted">${total}</small></h2>
+          <ul class="groups">
+            ${rows.slice(0, rows.length - (all ? 0 : folded)).map(({ item: { key, Row, props }, gone }) => html`<${Row} key=${key} ...${props} gone=${gone} />`)}
+          </ul>
+          ${folded > 0 && html`
+            <div class="row pager padded">
+              <button class="button small" onClick=${() => setAll(!all)}>${all ? "Show only the largest" : `Show ${plural(folded, "more incident")}`}</button>
+            </div>`}
+        </section>`;
+    }
     return html`<${Steady} items=${troubles} scope=${workflow} keyOf=${(/** @type {Trouble} */ { key }) => key} show=${card} />`;
   }
 

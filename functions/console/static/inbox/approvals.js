@@ -32,16 +32,19 @@ export function Approvals() {
   /** @type {ReturnType<typeof usePages<Approval>>} */
   const { page, pager, blank } = usePages("/approvals", {}, { size: 50, every: 3000 });
 
+  // The pager is part of the steady list, or a new row would put its Approve where Next was.
   /** @param {import("../parts/steady.js").Row<Approval>[]} rows @param {() => void} tidy */
   const card = (rows, tidy) => html`
-    <div class="card">
-      ${rows.length === 0 && blank(html`<${Empty} icon="check" title="Nothing to decide">A run that reaches a <code>gate</code> step waits here.<//>`)}
-      <ul class="entries">${rows.map(({ key, item, gone }) => html`<${Gate} key=${key} approval=${item} gone=${gone} />`)}</ul>
-      ${rows.some(({ gone }) => gone) && html`<div class="row padded"><button class="button small" onClick=${tidy}>Clear the closed ones</button></div>`}
+    <div class="stack roomy">
+      <div class="card">
+        ${rows.length === 0 ? blank(html`<${Empty} icon="check" title="Nothing to decide">A run that reaches a <code>gate</code> step waits here.<//>`) : html`
+          <ul class="entries">${rows.map(({ key, item, gone }) => html`<${Gate} key=${key} approval=${item} gone=${gone} />`)}</ul>
+          <div class="row padded"><button class="button small" disabled=${!rows.some(({ gone }) => gone)} onClick=${tidy}>Clear the closed ones</button></div>`}
+      </div>
+      ${pager}
     </div>`;
 
   return html`
     <div class="heading"><div><h1>Approvals</h1><p class="muted">Runs that wait at a gate for someone to decide, oldest first.</p></div></div>
-    ${loaded(page, ({ items, scope }) => html`<${Steady} pinned items=${items} scope=${scope} keyOf=${(/** @type {Approval} */ { id }) => id} show=${card} />`)}
-    ${pager}`;
+    ${loaded(page, ({ items, scope }) => html`<${Steady} pinned items=${items} scope=${scope} keyOf=${(/** @type {Approval} */ { id }) => id} show=${card} />`)}`;
 }

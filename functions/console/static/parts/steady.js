@@ -5,8 +5,8 @@ import { usePointing } from "../lib/pointer.js";
 
 /**
  * A live list whose rows do not move under the pointer: one that has left keeps its place, and new ones wait.
- * A `pinned` list is for actions that take effect at one click or tap. It holds still whatever the
- * pointer does, until `tidy` is called, and takes new rows at its end.
+ * A `pinned` list is for actions that take effect at one click or tap. Its rows keep their places
+ * wherever the pointer is, until `tidy` is called, and new ones join at its end.
  * @template T
  * @param {{items: T[], keyOf: (item: T) => string, scope?: string, pinned?: boolean, show: (rows: Row<T>[], tidy: () => void) => View}} props
  *   a new `scope` is another list, such as the next page
@@ -20,7 +20,7 @@ export function Steady({ items, keyOf, scope = "", pinned = false, show }) {
   const held = (holding ? shown.current.rows : []).map(({ key, item }) => ({ key, item: latest.get(key) ?? item, gone: !latest.has(key) }));
   for (const { key } of held) latest.delete(key);
   const arrived = [...latest].map(([key, item]) => ({ key, item, gone: false }));
-  const waiting = holding && !pinned && arrived.length > 0;
+  const waiting = holding && pointing && arrived.length > 0;
   shown.current = { scope, tidied, rows: waiting ? held : [...held, ...arrived] };
 
   return html`
