@@ -18,6 +18,9 @@ func (s *server) cancelRun(c *call) error {
 }
 
 func (s *server) cancelRuns(c *call) error {
+	if c.r.ContentLength == 0 { // A body that was forgotten must not cancel everything.
+		return invalid("give filters in the body, or {} to cancel every open run")
+	}
 	request, err := readFields[view.CancellationRequest](c.r, fieldsLimit)
 	if err != nil {
 		return err

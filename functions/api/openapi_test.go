@@ -26,7 +26,7 @@ func TestAnswersFitTheOpenAPIDocument(t *testing.T) {
 		if method == http.MethodDelete { // It has no body, and would take the run away.
 			continue
 		}
-		answer := r.send(fill.Replace(route.pattern), "")
+		answer := r.send(fill.Replace(route.pattern), map[string]string{"cancelRuns": `{"preview": true}`}[route.id])
 		mediaType, status := answer.Header().Get("Content-Type"), answer.Result().Status[:3]
 		pointer := strings.NewReplacer("/", "~1", " ", "/").Replace(strings.Join([]string{
 			"paths", path, strings.ToLower(method), "responses", status, "content", mediaType, "schema"}, " "))

@@ -18,6 +18,7 @@ func TestFiltersThatWouldSelectTheWrongRunsAreRefused(t *testing.T) {
 		`POST /v1/replays|{"q": " "}`:                                   "q is blank",
 		`POST /v1/replays|{"step": 3}`:                                  "a string or null",
 		`POST /v1/cancellations|{"status": "failed"}`:                   "one of queued, running, waiting",
+		`POST /v1/cancellations|`:                                       "or {} to cancel every open run",
 		`POST /v1/cancellations|{"workflw": "main"}`:                    "unknown field",
 		`POST /v1/incidents/dismiss|{"workflow": "main", "step": null}`: "category must be",
 	} {

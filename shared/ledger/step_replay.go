@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"encoding/json"
+	"time"
 )
 
 // ReplayState is the part of a Step that holds what replays ask of it.
@@ -26,6 +27,14 @@ type Resolution struct {
 	Output  json.RawMessage `json:"output,omitempty"`
 	// Tagged is as in Value.
 	Tagged bool `json:"tagged,omitempty"`
+	// GivenAt tells which attempts it speaks of.
+	GivenAt time.Time `json:"given_at,omitzero"`
+}
+
+// Outdated reports whether the step has made an attempt since the resolution was given. One that a call
+// keeps for its child is, once someone has replayed that child by itself.
+func (r *Resolution) Outdated(step *Step) bool {
+	return !r.GivenAt.IsZero() && len(step.Attempts) > 0 && step.Attempts[len(step.Attempts)-1].StartedAt.After(r.GivenAt)
 }
 
 // Patch is the edit as a value.

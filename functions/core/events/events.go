@@ -63,7 +63,10 @@ func (s *Service) store(ctx context.Context, asked ledger.Emission) (last *ledge
 	if asked.Once != "" {
 		records = append(records, emitted)
 	}
-	if err := s.Ledger.Load(ctx, records...); err != nil || emitted.Exists() {
+	switch err := s.Ledger.Load(ctx, records...); {
+	case err == nil && emitted.Exists() && emitted.Line != line:
+		return last, false, refusal.Coded(refusal.Invalid, refusal.KeyReused, "this Idempotency-Key sent an event with another key: use a new one for a new event")
+	case err != nil || emitted.Exists():
 		return last, false, err
 	}
 	event := &ledger.Event{Line: line, At: s.Clock.Now()}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/engine"
+	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/inmemory"
 )
@@ -39,5 +40,9 @@ func TestTheSweepWakesWhatAnEmitCouldNotAndARepeatStoresNothing(t *testing.T) {
 	second, read := s.Ledger.FirstEvent(ctx, line, now.Now().Add(time.Nanosecond))
 	if err := errors.Join(stored, emitted, swept, repeated, read); err != nil || !isNew || isNewAgain || second != nil || len(machines.woken) != 1 {
 		t.Errorf("new: %v, then %v; a second event: %v; woken: %v (%v)", isNew, isNewAgain, second, machines.woken, err)
+	}
+	asked.Key = "8"
+	if _, err := s.Emit(ctx, asked); refusal.CodeOf(err) != refusal.KeyReused {
+		t.Errorf("another event under the same idempotency key got %v", err)
 	}
 }

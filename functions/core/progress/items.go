@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -19,20 +20,17 @@ func (p Place) LeftToRun(page *ledger.Page, from int) (left []int, givenUp []led
 	each, first := p.Record(), page.Number*ledger.PageSize
 	indexes := ledger.Indexes{{max(first, from), first + len(page.Marks)}}.All()
 	slots, revisited := p.Slots(each, indexes), p.revisitedSlots()
-	// A letter stays open while a replay runs its item, and outlasts a replay that is stopped.
-	mayHaveOutlasted := p.Step.OutlastsItems() && p.Execution.Number > 2
-	letters := map[int]*ledger.Letter{}
-	var unread []ledger.Record
+	var unsure []int
 	for i, index := range indexes {
-		if mark := page.Mark(index); mark == ledger.ItemFailed || mayHaveOutlasted && mark != ledger.ItemSucceeded {
-			letters[index] = p.ItemLetter(each.Item(slots[i]))
-			unread = append(unread, letters[index])
+		// A stop may have come between an item's letter and its mark, or while a replay ran the item again.
+		if mark := page.Mark(index); mark == ledger.ItemFailed || p.Step.OutlastsItems() && mark != ledger.ItemSucceeded {
+			unsure = append(unsure, slots[i])
 		}
 	}
-	p.Read(nil, unread...)
+	dismissed := p.dismissed(unsure)
 	for i, index := range indexes {
-		switch mark, letter := page.Mark(index), letters[index]; {
-		case letter != nil && letter.Dismissed() && (mark == ledger.ItemFailed || !p.rewoundSince(letter.ClosedAt)):
+		switch mark, letter := page.Mark(index), dismissed[slots[i]]; {
+		case letter != nil && (mark == ledger.ItemFailed || !p.rewoundSince(letter.ClosedAt)):
 			if mark == ledger.ItemUnfinished {
 				ending := ledger.Ending{Index: index, Mark: ledger.ItemFailed}
 				ending.Error = letter.Error
@@ -43,6 +41,33 @@ func (p Place) LeftToRun(page *ledger.Page, from int) (left []int, givenUp []led
 		}
 	}
 	return left, givenUp
+}
+
+// HeedsDismissals reports whether a foreach that takes its list anew leaves out the items that were dismissed,
+// as one on a failure path may have to.
+func (p Place) HeedsDismissals() bool {
+	return p.Step.OutlastsItems() && p.Execution.Terms.From == ledger.FromFailure
+}
+
+// KeptOut tells which of the slots such a foreach leaves out.
+func (p Place) KeptOut(slots []int) map[int]bool {
+	out := map[int]bool{}
+	for slot, letter := range p.dismissed(slots) {
+		out[slot] = !p.rewoundSince(letter.ClosedAt)
+	}
+	return out
+}
+
+// dismissed gives the letters of those items, by slot, that someone has dismissed.
+func (p Place) dismissed(slots []int) map[int]*ledger.Letter {
+	letters, unread := map[int]*ledger.Letter{}, make([]ledger.Record, len(slots))
+	for i, slot := range slots {
+		letters[slot] = p.ItemLetter(p.Record().Item(slot))
+		unread[i] = letters[slot]
+	}
+	p.Read(nil, unread...)
+	maps.DeleteFunc(letters, func(_ int, letter *ledger.Letter) bool { return !letter.Dismissed() })
+	return letters
 }
 
 // rewoundSince reports whether a replay from the start or from a step has begun since then, which takes a dismissal back.

@@ -28,10 +28,11 @@ func (p *planner) amendments(changes map[string]ledger.Change) ([]ledger.Amendme
 		if p.view.Err() != nil {
 			return nil, p.view.Err()
 		}
-		if _, asked := p.asked[p.prefix+path]; err != nil && (asked || refusal.KindOf(err) == 0) {
+		_, asked := p.asked[p.prefix+path]
+		if err != nil && (asked || refusal.KindOf(err) == 0) {
 			return nil, err
 		}
-		if err != nil {
+		if resolution := changes[path].Resolve; err != nil || !asked && !isDeeper && resolution != nil && resolution.Outdated(record) {
 			continue
 		}
 		// A resolution is worth storing even for a step that does not run now.

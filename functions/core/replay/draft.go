@@ -27,7 +27,7 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 	if request.Definition != "" && request.Definition != Recorded && request.Definition != Latest {
 		return nil, refusal.New(refusal.Invalid, "definition is %q, and must be %s or %s", request.Definition, Recorded, Latest)
 	}
-	asked, err := request.changes()
+	asked, err := request.changes(s.Clock.Now())
 	if err != nil {
 		return nil, err
 	}

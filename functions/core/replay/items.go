@@ -48,9 +48,13 @@ func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item
 	if verdict == progress.Start || goesOn {
 		end = each.Loop.Slots
 	}
-	items := make([]item, end)
-	for index, slot := range p.view.Slots(each, ledger.Indexes{{0, end}}.All()) {
-		items[index] = item{slot: slot, left: index >= total && !goesOn, runs: verdict == progress.Start || index >= total}
+	items, slots, keptOut := make([]item, end), p.view.Slots(each, ledger.Indexes{{0, end}}.All()), map[int]bool{}
+	if verdict == progress.Start && place.HeedsDismissals() {
+		keptOut = place.KeptOut(slots)
+	}
+	for index, slot := range slots {
+		runs := (verdict == progress.Start || index >= total) && !keptOut[slot]
+		items[index] = item{slot: slot, left: index >= total && !goesOn && runs, runs: runs}
 	}
 	if verdict != progress.Reenter {
 		return items

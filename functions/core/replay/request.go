@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/reprise/reprise/shared/failure/refusal"
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -50,7 +51,7 @@ type Resolve struct {
 }
 
 // changes joins the edits and resolutions by path, and refuses those that make no sense in any run.
-func (r Request) changes() (map[string]ledger.Change, error) {
+func (r Request) changes(now time.Time) (map[string]ledger.Change, error) {
 	changes := map[string]ledger.Change{}
 	for _, path := range slices.Sorted(maps.Keys(r.Edit)) {
 		if patch := bytes.TrimSpace(r.Edit[path]); !bytes.HasPrefix(patch, []byte("{")) {
@@ -71,7 +72,7 @@ func (r Request) changes() (map[string]ledger.Change, error) {
 		case *resolve.Applied && change.Edit != nil:
 			return nil, refusal.New(refusal.Invalid, "%q is both edited and resolved as applied, but an applied write is not sent again", path)
 		}
-		change.Resolve = &ledger.Resolution{Applied: *resolve.Applied, Output: output.Bytes()}
+		change.Resolve = &ledger.Resolution{Applied: *resolve.Applied, Output: output.Bytes(), GivenAt: now}
 		changes[path] = change
 	}
 	return changes, nil

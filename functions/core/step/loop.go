@@ -53,7 +53,7 @@ func (f loopRun) count() error {
 func (f loopRun) unfinished() (indexes []int, err error) {
 	record := f.Record()
 	loop := record.Loop
-	if loop.Listing == f.Execution.Number {
+	if loop.Listing == f.Execution.Number && !f.HeedsDismissals() {
 		return ledger.Indexes{{loop.Next, min(loop.Next+largestBatch, loop.Total)}}.All(), nil
 	}
 	for next := loop.Next; next < loop.Total && len(indexes) == 0; {

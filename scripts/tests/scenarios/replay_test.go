@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/ledger"
 )
 
 const saga = `
@@ -169,4 +170,17 @@ func TestADoubtInACalledRunIsResolvedThroughItsCaller(t *testing.T) {
 	w.same(list(preview.Reuse, preview.Run, preview.Unresolved), `[["sub/a"], ["sub", "sub/wire"], ["sub/wire"]]`)
 	w.same(w.replay(run.ID, "succeeded", resolve("sub/wire", true, `"done"`)).Output, `"done"`)
 	w.same(list(w.counts("a", "wire"), w.preview(run.ID, fromStart).Repeats), `[[1, 1], ["sub/a", "sub/wire"]]`)
+}
+
+func TestAResolutionThatACallHasKeptDoesNotCoverALaterAttempt(t *testing.T) {
+	w := open(t, `steps: [{id: first, GET(first)}, {id: sub, call: {workflow: child}}]`, "child", `steps: [{id: wire, POST(wire), idempotency: none}]`)
+	w.script("wire", lost, lost)
+	run := w.run("failed", "")
+	w.script("first", 400)
+	again := resolve("sub/wire", false, "")
+	again.From = ledger.FromStart
+	w.replay(run.ID, "failed", again)
+	w.pass(time.Minute)
+	w.replay(w.runsOf("child")[0].ID, "failed", resolve("wire", false, ""))
+	w.same(list(w.counts("wire"), w.preview(run.ID, fromFailure).Unresolved), `[[2], ["sub/wire"]]`)
 }

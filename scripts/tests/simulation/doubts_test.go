@@ -184,3 +184,17 @@ func TestDismissedLetterOfAnItemDoesNotCoverALaterDoubt(t *testing.T) {
 		t.Errorf("the last dead letter is about %s, closed by %q", last.Step, last.ClosedBy)
 	}
 }
+
+func TestDismissalHoldsOnAFailurePathThatIsTakenAgain(t *testing.T) {
+	s := newStage(t, `
+  - id: ask
+    http: {url: "https://upstream.test/"}
+    on_failure:
+      then: fail
+      steps: [{id: each, foreach: {items: [a], policy: continue, steps: [{id: pay, http: *post}]}}]`)
+	s.answers["ask"], s.answers["each[0].pay"] = []*mishap{refused, refused}, []*mishap{refused}
+	run := s.run()
+	s.dismiss(s.letterList[0])
+	s.again(run, ledger.FromFailure)
+	s.expect(run, ledger.Failed, 0)
+}

@@ -71,7 +71,9 @@ func (w *world) sawRequest(p *process, request action.Request) {
 		if earlier.Number == attempt.Number {
 			w.violate(OnRecord, "%s left twice", name)
 		}
-		if earlier.Execution == attempt.Execution && !earlier.Probe && !attempt.Probe {
+		// Another run may undo what was sent under a business key. What follows is a new write.
+		undone := step.Effect.BusinessKey != "" && step.sentUnder != request.Key
+		if earlier.Execution == attempt.Execution && !undone && !earlier.Probe && !attempt.Probe {
 			made++
 		}
 	}
