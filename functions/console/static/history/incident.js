@@ -6,6 +6,7 @@ import { plural, where } from "../lib/format.js";
 import { runPage } from "../lib/router.js";
 import { Dialog } from "../parts/dialog.js";
 import { Icon } from "../parts/icon.js";
+import { Message } from "../parts/message.js";
 import { tell } from "../parts/notice.js";
 import { Badge } from "../parts/status.js";
 import { Ago } from "../parts/time.js";
@@ -28,7 +29,7 @@ export function IncidentRow({ incident, gone, onReplay, onDismiss }) {
           ${look && html`<${Badge} tone=${look.tone} icon=${look.icon}>${look.label}<//>`}
           <small class="muted">${incident.runs > 1 && html`First <${Ago} time=${incident.first_at} />, last `}<${Ago} time=${incident.last_at} /></small>
         </p>
-        <p class="muted text clamped">${incident.error?.message}</p>
+        ${incident.error && html`<${Message} text=${incident.error.message} />`}
       </div>
       <div class="row actions">
         <button class="button" onClick=${onDismiss}>Dismiss<span class="unseen"> ${nameOf(incident)}</span></button>

@@ -1,11 +1,13 @@
 // What can be done to several dead letters at once.
 import { html } from "../vendor/htm-preact.mjs";
-import { ApiError, get, post, remove, route } from "../lib/api.js";
+import { ApiError, get, remove, route } from "../lib/api.js";
 import { capital, plural, shortId, where } from "../lib/format.js";
 import { useResource } from "../lib/hooks.js";
 import { Dialog } from "../parts/dialog.js";
 import { tell } from "../parts/notice.js";
 import { loaded } from "../parts/states.js";
+import { previewReplay } from "../replay/preview.js";
+import { startReplay } from "../replay/start.js";
 
 /** @typedef {{letters: DeadLetter[], onClose: () => void}} Props */
 
@@ -35,8 +37,7 @@ async function previewOf(id) {
   // The number makes the API refuse if someone else has replayed the run since this preview.
   const request = { execution: run.executions.length };
   try {
-    /** @type {Preview} */
-    const preview = await post(route`/runs/${id}/replay`, { ...request, preview: true });
+    const preview = await previewReplay(run, request);
     return { run, request, steps: preview.run.length, obstacle: preview.refusal && `its own page says what it needs (${preview.refusal})` };
   } catch (error) {
     if (error instanceof ApiError && error.refused) return { run, request, steps: 0, obstacle: error.message };
@@ -55,7 +56,7 @@ export function ReplayLetters({ letters, onClose }) {
     /** @type {string[]} */
     const faults = [];
     for (const { run, request } of ready) {
-      await post(route`/runs/${run.id}/replay`, request).catch((error) => faults.push(`${runName(run)}: ${capital(error.message)}`));
+      await startReplay(run, request).catch((error) => faults.push(`${runName(run)}: ${capital(error.message)}`));
     }
     tell([`Started ${plural(ready.length - faults.length, "replay")}.`, ...faults].join("\n"), faults.length > 0 ? "warn" : "good");
   }

@@ -6,8 +6,9 @@ const announce = () => dispatchEvent(new PopStateEvent("popstate"));
 
 /** @param {string} address */
 export function go(address) {
-  // What a page keeps, such as the page of a list, outlasts a link to another part of itself.
-  const staying = new URL(address, location.href).pathname === location.pathname;
+  // What a page keeps, such as the page of a list, outlasts a link to another part of itself. Its bare address starts afresh.
+  const { pathname, search } = new URL(address, location.href);
+  const staying = pathname === location.pathname && search !== "";
   history.pushState(staying ? { ...history.state, place: undefined } : null, "", address);
   announce();
 }
