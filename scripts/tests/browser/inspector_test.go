@@ -157,6 +157,10 @@ func TestKeepingOnesPlaceAmongItems(t *testing.T) {
 	b.see("#step-title", "customers[12].send")
 	b.stepBack()
 	b.see("#items", "Page 2", "customers[12].send")
+	b.until("be back at the item's row", `() => {
+		const {top} = document.activeElement.getBoundingClientRect();
+		return document.activeElement.matches("#items a") && document.activeElement.innerText === "customers[12].send" && top >= 0 && top < innerHeight;
+	}`)
 
 	b.fill("Go to item", "24")
 	b.see(".frame", "item 24")

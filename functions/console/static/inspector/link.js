@@ -1,5 +1,6 @@
 import { html } from "../vendor/htm-preact.mjs";
-import { go, param, runPage, setParams } from "../lib/router.js";
+import { withQuery } from "../lib/api.js";
+import { param, runPage } from "../lib/router.js";
 
 /** How much of the panel must show below its title for it to count as in view. */
 const GLIMPSE = 160;
@@ -14,15 +15,10 @@ export function revealPanel() {
   });
 }
 
-/** Opens a step of the run on the page. Back returns to the one that was open. @param {{path: string}} props */
+/** Opens a step of the run on the page. It is a link so that Back returns to it. @param {{path: string}} props */
 export function StepLink({ path }) {
-  function open() {
-    const step = path.split("/")[0];
-    if (step !== param("step")) go(location.href);
-    setParams({ step });
-    revealPanel();
-  }
-  return html`<button class="link step-name" onClick=${open}>${path}</button>`;
+  const href = withQuery(location.pathname, { step: path.split("/")[0], item: param("item") });
+  return html`<a class="link step-name" href=${href} onClick=${revealPanel}>${path}</a>`;
 }
 
 /** Opens a step on this page, or on that of the called run that has it. @param {{entry: import("../run/load.js").Entry}} props */
