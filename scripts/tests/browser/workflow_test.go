@@ -3,6 +3,8 @@ package browser
 import (
 	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 )
 
 func TestTryARetryPolicyAndAHandler(t *testing.T) {
@@ -10,7 +12,9 @@ func TestTryARetryPolicyAndAHandler(t *testing.T) {
 	s := serve(t)
 	b := openTab(t, s.url+"/workflows")
 	b.click("checkout")
+	b.do(chromedp.EmulateViewport(390, 844))
 	b.click("charge")
+	b.until("see the step's panel on a phone", `() => document.activeElement.innerText === "charge" && document.activeElement.getBoundingClientRect().bottom < innerHeight`)
 	b.see("#policy", "attempts 3 this step", "delay 1s the workflow", "multiplier 2 built in", "timeout 20s reprise.yaml")
 	b.see(".waits", "Before attempt 2 1 s", "Before attempt 3 2 s")
 

@@ -1,5 +1,6 @@
 import { html, useState } from "../vendor/htm-preact.mjs";
 import { Graph } from "../graph/graph.js";
+import { revealPanel } from "../inspector/link.js";
 import { ApiError, get, route, withQuery } from "../lib/api.js";
 import { duration, number, plural, shortVersion } from "../lib/format.js";
 import { useResource, useTitle } from "../lib/hooks.js";
@@ -34,7 +35,7 @@ const turns = ({ key, limit, overflow }) => html`
 function Definition({ workflow, node }) {
   const { action, foreach, repeat } = node;
   return html`
-    <div><h2 id="step-title" class="step-name">${node.id}</h2><p class="facts"><span>${summary(node)}</span></p></div>
+    <div><h2 id="step-title" tabindex="-1" class="step-name">${node.id}</h2><p class="facts"><span>${summary(node)}</span></p></div>
     ${node.description && html`<p class="text">${node.description}</p>`}
     ${action && html`<${RetryPolicy} workflow=${workflow} id=${node.id} action=${action} />`}
     <dl class="pairs">
@@ -54,6 +55,12 @@ function Definition({ workflow, node }) {
       ${chooses(node) && node.branches.map((branch, at) => html`<dt>Case ${at + 1}</dt><dd><code>${branch.if === null ? "otherwise" : bare(branch.if)}</code></dd>`)}
     </dl>
     ${node.settings !== null && html`<${Json} label="Settings" value=${node.settings} />`}`;
+}
+
+/** @param {string} step */
+function select(step) {
+  setParams({ step });
+  revealPanel();
 }
 
 /** @param {{workflow: Workflow}} props */
@@ -82,7 +89,7 @@ function Shown({ workflow }) {
     <div class="halves"><${Triggers} workflow=${workflow} /><${ErrorHandler} workflow=${workflow} /></div>
     <div class="split">
       <section class="card graph-card" aria-label="Workflow graph">
-        <${Graph} steps=${workflow.steps} selected=${node.id} onSelect=${(/** @type {string} */ step) => setParams({ step })} />
+        <${Graph} steps=${workflow.steps} selected=${node.id} onSelect=${select} />
       </section>
       <section class="card panel" id="step" aria-labelledby="step-title"><${Definition} key=${node.id} workflow=${workflow} node=${node} /></section>
     </div>
