@@ -49,7 +49,9 @@ func (s *server) startMany(count int, workflow, input string) {
 	for range count {
 		s.call("POST", "/v1/workflows/"+workflow+"/runs", input)
 	}
-	s.await("the runs of "+workflow, func() bool { return len(listOf[view.Run](s, "/v1/runs?limit=1&status=running&workflow="+workflow)) == 0 })
+	s.await("the runs of "+workflow, func() bool {
+		return len(listOf[view.Run](s, "/v1/runs?limit=1&status=running&workflow="+workflow)) == 0
+	})
 }
 
 // takeShopDown fails two runs, which opens the breaker, and parks a third.
