@@ -47,6 +47,9 @@ func actionsInSource(t *testing.T, function string) []string {
 			}
 		}
 	}
+	if slices.Contains(actions, "s3:GetObject") { // It tells a missing object from a forbidden one only with this.
+		actions = append(actions, "s3:ListBucket")
+	}
 	slices.Sort(actions)
 	return slices.Compact(actions)
 }

@@ -264,15 +264,19 @@ func TestNoAsynchronousCallIsLost(t *testing.T) {
 	queue := s.Arn(named("SQS::Queue", "Undelivered").ID)
 	expect(t, s.rule(t, "Sweep"), map[string]string{"Properties.ScheduleExpression": "rate(1 minute)", "Properties.Targets.0.Input": `{"job":"sweep"}`})
 	expect(t, s.rule(t, "StatusChange"), map[string]string{"Properties.EventPattern.detail.status": `["FAILED","TIMED_OUT","ABORTED"]`})
-	senders := named("SQS::QueuePolicy", "Undelivered").Property("PolicyDocument.Statement.#.Condition.ArnEquals.aws:SourceArn").Raw
+	senders := named("SQS::QueuePolicy", "Undelivered").Property("PolicyDocument.Statement.#.Condition").Raw
 	for _, rule := range s.All("Events::Rule") {
 		function := "schedule"
 		if strings.Contains(rule.Property("Targets.0.Input").Str, "job") || strings.Contains(rule.ID, "StatusChange") {
 			function = "settle"
 		}
 		expect(t, rule, map[string]string{"Properties.Targets.0.Arn": s.Arn(s.Function(function).ID), "Properties.Targets.0.DeadLetterConfig.Arn": queue})
-		mayCall := slices.ContainsFunc(s.All("Lambda::Permission"), func(p stacktest.Resource) bool { return p.Property("SourceArn").Str == s.Arn(rule.ID) })
-		if !mayCall || !strings.Contains(senders, s.Arn(rule.ID)) {
+		source := s.Arn(rule.ID)
+		if name := rule.Property("Name").Str; name != "" { // The rules of triggers share one grant, by the start of their names.
+			source = stacktest.ARN("events", "rule/*"+name[:strings.LastIndex(name, "-")+1]+"*")
+		}
+		mayCall := slices.ContainsFunc(s.All("Lambda::Permission"), func(p stacktest.Resource) bool { return p.Property("SourceArn").Str == source })
+		if !mayCall || !strings.Contains(senders, source) {
 			t.Errorf("%s cannot reach both the function and the queue", rule.ID)
 		}
 	}
