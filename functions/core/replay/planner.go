@@ -70,20 +70,31 @@ func (p *planner) walk(changes map[string]ledger.Change) ([]ledger.Amendment, er
 		action := amendment.In(p.view.Plan).Action
 		p.alone = p.alone || action != nil && action.Undoes != ""
 	}
+	// An undo in a loop may undo a step that is planned before the loop is.
+	for _, amendment := range amendments {
+		if p.alone && len(amendment.Scope) > 0 {
+			p.amend(amendment.In(p.view.Plan), amendment.Scope)
+		}
+	}
 	p.dropped(p.recorded, p.view.Plan)
 	p.list(p.view.Plan.Steps, nil)
 	return amendments, p.view.Err()
+}
+
+// amend notes the replay's changes to a step in the planner's view, as the launch will in the ledger.
+func (p *planner) amend(step *workflow.Step, scope ledger.Scope) {
+	if changes := p.amended[scope.Of(step).String()]; changes != nil {
+		if place := p.view.At(step, scope); place.Amend(changes) {
+			place.UndoAsResolved(p.service.Clock.Now())
+		}
+	}
 }
 
 // list plans a list of steps, and reports whether an edge that stands ends it.
 func (p *planner) list(steps []*workflow.Step, scope ledger.Scope) (ended bool) {
 	// A failure path's changes count before its owner's verdict, as they do once they are stored.
 	for _, step := range workflow.Beside(steps) {
-		if changes := p.amended[scope.Of(step).String()]; changes != nil {
-			if place := p.view.At(step, scope); place.Amend(changes) {
-				place.UndoAsResolved(p.service.Clock.Now())
-			}
-		}
+		p.amend(step, scope)
 	}
 	for i := 0; i < len(steps) && !ended && p.view.Err() == nil; i++ {
 		place, escapes := p.view.At(steps[i], scope), p.preview.escapes

@@ -204,3 +204,21 @@ func TestLateTaskOfACancelledReplayLeavesAReusedStepAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestPreviewKnowsOfAnUndoThatIsResolvedInsideALoop(t *testing.T) {
+	s := newStage(t, `
+  - {id: book, http: *post}
+  - id: each
+    foreach:
+      items: [a]
+      steps:
+        - id: pay
+          http: *post
+          idempotency: none
+          on_failure: {when: [in_doubt], then: fail, steps: [{id: unbook, http: *post, idempotency: none, undoes: book}]}`)
+	s.answers["each[0].pay"], s.answers["each[0].unbook"] = []*mishap{lostWhole}, []*mishap{lostAnswer}
+	run := s.run()
+	s.askResolving(run, ledger.FromFailure, "each[0].pay", "each[0].unbook")
+	s.settle()
+	s.expect(run, ledger.Succeeded, 4)
+}

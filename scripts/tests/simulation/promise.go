@@ -112,7 +112,9 @@ func (w *world) checkPromisedStart(before, after *ledger.Step) {
 	settings := step.Action.Idempotency
 	foreseeable := len(step.Settings.Refs().Steps) == 0 && len(after.Scope) == 0 && w.callerOf(after.Run) == nil &&
 		w.clock.Now().Before(before.Effect.Since.Add(settings.Window))
-	if foreseeable || settings.Mode == workflow.ModeNone || before.Status == ledger.Unknown && before.Changes[""].Resolve == nil {
+	// A resolution frees a held write, and so does a new mode, unless its request then turns out to have changed.
+	staysHeld := before.Status == ledger.Unknown && before.Changes[""].Resolve == nil && (settings.Mode != workflow.ModeKey || before.Effect.Mode == workflow.ModeKey)
+	if foreseeable || settings.Mode == workflow.ModeNone || staysHeld {
 		w.violate(PreviewHolds, "%s of %s was held back, and the preview did not say so", after.Path, short(after.Run))
 	}
 }
@@ -135,7 +137,7 @@ func (w *world) checkPromisedEnd(run *seenRun) {
 		switch {
 		case listed && !began(step) && w.onTheWay(step):
 			w.violate(PreviewHolds, "%s of %s was to run, and did not", step.Path, short(step.Run))
-		case !listed && began(step) && sent && !w.inNewCase(step, p):
+		case !listed && began(step) && sent && !w.inNewCase(step, p) && !w.wasGoing(step.Run, run):
 			w.violate(PreviewHolds, "%s of %s was not to run, and sent a request", step.Path, short(step.Run))
 		}
 	}
@@ -150,4 +152,10 @@ func (w *world) inNewCase(record *seenStep, p *promise) bool {
 	}
 	call := w.callerOf(record.Run)
 	return call != nil && w.inNewCase(call, p)
+}
+
+// wasGoing reports whether a called run was under way when its root was replayed. No preview plans such a run.
+func (w *world) wasGoing(id string, root *seenRun) bool {
+	known := root.promise.executions
+	return known[id] > 0 && w.runs[id].Executions[known[id]-1].EndedAt.After(root.Executions[known[root.ID]].StartedAt)
 }

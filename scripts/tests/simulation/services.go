@@ -71,7 +71,7 @@ type seenService struct {
 	inFlight []*process
 	// lastSent is the last request of a process that was not held up, and lastOutage the outage before that.
 	lastSent   time.Time
-	lastCheck  string
+	lastKey    string
 	lastOutage int
 }
 
@@ -133,17 +133,13 @@ func (w *world) sawServiceRequest(p *process, request action.Request) (ended fun
 	}
 	// What a process does after it has stood still for long, nobody can prevent.
 	if !p.heldUp {
-		const leeway = time.Second
-		// A check takes no lease, so both deliveries of a doubled Task may ask it in the step's one slot.
-		check := ""
-		if request.Check {
-			check = request.Key
-		}
-		doubled := check != "" && check == seen.lastCheck
+		leeway := time.Second + settings.Spacing/10 // A step may come that late to its slot.
+		// A check takes no lease, so the second delivery of a doubled Task may ask it in the step's one slot.
+		doubled := request.Check && request.Key == seen.lastKey
 		if gap := now.Sub(seen.lastSent); gap < settings.Spacing-leeway && seen.lastOutage == seen.state.Outage && !doubled {
 			w.violate(RateKept, "%s of %s was sent %s after the request before", request.Path, short(request.Run), gap)
 		}
-		seen.lastSent, seen.lastOutage, seen.lastCheck = now, seen.state.Outage, check
+		seen.lastSent, seen.lastOutage, seen.lastKey = now, seen.state.Outage, request.Key
 	}
 	seen.inFlight = append(seen.inFlight, p)
 	if live := slices.DeleteFunc(slices.Clone(seen.inFlight), func(p *process) bool { return p.heldUp || p.dead() }); settings.Concurrency > 0 && len(live) > settings.Concurrency {

@@ -104,7 +104,7 @@ func (w *world) appliedInDoubt(owner *seenStep) *seenStep {
 		if step.appliedUnder == "" || step.appliedUnder != step.Effect.Key || !w.isUnsettled(step) || step.Status == ledger.Skipped {
 			continue
 		}
-		if call := w.callerOf(step.Run); call != nil && step.Run != owner.Run && !call.waitedFor(step.Execution) {
+		if call := w.callerOf(step.Run); call != nil && step.Run != owner.Run && call.endedBefore(w.runs[step.Run].Executions[step.Execution-1]) {
 			continue // Someone chose to replay a called run after its call had ended.
 		}
 		if step == owner || slices.Contains(w.around(step), owner) && w.onTheWay(step) && w.inList(step) {
@@ -114,9 +114,9 @@ func (w *world) appliedInDoubt(owner *seenStep) *seenStep {
 	return nil
 }
 
-// waitedFor reports whether a call took, or was still waiting for, that execution of its child.
-func (s *seenStep) waitedFor(execution int) bool {
-	return s.Status == ledger.Cancelled || s.Status.Open() || s.Call.Execution >= execution
+// endedBefore reports whether a call had ended when that execution of its child began.
+func (s *seenStep) endedBefore(execution ledger.Execution) bool {
+	return !s.Status.Open() && execution.Number > s.Call.Execution && (s.Status != ledger.Cancelled || execution.StartedAt.After(s.EndedAt))
 }
 
 // checkSameRequest objects to a request that differs from the step's last under the same key, if
