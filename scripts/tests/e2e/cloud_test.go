@@ -108,6 +108,8 @@ func identify(service string, r *http.Request, raw []byte) (operation, resource 
 			return "ListObjectVersions", resource
 		} else if query.Has("delete") {
 			return "DeleteObjects", resource + "/any"
+		} else if r.Method == http.MethodHead {
+			return "HeadObject", resource
 		}
 		return query.Get("x-id"), resource
 	case "states":
