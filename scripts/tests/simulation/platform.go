@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strconv"
 	"time"
@@ -109,7 +110,8 @@ func (w *world) invoke(function string, request task.Request) (reply task.Reply,
 		reply, err = core.Invoke(ctx, function, request)
 		return err
 	})
-	w.tracef("p%d answers %v, %v", number, reply, err)
+	answer, _ := json.Marshal(reply) // It is plain data.
+	w.tracef("p%d answers %s, %v", number, answer, err)
 	return reply, err
 }
 

@@ -65,7 +65,7 @@ func (w *world) replay(run *seenRun, request replay.Request, acceptRepeats bool)
 			if err != nil {
 				return err
 			}
-			w.tracef("p%d previews %s from %s %s, input %s: %+v", p.number, short(run.ID), request.From, request.Definition, string(request.Input), preview.Shown())
+			w.tracef("p%d previews %s from %s %s, input %s; reuse, run, repeats, unresolved and warnings: %v", p.number, short(run.ID), request.From, request.Definition, string(request.Input), []any{preview.Reuse, preview.Run, preview.Repeats, preview.Unresolved, preview.Warnings})
 			if w.resolve(run, &request, preview) {
 				continue
 			}
