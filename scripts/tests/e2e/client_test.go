@@ -45,7 +45,7 @@ func (c client) exchange(status int, method, path, body string, headers ...strin
 	for header := range slices.Chunk(headers, 2) {
 		request.Header.Set(header[0], header[1])
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := follower.Do(request)
 	if err != nil {
 		c.Fatal(err)
 	}
@@ -124,3 +124,9 @@ func (c client) history(run string) []string {
 	lines[0] = varying.ReplaceAllString(lines[0], "*")
 	return lines
 }
+
+// follower drops the signature on a redirect, as a client does on AWS, where S3 is another host than the API.
+var follower = &http.Client{CheckRedirect: func(next *http.Request, _ []*http.Request) error {
+	next.Header.Del("Authorization")
+	return nil
+}}

@@ -50,10 +50,15 @@ func relayFiles(c client, shop *shop, restart func() client) {
 		}
 		c.expect(output[i], "bytes", strconv.Itoa(len(files[name])))
 		response, data := c.exchange(http.StatusOK, "GET", output[i].Get("$file").Str, "")
-		if header := response.Header; !bytes.Equal(data, files[name]) || header.Get("Content-Type") != fileType || header.Get("Content-Disposition") != "attachment" {
-			c.Errorf("%s came back as %d bytes, with %v", name, len(data), header)
+		query, sentAs, disposition := response.Request.URL.Query(), response.Header.Get("Content-Type"), response.Header.Get("Content-Disposition")
+		linked := query.Has("X-Amz-Signature")
+		if linked { // S3 answers with the headers that the link asks for, and moto does not.
+			sentAs, disposition = query.Get("response-content-type"), query.Get("response-content-disposition")
 		}
-		if linked := response.Request.URL.Query().Has("X-Amz-Signature"); linked != (c.signed && name == "large") {
+		if !bytes.Equal(data, files[name]) || sentAs != fileType || disposition != "attachment" {
+			c.Errorf("%s came back as %d bytes of %s, with the disposition %q", name, len(data), sentAs, disposition)
+		}
+		if linked != (c.signed && name == "large") {
 			c.Errorf("%s came from %s", name, response.Request.URL)
 		}
 	}
