@@ -40,6 +40,10 @@ func (l *Ledger) Runs(ctx context.Context, filter RunFilter, before string, limi
 	if filter.Text != "" || filter.Label != "" && (filter.Workflow != "" || len(filter.Statuses) > 0) {
 		within.Limit = siftedAtOnce + 1
 	}
+	search := newSearch(filter.Text)
+	if filter.Text != "" && filter.Label == "" {
+		within.Wanted = search.mayFind
+	}
 	read := l.byStatuses
 	if filter.Label != "" {
 		read = l.byLabel
@@ -48,16 +52,15 @@ func (l *Ledger) Runs(ctx context.Context, filter RunFilter, before string, limi
 	if err != nil {
 		return nil, "", err
 	}
-	search := newSearch(filter.Text)
 	for i, entry := range listed {
 		if i == within.Limit-1 || len(runs) == limit || search.spent() {
 			return runs, listed[i-1].cursor, nil
 		}
-		if entry.row.Version == "" || !search.mayFind(entry.row) {
+		if entry.row.Version == "" || !search.mayFind(entry.row.Data) {
 			continue
 		}
 		run := &Run{}
-		if err := l.decode(ctx, entry.row, run); err != nil {
+		if err := l.decode(ctx, *entry.row, run); err != nil {
 			return nil, "", err
 		}
 		if !filter.admits(run) {
@@ -79,7 +82,7 @@ func (f RunFilter) admits(run *Run) bool {
 // listedRun is a run's row, not yet decoded, at its place in a list.
 type listedRun struct {
 	cursor string
-	row    table.Row
+	row    *table.Row
 }
 
 // byStatuses merges the lists of the filter's statuses.
@@ -99,9 +102,9 @@ func (l *Ledger) byStatuses(ctx context.Context, filter RunFilter, within table.
 			return nil, err
 		}
 		found := make([]listedRun, len(rows), len(rows)+len(listed))
-		for i, row := range rows {
-			found[i].row = row
-			found[i].cursor, _, _ = strings.Cut(row.Entries[index].Sort, markSeparator)
+		for i := range rows {
+			found[i].row = &rows[i]
+			found[i].cursor, _, _ = strings.Cut(rows[i].Entries[index].Sort, markSeparator)
 		}
 		if len(found) == within.Limit { // Nothing older can be on the page.
 			within.After = found[len(found)-1].cursor
@@ -109,7 +112,7 @@ func (l *Ledger) byStatuses(ctx context.Context, filter RunFilter, within table.
 		listed = append(found, listed...)
 	}
 	slices.SortStableFunc(listed, func(a, b listedRun) int { return strings.Compare(b.cursor, a.cursor) })
-	return slices.CompactFunc(listed, func(a, b listedRun) bool { return a.row.Key == b.row.Key }), nil
+	return slices.CompactFunc(listed, func(a, b listedRun) bool { return a.cursor == b.cursor }), nil
 }
 
 func (l *Ledger) byLabel(ctx context.Context, filter RunFilter, within table.Range) ([]listedRun, error) {
@@ -124,8 +127,8 @@ func (l *Ledger) byLabel(ctx context.Context, filter RunFilter, within table.Ran
 	}
 	rows, err := l.store.Get(ctx, keys...)
 	listed := make([]listedRun, len(rows))
-	for i, row := range rows {
-		listed[i] = listedRun{labels[i].Entries[byWorkflow].Sort, row}
+	for i := range rows {
+		listed[i] = listedRun{labels[i].Entries[byWorkflow].Sort, &rows[i]}
 	}
 	return listed, err
 }

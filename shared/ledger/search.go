@@ -31,11 +31,11 @@ func (s *search) spent() bool { return s.read >= searchedBytes }
 func (s *search) in(text []byte) bool { return bytes.Contains(bytes.ToLower(text), s.text) }
 
 // mayFind spares decoding most rows: those that hold all of their run, with no escape, and lack the text.
-func (s *search) mayFind(row table.Row) bool {
-	if len(s.text) == 0 || row.Data[1] != markJSON || bytes.IndexByte(row.Data, '\\') >= 0 {
+func (s *search) mayFind(row []byte) bool {
+	if len(s.text) == 0 || row[1] != markJSON || bytes.IndexByte(row, '\\') >= 0 {
 		return true
 	}
-	return s.in(row.Data) || bytes.Contains(row.Data, []byte(`"input":{"blob"`))
+	return s.in(row) || bytes.Contains(row, []byte(`{"blob"`))
 }
 
 func (s *search) finds(ctx context.Context, l *Ledger, run *Run) (bool, error) {

@@ -93,7 +93,39 @@ func (s *Store) QueryIndex(ctx context.Context, index table.Index, within table.
 	if err := rules.CheckIndexRange(index, within); err != nil {
 		return nil, err
 	}
+	if within.Wanted != nil {
+		return s.sift(ctx, index, within)
+	}
 	return s.query(ctx, fmt.Sprint(index), within)
+}
+
+// sift reads only the wanted rows whole, since most of a query's time goes into handing over columns.
+func (s *Store) sift(ctx context.Context, index table.Index, within table.Range) (rows []table.Row, err error) {
+	statement := fmt.Sprintf("SELECT id, sort%d, data FROM records ", index) + rangeClause(fmt.Sprint(index), within.Descending)
+	err = s.withFile(ctx, "query an index", func(f *file) error {
+		var (
+			next record
+			into = []any{&next.id, &next.Entries[index].Sort, (*ownBytes)(&next.Data)}
+		)
+		return f.each(func(found *sql.Rows) error {
+			if err := found.Scan(into...); err != nil {
+				return err
+			}
+			if rows == nil {
+				rows = make([]table.Row, 0, within.Limit)
+			}
+			if !within.Wanted(next.Data) {
+				rows = append(rows, table.Row{Entries: next.Entries})
+				return nil
+			}
+			whole, err := f.records(selectRecords+`WHERE id = ?`, next.id)
+			if err == nil {
+				rows = append(rows, whole[0].Row)
+			}
+			return err
+		}, statement, bounds(within)...)
+	})
+	return rows, err
 }
 
 // Entries implements table.Table.
@@ -108,7 +140,7 @@ func (s *Store) Entries(ctx context.Context, index table.Index, within table.Ran
 			err := rows.Scan(&entry.Sort, &entry.Row.Partition, &entry.Row.Sort)
 			entries = append(entries, entry)
 			return err
-		}, statement, within.Partition, within.After, cmp.Or(within.Before, afterAll), within.Limit)
+		}, statement, bounds(within)...)
 	})
 	return entries, err
 }
@@ -116,7 +148,7 @@ func (s *Store) Entries(ctx context.Context, index table.Index, within table.Ran
 // query leaves the cache alone, so that paging through history does not push out the open runs.
 func (s *Store) query(ctx context.Context, suffix string, within table.Range) (rows []table.Row, err error) {
 	err = s.withFile(ctx, "query rows", func(f *file) error {
-		found, err := f.records(selectRecords+rangeClause(suffix, within.Descending), within.Partition, within.After, cmp.Or(within.Before, afterAll), within.Limit)
+		found, err := f.records(selectRecords+rangeClause(suffix, within.Descending), bounds(within)...)
 		if err != nil {
 			return err
 		}
@@ -137,4 +169,9 @@ func rangeClause(suffix string, descending bool) string {
 		direction = "DESC"
 	}
 	return fmt.Sprintf(`WHERE part%[1]s = ? AND sort%[1]s > ? AND sort%[1]s < ? ORDER BY sort%[1]s %[2]s LIMIT +?`, suffix, direction)
+}
+
+// bounds gives the parameters of a rangeClause.
+func bounds(within table.Range) []any {
+	return []any{within.Partition, within.After, cmp.Or(within.Before, afterAll), within.Limit}
 }

@@ -84,6 +84,9 @@ type Range struct {
 	Descending    bool
 	// Limit is above 0. Fewer rows come back only when there are no more.
 	Limit int
+	// Wanted, if set, says by its data whether a row of QueryIndex is of use. Of one that is not, a
+	// store may give only its sort key in that index, where that is faster.
+	Wanted func(data []byte) bool
 }
 
 // Table holds rows. A write is durable when it returns.

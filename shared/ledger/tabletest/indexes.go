@@ -74,3 +74,18 @@ func indexPaging(s subject) {
 		slices.Reverse(want)
 	}
 }
+
+func unwantedRowsKeepTheirPlace(s subject) {
+	var rows []table.Row
+	for i, data := range []string{"hay", "needle", "hay", "needle"} {
+		next := row(fmt.Sprint("run", i), "run", "1")
+		next.Data, next.Entries[0], next.Entries[1] = []byte(data), key("all", fmt.Sprint(i)), key("some", fmt.Sprint(i))
+		rows = append(rows, next)
+	}
+	s.create(rows...)
+	found := s.queryIndex(1, table.Range{Partition: "some", Limit: 3, Wanted: func(data []byte) bool { return string(data) == "needle" }})
+	if !slices.EqualFunc(found, rows[:3], func(a, b table.Row) bool { return a.Entries[1].Sort == b.Entries[1].Sort }) {
+		s.Fatalf("the rows are %v, want the first three", found)
+	}
+	s.same(found[1:2], rows[1])
+}

@@ -32,6 +32,7 @@ func Table(t *testing.T, open func(*testing.T) table.Table) {
 		{"indexes/bounds", indexBounds},
 		{"indexes/entries follow the row", entriesFollowTheRow},
 		{"indexes/paging", indexPaging},
+		{"indexes/unwanted rows", unwantedRowsKeepTheirPlace},
 		{"races/one claim wins", oneClaimWins},
 		{"races/no update is lost", noLostUpdate},
 		{"races/overlapping transactions", overlappingTransactions},
