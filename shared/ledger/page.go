@@ -82,9 +82,9 @@ func (l *Ledger) pages(ctx context.Context, of *Results, numbers ...int) ([]*Pag
 		if page.Listing != of.Listing {
 			page.Listing, page.Marks, page.Results = of.Listing, "", Value{}
 		}
-		// A repeat may have had more rounds since the page was written.
-		size := min(PageSize, of.Total-page.Number*PageSize)
-		page.Marks += strings.Repeat(string(ItemUnfinished), max(size-len(page.Marks), 0))
+		// A repeat may have had more rounds since the page was written, or since its record was read.
+		size := min(max(of.Total-page.Number*PageSize, 0), PageSize)
+		page.Marks = (page.Marks + strings.Repeat(string(ItemUnfinished), max(size-len(page.Marks), 0)))[:size]
 	}
 	return pages, nil
 }
@@ -94,7 +94,7 @@ func (l *Ledger) results(ctx context.Context, page *Page) (results []Result, err
 	if err == nil {
 		err = json.Unmarshal(data, &results)
 	}
-	return append(results, make([]Result, max(len(page.Marks)-len(results), 0))...), err
+	return append(results, make([]Result, max(len(page.Marks)-len(results), 0))...)[:len(page.Marks)], err
 }
 
 // Ending is how one item has ended.

@@ -90,6 +90,17 @@ func (p *Pause) key() table.Key { return table.Key{Partition: "paused/" + p.Work
 
 // TicketsBefore counts the tickets of a line that are older than the given one, up to limit.
 func (l *Ledger) TicketsBefore(ctx context.Context, ticket *Ticket, limit int) (int, error) {
+	turns := &Turns{Line: ticket.Line}
+	if err := l.Load(ctx, turns); err != nil {
+		return 0, err
+	}
+	first, err := l.FirstTicket(ctx, ticket.Line)
+	if first == nil {
+		return 0, err
+	}
+	if first.Number+turns.Queued > turns.Issued { // Nobody has left the line out of turn, so the numbers tell.
+		return min(max(ticket.Number-first.Number, 0), limit), nil
+	}
 	rows, err := l.store.Query(ctx, table.Range{Partition: turnsOf(ticket.Line), After: "ticket/", Before: ticket.key().Sort, Limit: limit})
 	return len(rows), err
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -35,7 +37,7 @@ func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow
 		}
 		own = append(own, run.LabelRecords()...)
 	}
-	for {
+	for conflicts := 0; ; conflicts++ {
 		shared, overdue, err := s.takeTurn(ctx, run, deployed.Plan, line)
 		if err == nil {
 			err = s.Ledger.Save(ctx, slices.Concat(own, shared)...)
@@ -43,7 +45,7 @@ func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow
 		if errors.Is(err, table.ErrConflict) && len(shared) > 0 && ctx.Err() == nil {
 			if current, unread := s.Ledger.Current(ctx, own...); unread != nil {
 				return unread
-			} else if current {
+			} else if current && s.Clock.Sleep(ctx, stepBack(run, conflicts)) == nil {
 				continue
 			}
 		}
@@ -57,6 +59,14 @@ func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow
 		}
 		return nil
 	}
+}
+
+// stepBack spreads out the starts that race for one line. If all tried again at once, each would
+// cost as many writes as there are racers. It takes its chance from the id, so that a virtual clock repeats it.
+func stepBack(run *ledger.Run, conflicts int) time.Duration {
+	const longest = 64 * time.Millisecond
+	within := min(time.Millisecond<<min(conflicts, 10), longest)
+	return time.Duration(crc32.ChecksumIEEE(fmt.Append(nil, run.ID, conflicts))) % within
 }
 
 // lineOf evaluates the workflow's `concurrency` key, and names the line of the runs that share it.

@@ -45,6 +45,8 @@ type Service struct {
 	Export func(ctx context.Context, view *progress.View)
 	// Pace, if set, is called before a run whose machine is missing is launched, and may wait.
 	Pace func(ctx context.Context) error
+	// Rest is how long a sweep pauses after a look at a run that waits, to leave the store to other work.
+	Rest time.Duration
 }
 
 // Handle is the Task that every path of a machine ends in. It fails with the run's error if the run did.

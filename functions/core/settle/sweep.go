@@ -33,17 +33,17 @@ func (s *Service) Reconcile(ctx context.Context, name string) error {
 
 // Resume looks at every open run, due or not. A laptop calls it at its start, when its engine is empty.
 func (s *Service) Resume(ctx context.Context) error {
-	return errors.Join(s.examineDue(ctx, time.Time{}), s.Services.Sweep(ctx), s.Runs.SweepLines(ctx, ""))
+	return errors.Join(s.examineDue(ctx, time.Time{}, 0), s.Services.Sweep(ctx), s.Runs.SweepLines(ctx, ""))
 }
 
 // Sweep looks at the runs that are due, and deletes those past their retention. It stops when
 // the context ends, and the next sweep goes on.
 func (s *Service) Sweep(ctx context.Context) error {
-	return errors.Join(s.Services.Sweep(ctx), s.Events.Sweep(ctx), s.examineDue(ctx, s.Clock.Now()), s.Runs.SweepLines(ctx, ""),
+	return errors.Join(s.Services.Sweep(ctx), s.Events.Sweep(ctx), s.examineDue(ctx, s.Clock.Now(), s.Rest), s.Runs.SweepLines(ctx, ""),
 		s.FinishErasures(ctx), s.expire(ctx), s.Ledger.Tidy(ctx, sweepPage))
 }
 
-func (s *Service) examineDue(ctx context.Context, by time.Time) error {
+func (s *Service) examineDue(ctx context.Context, by time.Time, rest time.Duration) error {
 	var first error
 	for after := ""; ; {
 		due, err := s.Ledger.DueRuns(ctx, by, after, sweepPage)
@@ -55,6 +55,9 @@ func (s *Service) examineDue(ctx context.Context, by time.Time) error {
 			err := s.examine(ctx, run)
 			if errors.Is(err, table.ErrConflict) {
 				err = s.examineByID(ctx, run.ID)
+			}
+			if err == nil && rest > 0 && run.Status() == ledger.Waiting {
+				err = s.Clock.Sleep(ctx, rest)
 			}
 			// One run's trouble must not keep the sweep from the others.
 			if err != nil && first == nil {
@@ -113,7 +116,7 @@ func (s *Service) examine(ctx context.Context, run *ledger.Run) error {
 			now = now.Add(min(now.Sub(execution.StartedAt), longestLook))
 		}
 		run.LookAgain(now.Add(runs.Grace))
-		if err := s.Ledger.Save(ctx, run); err != nil {
+		if err := s.Ledger.SaveUnsynced(ctx, run); err != nil { // If it is lost, the sweep only looks again sooner.
 			return err
 		}
 	}

@@ -134,7 +134,7 @@ func (s *Server) wire(guard api.Guard) {
 		SealKey: func(context.Context) ([]byte, error) { return s.data.sealKey, nil },
 		BaseURL: baseURL, Epoch: rand.Text()[:8], Retention: s.config.Retention, Log: s.log, Export: export, Closing: s.life.Done(),
 	})
-	s.system.Settle.Pace = s.pace
+	s.system.Settle.Pace, s.system.Settle.Rest = s.pace, sweepRest
 	s.bulk = &bulk.Service{Ledger: s.system.Ledger, Clock: s.clock, Replayer: bulk.Singly(s.system.Replay), Kick: s.kick, Log: s.log}
 	s.http = &http.Server{
 		Handler: guard.Wrap(api.New(api.Config{

@@ -11,6 +11,8 @@ import (
 
 const (
 	sweepEvery = time.Second
+	// sweepRest keeps the looks at many waiting runs to a twentieth of the store's time.
+	sweepRest = 5 * time.Millisecond
 	// drainTime is how long a shutdown waits for attempts in flight. One that takes longer counts
 	// as a crash at the next start.
 	drainTime = 10 * time.Second

@@ -86,7 +86,7 @@ func TestCacheKeepsToItsBudget(t *testing.T) {
 	const budget = 64 << 10
 	c := newCache(budget)
 	for i := range 5000 {
-		c.putEmpty(fmt.Sprint("empty", i))
+		c.putFirst(fmt.Sprint("empty", i), nil, true)
 		c.put(&record{Row: table.Row{Key: table.Key{Partition: fmt.Sprint(i % 2 * i), Sort: fmt.Sprint(i % 300)}, Data: make([]byte, i)}})
 		held := 0
 		for _, p := range c.partitions {

@@ -30,7 +30,7 @@ type partition struct {
 	// records is in key order, and may hold absent ones.
 	records []*record
 	// whole means that the file has no other rows here. It holds for a partition that has stayed
-	// in the cache since it was empty, as a young run's has.
+	// in the cache since it was empty, or was read whole.
 	whole bool
 	size  int
 	place *list.Element
@@ -101,11 +101,15 @@ func (c *cache) query(within table.Range) (rows []table.Row, known bool) {
 	return rows, true
 }
 
-// putEmpty notes that the file has no row in a partition that is not in the cache.
-func (c *cache) putEmpty(name string) {
+// putFirst adds a partition that is not in the cache, with its first records in key order.
+func (c *cache) putFirst(name string, records []*record, whole bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.add(name).whole = true
+	p := c.add(name)
+	p.records, p.whole = records, whole
+	for _, next := range records {
+		p.size, c.size = p.size+next.size(), c.size+next.size()
+	}
 	c.trim()
 }
 

@@ -13,6 +13,10 @@ import (
 // afterAll sorts after any UTF-8 text.
 const afterAll = "\xff"
 
+// readAhead is how many rows are read of a partition that is not in the cache. A run that is taken
+// up after a wait mostly has fewer, and then needs the file no more.
+const readAhead = 8
+
 // Get implements table.Table.
 func (s *Store) Get(ctx context.Context, keys ...table.Key) ([]table.Row, error) {
 	if err := ctx.Err(); err != nil {
@@ -52,15 +56,13 @@ func (s *Store) load(f *file, key table.Key) (*record, error) {
 		return cached, nil
 	}
 	if !s.cache.has(key.Partition) {
-		empty := true
-		err := f.each(func(*sql.Rows) error { empty = false; return nil },
-			`SELECT 1 FROM records WHERE part = ? LIMIT 1`, key.Partition)
+		first, err := f.records(selectRecords+`WHERE part = ? ORDER BY sort LIMIT +?`, key.Partition, readAhead)
 		if err != nil {
 			return nil, err
 		}
-		if empty {
-			s.cache.putEmpty(key.Partition)
-			return absent(key), nil
+		s.cache.putFirst(key.Partition, first, len(first) < readAhead)
+		if cached := s.cache.get(key); cached != nil {
+			return cached, nil
 		}
 	}
 	found, err := f.records(selectRecords+`WHERE part = ? AND sort = ?`, key.Partition, key.Sort)
