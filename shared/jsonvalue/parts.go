@@ -2,6 +2,7 @@ package jsonvalue
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -13,14 +14,15 @@ type Path [5]string
 // DecodeParts is Decode for valid JSON of which only the paths will be read. Members that lie off
 // them are null. A decoded value can take ten times the memory of its text.
 func DecodeParts(data []byte, paths []Path) (any, error) {
-	return decodeParts(gjson.ParseBytes(data), paths, 0)
+	// The text is only read, and nothing that is returned points into it, so it need not be copied.
+	return decodeParts(gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data))), paths, 0)
 }
 
 func decodeParts(value gjson.Result, paths []Path, depth int) (_ any, err error) {
 	onward := map[string][]Path{}
 	for _, path := range paths {
 		if !value.IsObject() || depth == len(path) || path[depth] == "" {
-			return Decode([]byte(value.Raw))
+			return Decode(unsafe.Slice(unsafe.StringData(value.Raw), len(value.Raw)))
 		}
 		onward[path[depth]] = append(onward[path[depth]], path)
 	}

@@ -86,6 +86,7 @@ func (l *Ledger) Part(ctx context.Context, stored Value) (any, error) {
 	if !stored.plain() {
 		return l.Tree(ctx, stored)
 	}
+	l.cache.makeRoom(stored.Bytes)
 	text, err := l.Bytes(ctx, stored)
 	return json.RawMessage(text), err
 }

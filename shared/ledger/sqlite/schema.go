@@ -9,7 +9,8 @@ import (
 	"github.com/reprise/reprise/shared/ledger/table"
 )
 
-const schemaVersion = 1
+// schemaVersion 2 has the tables of 1, but may hold a blob in several rows.
+const schemaVersion = 2
 
 // The lock comes first: it keeps the log's index in memory, not in a shared file. The timeout
 // covers the last moment of a process that was just killed.
@@ -55,8 +56,12 @@ func (f *file) setUp() error {
 	if version == schemaVersion {
 		return nil
 	}
+	statements := fmt.Sprint("PRAGMA user_version = ", schemaVersion)
+	if version == 0 {
+		statements = schema + statements
+	}
 	return f.transact(func() error {
-		_, err := f.conn.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d", schema, schemaVersion))
+		_, err := f.conn.ExecContext(ctx, statements)
 		return err
 	})
 }
