@@ -88,6 +88,7 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 	}
 	catalog, log := func(context.Context) (*workflow.Release, error) { return release, nil }, slog.New(slog.DiscardHandler)
 	r.core = system.Config{Schemas: &inputschema.Checker{}, Store: r.store, Engine: idleEngine{}, Catalog: catalog, Clock: now, Log: log}
+	r.core.SealKey = func(context.Context) ([]byte, error) { return make([]byte, 32), nil }
 	core := system.New(r.core)
 	r.config = Config{
 		System: core, Catalog: catalog, Clock: now, Log: log, Secrets: secret.Static{"HOOK": "s3cret"},

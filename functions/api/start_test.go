@@ -8,11 +8,13 @@ import (
 	"maps"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/reprise/reprise/shared/clock"
+	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -99,5 +101,26 @@ func TestAWaitingStartAnswersBeforeLambdasDeadline(t *testing.T) {
 func TestATimeMayBeInLowerCase(t *testing.T) {
 	if at, err := parseTime("since", "2027-01-08t06:00:00z"); err != nil || at.Hour() != 6 {
 		t.Errorf("got %s, %v", at, err)
+	}
+}
+
+func TestAWebhooksCredentialsAreNotStoredInTheClear(t *testing.T) {
+	r := newRig(t, clock.Real{})
+	answer := r.send("POST /hooks/open?token=hush-1&api_key=hush-2&key=hush-3&topic=orders", `{}`,
+		"X-Auth: hush-4", "X-Api_Key: hush-5", "X-Event-Key: push", "X-Author: ada")
+	records := r.config.System.Ledger
+	run, err := records.Run(t.Context(), decode[view.Receipt](r, 202, answer).ID)
+	r.must(err)
+	stored, err := records.Bytes(t.Context(), run.Trigger.Delivery)
+	if r.must(err); strings.Contains(string(stored), "hush") {
+		t.Errorf("the ledger holds %s", stored)
+	}
+	tree, err := records.Tree(t.Context(), run.Trigger.Delivery)
+	r.must(err)
+	opened, err := records.Sealer.Open(t.Context(), tree, &secret.Redactor{})
+	r.must(err)
+	const want = "map[headers:map[x-author:ada x-event-key:push] query:map[api_key:hush-2 key:hush-3 token:hush-1 topic:orders]]"
+	if got := fmt.Sprint(opened); got != want {
+		t.Errorf("an action gets %s", got)
 	}
 }

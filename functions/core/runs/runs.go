@@ -52,7 +52,7 @@ type Request struct {
 	Made    *value.Encoded
 	Trigger ledger.Trigger
 	By      string
-	// Delivery holds what expressions see under `trigger` besides its kind.
+	// Delivery holds what expressions see under `trigger` besides its kind. What it marks as private is sealed.
 	Delivery map[string]any
 	// Labels are inherited from the caller, or from the run that failed.
 	Labels map[string]string
@@ -115,8 +115,12 @@ func (s *Service) Start(ctx context.Context, request Request, with ...ledger.Rec
 }
 
 func (s *Service) keepDelivery(ctx context.Context, run string, delivery map[string]any) (ledger.Value, error) {
-	encoded, err := value.Encode(delivery)
+	sealed, err := s.Ledger.Sealer.SealMarked(ctx, delivery)
 	if err != nil || len(delivery) == 0 {
+		return ledger.Value{}, err
+	}
+	encoded, err := value.Encode(sealed)
+	if err != nil {
 		return ledger.Value{}, err
 	}
 	return s.Ledger.KeepForRun(ctx, run, encoded)

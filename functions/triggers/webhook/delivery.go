@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"mime"
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -72,22 +71,6 @@ func fieldsOf(values url.Values) map[string]any {
 		}
 	}
 	return fields
-}
-
-// credential finds, by a word in their names, the headers that prove who the sender is.
-var credential = regexp.MustCompile(`authorization|cookie|signature|hmac|token|secret|password|api-?key`)
-
-// seen is what expressions see of the request besides its body.
-func (d Delivery) seen(hook *workflow.Webhook) map[string]any {
-	headers := map[string]any{}
-	for name, values := range d.Header {
-		name = strings.ToLower(name)
-		// Twilio's I-Twilio-Idempotency-Token is an id.
-		if !strings.EqualFold(name, hook.Header) && (!credential.MatchString(name) || strings.Contains(name, "idempotency")) {
-			headers[name] = strings.Join(values, ", ")
-		}
-	}
-	return map[string]any{"headers": headers, "query": fieldsOf(d.Query)}
 }
 
 // challenge is what Slack asks to have sent back when someone enters the address; "" for any other delivery.

@@ -90,6 +90,7 @@ func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[str
 			return receipt, err
 		}
 	}
+	request.Delivery = delivery.kept(hook)
 	receipt.Run, receipt.Created, err = r.Runs.Start(ctx, request)
 	return receipt, err
 }

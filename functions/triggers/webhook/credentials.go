@@ -1,0 +1,41 @@
+package webhook
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/reprise/reprise/shared/value"
+	"github.com/reprise/reprise/shared/workflow"
+)
+
+// credential finds, by a word in their names, the headers and parameters that prove who the sender is.
+var credential = regexp.MustCompile(`authorization|authentication|cookie|signature|hmac|token|secret|passw|credential|jwt|` +
+	`(api|access|auth)[-_]?key|(^|[-_])(auth|sig)$|^key$`)
+
+func isCredential(name string) bool {
+	name = strings.ToLower(name)
+	return credential.MatchString(name) && !strings.Contains(name, "idempotency") // Twilio's I-Twilio-Idempotency-Token is an id.
+}
+
+// seen is what `if` and `dedupe` see of the request besides its body.
+func (d Delivery) seen(hook *workflow.Webhook) map[string]any {
+	headers := map[string]any{}
+	for name, values := range d.Header {
+		if !strings.EqualFold(name, hook.Header) && !isCredential(name) {
+			headers[strings.ToLower(name)] = strings.Join(values, ", ")
+		}
+	}
+	return map[string]any{"headers": headers, "query": fieldsOf(d.Query)}
+}
+
+// kept is seen as the run keeps it, with the credentials in its query marked as secrets.
+func (d Delivery) kept(hook *workflow.Webhook) map[string]any {
+	kept, query := d.seen(hook), fieldsOf(d.Query)
+	for name, given := range query {
+		if isCredential(name) {
+			query[name] = value.Private{Value: given}
+		}
+	}
+	kept["query"] = query
+	return kept
+}
