@@ -41,7 +41,7 @@ func (s *Service) Preview(ctx context.Context, id string, request Request) (*Pre
 	if err != nil {
 		return nil, err
 	}
-	return draft.preview, nil
+	return draft.preview, s.warnOfCallers(ctx, run, draft.preview)
 }
 
 // Start begins the replay and returns the run. It is one conditional write, with any other

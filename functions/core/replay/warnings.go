@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"context"
 	"slices"
 
 	"github.com/reprise/reprise/functions/core/progress"
@@ -79,4 +80,31 @@ func (p *planner) warnOfNoOutput(resolved progress.Place, output ledger.Value) {
 		return
 	}
 	p.preview.warn("%s is resolved as applied with no output, but %s reads its output and would get null. Give one with resolve.", p.prefix+resolved.Path(), reader)
+}
+
+// warnOfCallers names the writes that a called run's callers made on a failure path, having given it up.
+func (s *Service) warnOfCallers(ctx context.Context, run *ledger.Run, preview *Preview) error {
+	for run.Trigger.Kind == ledger.ByCall {
+		call, caller := run.Trigger.Call, &ledger.Run{ID: run.Trigger.Run}
+		if err := s.Ledger.Load(ctx, caller); err != nil || !caller.Exists() {
+			return err
+		}
+		view, err := progress.Open(ctx, s.Ledger, caller)
+		if err != nil {
+			return err
+		}
+		p := &planner{service: s, ctx: ctx, view: view}
+		for step := call.In(view.Plan); step != nil; step = step.Parent() {
+			if owner := view.At(step, call.Scope); owner.Edge() != nil {
+				p.searchPath(owner.Edge().Steps, owner.Scope, search{&preview.Warnings, func(_ progress.Place, path string) {
+					preview.warn("Run %s went on without this run, and made the write %s on the failure path of %s. That effect stays beside this replay's.",
+						caller.ID, path, owner.Path())
+				}})
+			}
+		}
+		if run = caller; view.Err() != nil {
+			return view.Err()
+		}
+	}
+	return nil
 }

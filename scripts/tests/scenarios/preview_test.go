@@ -172,3 +172,14 @@ func TestABulkReplayFindsAStepWithinACalledRun(t *testing.T) {
 		w.same(slices.Sorted(slices.Values(found.Runs)), w.text(slices.Sorted(slices.Values(want))))
 	}
 }
+
+func TestThePreviewOfACalledRunNamesItsCallersFallback(t *testing.T) {
+	w := open(t, `
+steps:
+  - id: sub
+    call: {workflow: child}
+    on_failure: [{when: [refused], steps: [{id: other, POST(other)}], then: continue}]`, "child", `steps: [{id: pay, POST(pay)}]`)
+	w.script("pay", 400)
+	caller := w.run("succeeded", "")
+	w.says(strings.Join(w.preview(w.runsOf("child")[0].ID, fromFailure).Warnings, " "), caller.ID, "the write other on the failure path of sub")
+}
