@@ -62,3 +62,16 @@ func TestACallWhoseTurnCanNeverComeFails(t *testing.T) {
 	w.redefine("main", ", {id: sub, call: {workflow: child}}", "")
 	w.says(w.reach(id, "failed").Error.Message, "`concurrency` wait for it")
 }
+
+func TestAQueuedRunCountsOnlyThoseThatAreStillAhead(t *testing.T) {
+	w := open(t, takesTurns(""))
+	var ids []string
+	for range 5 {
+		ids = append(ids, w.start(`{"account": "a"}`))
+	}
+	w.same(list(w.get(ids[1]).Ahead, w.get(ids[4]).Ahead), "[0, 3]")
+	w.cancel(ids[2])
+	w.same(list(w.get(ids[3]).Ahead, w.get(ids[4]).Ahead), "[1, 2]")
+	w.cancel(ids[1])
+	w.same(list(w.get(ids[3]).Ahead, w.get(ids[4]).Ahead), "[0, 1]")
+}
