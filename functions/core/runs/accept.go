@@ -9,10 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprise/reprise/functions/core/progress"
 	"github.com/reprise/reprise/functions/core/variables"
-	"github.com/reprise/reprise/shared/expression"
-	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/ledger/table"
 	"github.com/reprise/reprise/shared/workflow"
@@ -24,7 +21,7 @@ func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow
 	execution.Number, execution.Version, execution.Machine = len(run.Executions)+1, deployed.Plan.Version(), deployed.Machine
 	execution.StartedAt, execution.Traced = s.Clock.Now(), s.Traced
 	run.Executions, run.Output = append(run.Executions, execution), ledger.Value{}
-	line, err := s.lineOf(ctx, run, deployed.Plan)
+	line, err := s.lineFor(ctx, run, deployed.Plan)
 	if fault := variables.Fault(err, ""); fault != nil {
 		run.Last().Unfit = cmp.Or(execution.Unfit, fault)
 	} else if err != nil {
@@ -55,7 +52,7 @@ func (s *Service) Accept(ctx context.Context, run *ledger.Run, deployed workflow
 		if run.Status() == ledger.Running {
 			s.LaunchOrLeave(ctx, run)
 		} else if overdue {
-			s.advanceOrLeave(ctx, line, 1)
+			s.advanceOrLeave(ctx, line.name, 1)
 		}
 		return nil
 	}
@@ -69,62 +66,55 @@ func stepBack(run *ledger.Run, conflicts int) time.Duration {
 	return time.Duration(crc32.ChecksumIEEE(fmt.Append(nil, run.ID, conflicts))) % within
 }
 
-// lineOf evaluates the workflow's `concurrency` key, and names the line of the runs that share it.
-func (s *Service) lineOf(ctx context.Context, run *ledger.Run, plan *workflow.Plan) (string, error) {
-	if plan.Concurrency == nil || plan.Concurrency.Key == nil {
-		return ledger.Derive(plan.Name), nil
-	}
-	key, site := plan.Concurrency.Key, variables.Site{View: progress.New(ctx, s.Ledger, plan, run, run.Last())}
-	result, err := s.Variables.Eval(ctx, site, key, expression.Plain)
-	if fault := variables.Fault(err, ""); fault != nil {
-		return "", failure.New(failure.Expression, "the `concurrency` key: %s", fault.Message)
-	} else if err != nil {
-		return "", err
-	}
-	if result == nil {
-		return "", failure.New(failure.Expression, "the `concurrency` key, %v, is null", key.Source())
-	}
-	text, err := variables.KeyText("the `concurrency` key", result)
-	return ledger.Derive(plan.Name, text), err
-}
-
 // takeTurn gives the run's new execution its status, and returns what to write with it. overdue
 // is set if it is queued behind others although a place is free.
-func (s *Service) takeTurn(ctx context.Context, run *ledger.Run, plan *workflow.Plan, line string) (writes []ledger.Record, overdue bool, err error) {
+func (s *Service) takeTurn(ctx context.Context, run *ledger.Run, plan *workflow.Plan, line line) (writes []ledger.Record, overdue bool, err error) {
 	execution, now := run.Last(), s.Clock.Now()
 	execution.Line, execution.Ticket = "", 0
 	if execution.Unfit != nil {
 		begin(run, plan, now)
 		return nil, false, nil
 	}
-	turns, pause := &ledger.Turns{Line: line, Workflow: plan.Name}, &ledger.Pause{Workflow: plan.Name}
+	turns, pause := &ledger.Turns{Line: line.name, Workflow: plan.Name}, &ledger.Pause{Workflow: plan.Name}
 	if err := s.Ledger.Load(ctx, turns, pause); err != nil {
 		return nil, false, err
 	}
-	rule := *cmp.Or(plan.Concurrency, &workflow.Concurrency{})
-	free, err := s.hasPlace(ctx, turns, rule.Limit)
-	holder := ledger.Holder{Run: run.ID, Execution: execution.Number}
+	if pause.Exists() && line.Key != nil {
+		// Runs from before there was a key wait in the workflow's own line. This one goes behind them.
+		keyless := &ledger.Turns{Line: ledger.Derive(plan.Name)}
+		if err := s.Ledger.Load(ctx, keyless); err != nil {
+			return nil, false, err
+		} else if keyless.Queued > 0 {
+			turns = keyless
+		}
+	}
+	free, err := s.hasPlace(ctx, turns, line.Limit)
 	switch {
 	case err != nil:
 		return nil, false, err
 	case !pause.Exists() && free && turns.Queued == 0:
-		if begin(run, plan, now); rule.Limit == 0 {
+		if begin(run, plan, now); line.Limit == 0 {
 			return nil, false, nil
 		}
-		execution.Line, turns.Holders = line, append(turns.Holders, holder)
+		execution.Line, turns.Holders = line.name, append(turns.Holders, ledger.Holder{Run: run.ID, Execution: execution.Number})
 		return []ledger.Record{turns}, false, nil
-	case !pause.Exists() && rule.Skip && execution.Number == 1 && run.Trigger.Kind.MayBeSkipped():
+	case !pause.Exists() && line.Skip && execution.Number == 1 && run.Trigger.Kind.MayBeSkipped():
 		execution.Status, execution.EndedAt, execution.Deadline, run.Due = ledger.Skipped, now, time.Time{}, now
 		return nil, false, nil
 	}
-	turns.Queued, turns.Issued = turns.Queued+1, turns.Issued+1
-	execution.Status, execution.Deadline, execution.Line, execution.Ticket = ledger.Queued, time.Time{}, line, turns.Issued
-	run.Due = now.Add(queuedLook)
-	ticket := &ledger.Ticket{Line: line, Number: turns.Issued, Holder: holder, Limit: rule.Limit}
-	if writes = []ledger.Record{turns, ticket}; pause.Exists() {
+	execution.Status, execution.Deadline, run.Due = ledger.Queued, time.Time{}, now.Add(queuedLook)
+	if writes = []ledger.Record{turns, join(turns, run, line.Limit)}; pause.Exists() {
 		writes = append(writes, ledger.Unchanged(pause)) // Or a resume could miss the ticket.
 	}
 	return writes, free && !pause.Exists(), nil
+}
+
+// join puts the run's last execution at the back of a line.
+func join(turns *ledger.Turns, run *ledger.Run, limit int) *ledger.Ticket {
+	execution := run.Last()
+	turns.Queued, turns.Issued = turns.Queued+1, turns.Issued+1
+	execution.Line, execution.Ticket = turns.Line, turns.Issued
+	return &ledger.Ticket{Line: turns.Line, Number: turns.Issued, Holder: ledger.Holder{Run: run.ID, Execution: execution.Number}, Limit: limit}
 }
 
 // begin sets the run's last execution going. Its timeout counts from now.

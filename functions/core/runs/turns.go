@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise/reprise/functions/core/variables"
 	"github.com/reprise/reprise/shared/ledger"
 )
 
@@ -109,14 +110,28 @@ func (s *Service) startNext(ctx context.Context, line string) (moved bool, err e
 	if !ticket.Is(run) || run.Status() != ledger.Queued {
 		return true, s.Ledger.Save(ctx, orRemoved(turns), ledger.Removed(ticket))
 	}
-	if free, err := s.hasPlace(ctx, turns, ticket.Limit); err != nil || !free {
-		return false, err
-	}
 	plan, err := s.Ledger.Plan(ctx, run.Last().Version)
 	if err != nil {
 		return false, err
 	}
-	if begin(run, plan, s.Clock.Now()); ticket.Limit > 0 {
+	limit := ticket.Limit
+	switch current, err := s.lineFor(ctx, run, plan); {
+	case variables.Fault(err, "") != nil: // It stays by the rule that it was accepted under.
+	case err != nil:
+		return false, err
+	case current.name != line:
+		return true, s.changeLine(ctx, run, current, orRemoved(turns), ledger.Removed(ticket))
+	default:
+		limit = current.Limit
+	}
+	if free, err := s.hasPlace(ctx, turns, limit); err != nil || !free {
+		if err == nil && limit != ticket.Limit { // Deadlocked goes by the ticket.
+			ticket.Limit = limit
+			err = s.Ledger.Save(ctx, ticket)
+		}
+		return false, err
+	}
+	if begin(run, plan, s.Clock.Now()); limit > 0 {
 		turns.Holders = append(turns.Holders, ticket.Holder)
 	} else {
 		run.Last().Line = ""
@@ -126,6 +141,19 @@ func (s *Service) startNext(ctx context.Context, line string) (moved bool, err e
 	}
 	s.LaunchOrLeave(ctx, run)
 	return true, nil
+}
+
+// changeLine moves a queued run to the line that a deploy has given it, in one write with the records of its leaving.
+func (s *Service) changeLine(ctx context.Context, run *ledger.Run, to line, leaving ...ledger.Record) error {
+	turns := &ledger.Turns{Line: to.name, Workflow: run.Workflow}
+	if err := s.Ledger.Load(ctx, turns); err != nil {
+		return err
+	}
+	if err := s.Ledger.Save(ctx, append(leaving, run, turns, join(turns, run, to.Limit))...); err != nil {
+		return err
+	}
+	s.advanceOrLeave(ctx, to.name, 1)
+	return nil
 }
 
 // SweepLines starts the queued runs that have a place, of one workflow or of all for "".

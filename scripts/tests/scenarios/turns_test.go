@@ -75,3 +75,30 @@ func TestAQueuedRunCountsOnlyThoseThatAreStillAhead(t *testing.T) {
 	w.cancel(ids[1])
 	w.same(list(w.get(ids[3]).Ahead, w.get(ids[4]).Ahead), "[0, 1]")
 }
+
+func TestRunsFromBeforeALimitKeepToIt(t *testing.T) {
+	for _, rule := range []string{`{}`, `{key: "${{ input.account }}"}`} {
+		w := open(t, `steps: [{id: pause, wait: 1m}, {id: a, POST(a, body: "${{ input.n }}")}]`)
+		start := func(n int) string { return w.start(fmt.Sprintf(`{"account": "a", "n": %d}`, n)) }
+		w.script("a", 400, 200)
+		failed := w.reach(start(0), "failed").ID
+		w.must(w.Runs.Pause(t.Context(), "main", "local"))
+		ids := []string{start(1), start(2)}
+		w.redefine("main", "steps:", "concurrency: "+rule+"\nsteps:")
+		ids = append(ids, start(3), failed)
+		w.must(w.Runs.Resume(t.Context(), "main"))
+		_, err := w.Replay.Start(t.Context(), failed, fromFailure)
+		w.must(err)
+		w.same(w.statusesOf(ids...), `["running", "queued", "queued", "queued"]`)
+		w.reach(failed, "succeeded")
+		w.same(w.bodies("a"), "[0, 1, 2, 3, 0]")
+	}
+}
+
+func TestAReplayWhoseInputLacksTheNewKeyStillRuns(t *testing.T) {
+	w := open(t, `steps: [{id: a, POST(a)}]`)
+	w.script("a", 400, 200)
+	id := w.run("failed", "{}").ID
+	w.redefine("main", "steps:", `concurrency: {key: "${{ input.account }}"}`+"\nsteps:")
+	w.replay(id, "succeeded", fromFailure)
+}
