@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,11 +30,12 @@ type query struct {
 
 // readQuery refuses what the route would otherwise ignore: a mistyped filter would select everything.
 func (r route) readQuery(address *url.URL) *query {
+	if !r.checksQuery() {
+		values, _ := url.ParseQuery(unescaped.ReplaceAllStringFunc(address.RawQuery, escapeStray)) // Nothing is left to object to.
+		return &query{values: values}
+	}
 	values, err := url.ParseQuery(address.RawQuery)
 	q := &query{values: values}
-	if !r.checksQuery() {
-		return q
-	}
 	if err != nil {
 		q.refuse("the query string cannot be read: %v", err)
 	}
@@ -45,6 +47,16 @@ func (r route) readQuery(address *url.URL) *query {
 		}
 	}
 	return q
+}
+
+// unescaped finds what senders leave as it is in a query, and for which Go would drop the whole parameter.
+var unescaped = regexp.MustCompile(`;|%([[:xdigit:]]{2})?`)
+
+func escapeStray(found string) string {
+	if len(found) > 1 {
+		return found
+	}
+	return url.QueryEscape(found)
 }
 
 // checksQuery is false where senders add parameters of their own, as to a webhook's address.

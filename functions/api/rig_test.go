@@ -72,6 +72,8 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 	r := &rig{t: t, store: &cloudStore{Store: inmemory.New()}, caller: Caller{Name: "ada"}}
 	byOrder, err := expression.NewValue("${{ input.order }}")
 	r.must(err)
+	byShopsOrder, err := expression.NewValue("${{ [input.shop ?? input.store, input.order] }}")
+	r.must(err)
 	hook := func(w workflow.Webhook) []workflow.Trigger { return []workflow.Trigger{{Webhook: &w}} }
 	release := &workflow.Release{Workflows: map[string]workflow.Deployed{}}
 	for _, plan := range []*workflow.Plan{
@@ -80,6 +82,7 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 		{Name: "github", Triggers: hook(workflow.Webhook{Scheme: "github", Secret: "HOOK"})},
 		{Name: "unset", Triggers: hook(workflow.Webhook{Scheme: "standard", Secret: "UNSET"})},
 		{Name: "open", Triggers: hook(workflow.Webhook{Scheme: "standard", Public: true, Dedupe: byOrder})},
+		{Name: "shops", Triggers: hook(workflow.Webhook{Scheme: "standard", Public: true, Dedupe: byShopsOrder})},
 	} {
 		plan.Steps = []*workflow.Step{{ID: "ship", Kind: workflow.HTTP, Action: &workflow.Action{Retry: retry.Default()},
 			OnFailure: []*workflow.Edge{{Then: workflow.ThenContinue}}}}

@@ -68,9 +68,24 @@ func TestDedupe(t *testing.T) {
 	}
 }
 
+func TestADedupeThatLacksAPartLosesNoDelivery(t *testing.T) {
+	r := newRig(t, clock.Real{})
+	var got []int
+	for _, body := range []string{`"n": 1`, `"n": 2`, `"n": 2`, `"n": 3, "order": 7`, `"n": 4, "order": 7`} {
+		got = append(got, r.send("POST /hooks/shops", `{"store": "s", `+body+`}`).Code)
+	}
+	if fmt.Sprint(got) != "[202 202 200 202 200]" {
+		t.Error(got)
+	}
+}
+
 func TestAWebhooksQueryIsItsSendersOwn(t *testing.T) {
 	r := newRig(t, clock.Real{})
-	decode[view.Run](r, 202, r.send("POST /hooks/open?a=b;c&off=100%", "{}"))
+	id := decode[view.Receipt](r, 202, r.send("POST /hooks/open?a=b;c&off=100%&at=%41%", "{}")).ID
+	run, err := r.config.System.Ledger.Run(t.Context(), id)
+	if r.must(err); !strings.Contains(string(run.Trigger.Delivery.JSON), `"query":{"a":"b;c","at":"A%","off":"100%"}`) {
+		t.Errorf("the run has %s", run.Trigger.Delivery.JSON)
+	}
 	decode[view.Problem](r, 422, r.send("POST /hooks/open?a=b;c&wait=soon", "{}"))
 }
 

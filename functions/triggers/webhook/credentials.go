@@ -10,7 +10,10 @@ import (
 
 // credential finds, by a word in their names, the headers and parameters that prove who the sender is.
 var credential = regexp.MustCompile(`authorization|authentication|cookie|signature|hmac|token|secret|passw|credential|jwt|` +
-	`(api|access|auth)[-_]?key|(^|[-_])(auth|sig)$|^key$`)
+	`(api|access|auth|webhook|functions|subscription|private|shared|signing)[-_]?key|(^|[-_])(auth|sig|sign)$|^key$`)
+
+// address finds the headers in which a proxy repeats the request's address, with any credential in its query.
+var address = regexp.MustCompile(`(?i)(original|forwarded|rewrite)-(uri|url|path)$`)
 
 func isCredential(name string) bool {
 	name = strings.ToLower(name)
@@ -21,7 +24,7 @@ func isCredential(name string) bool {
 func (d Delivery) seen(hook *workflow.Webhook) map[string]any {
 	headers := map[string]any{}
 	for name, values := range d.Header {
-		if !strings.EqualFold(name, hook.Header) && !isCredential(name) {
+		if !strings.EqualFold(name, hook.Header) && !isCredential(name) && !address.MatchString(name) {
 			headers[strings.ToLower(name)] = strings.Join(values, ", ")
 		}
 	}

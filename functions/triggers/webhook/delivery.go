@@ -6,7 +6,6 @@ import (
 	"mime"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/reprise/reprise/functions/triggers/webhook/signature"
 	"github.com/reprise/reprise/shared/jsonvalue"
@@ -25,7 +24,7 @@ func (d Delivery) input(hook *workflow.Webhook) (text []byte, made *value.Encode
 	body, contentType := d.Body, d.Header.Get("Content-Type")
 	// Unless told otherwise, GitHub sends its JSON as a field of a form.
 	if hook.Scheme == signature.GitHub && bytes.HasPrefix(body, []byte("payload=")) {
-		if payload, isText := formOf(body)["payload"].(string); isText {
+		if payload, isText := formOf(body, contentType)["payload"].(string); isText {
 			body = []byte(payload)
 		}
 	}
@@ -41,7 +40,7 @@ func (d Delivery) input(hook *workflow.Webhook) (text []byte, made *value.Encode
 	case json.Valid(decoded):
 		return decoded, nil, nil
 	case mediaType == "application/x-www-form-urlencoded":
-		if form := formOf(body); form != nil {
+		if form := formOf(body, contentType); form != nil {
 			tree = form
 		}
 	}
@@ -49,10 +48,21 @@ func (d Delivery) input(hook *workflow.Webhook) (text []byte, made *value.Encode
 	return nil, &encoded, err
 }
 
-// formOf is nil for a body that is no form in UTF-8. That stays text, from which nothing is lost.
-func formOf(body []byte) map[string]any {
-	form, err := url.ParseQuery(strings.ReplaceAll(string(body), ";", "%3B"))
-	if unescaped, _ := url.QueryUnescape(string(body)); err != nil || !utf8.ValidString(unescaped) {
+// formOf is nil for a body that is no form in its character set. That stays text, from which nothing is lost.
+func formOf(body []byte, contentType string) map[string]any {
+	raw, err := url.ParseQuery(strings.ReplaceAll(string(body), ";", "%3B"))
+	form, whole := url.Values{}, err == nil
+	decode := func(text string) string {
+		decoded, lossless := value.Text([]byte(text), contentType)
+		whole = whole && lossless
+		return string(decoded)
+	}
+	for name, texts := range raw {
+		for _, text := range texts {
+			form.Add(decode(name), decode(text))
+		}
+	}
+	if !whole {
 		return nil
 	}
 	return fieldsOf(form)

@@ -155,7 +155,7 @@ func keyOf(hook *workflow.Webhook, delivery signature.Delivery) string {
 
 // dedupe gives the key for a webhook with `dedupe`: a delivery is a repeat by that value, and also
 // by the key that it came with. Without a value it keeps that key, since sharing one would lose all
-// such deliveries but the first.
+// such deliveries but the first. For the same reason, a value that lacks a part counts only with the same body.
 func (r Receiver) dedupe(ctx context.Context, request runs.Request, plan *workflow.Plan, env expression.Env) (string, error) {
 	if Of(plan).Dedupe == nil {
 		return request.Key, nil
@@ -163,12 +163,17 @@ func (r Receiver) dedupe(ctx context.Context, request runs.Request, plan *workfl
 	if _, err := r.Runs.CheckInput(ctx, plan, request.Input, request.Made); err != nil {
 		return "", err
 	}
-	value, err := Of(plan).Dedupe.Eval(env, expression.Options{})
+	lacksPart := false
+	see := func(part any) { lacksPart = lacksPart || variables.IsBlank(part) }
+	value, err := Of(plan).Dedupe.Eval(env, expression.Options{Ingredient: see, Observe: func(_ expression.Refs, part any, _ bool) { see(part) }})
 	if err != nil {
 		return "", reject(http.StatusUnprocessableEntity, "the webhook's dedupe cannot be evaluated for this body: %v", err)
 	}
 	key := request.Key
 	if value != nil && value != "" {
+		if lacksPart {
+			value = []any{value, env["input"]}
+		}
 		text, err := jsonvalue.Marshal(value)
 		if err != nil {
 			return "", err

@@ -19,6 +19,7 @@ func TestABodyBecomesJSONAFormTextOrAFile(t *testing.T) {
 		{"github", form, "payload=%7B%22a%22%3A1%7D", `{"a":1}`},
 		{"standard", form, "payload=1&to=a;b&to=%2B49", `{"payload":"1","to":["a;b","+49"]}`},
 		{"standard", form, "name=%E9", `"name=%E9"`},
+		{"standard", form + "; charset=ISO-8859-1", "name=J%F6rg", `{"name":"Jörg"}`},
 		{"standard", "text/xml", "<a/>", `"<a/>"`},
 		{"standard", "image/png", "\x89PNG", "a file"},
 	} {
@@ -37,7 +38,7 @@ func TestABodyBecomesJSONAFormTextOrAFile(t *testing.T) {
 
 func TestExpressionsSeeNoCredentialOrSignature(t *testing.T) {
 	header := http.Header{"X-Github-Event": {"push"}, "I-Twilio-Idempotency-Token": {"1"}}
-	for _, name := range []string{"Authorization", "Cookie", "Webhook-Signature", "X-Shopify-Hmac-Sha256", "X-Gitlab-Token", "X-Api-Key", "X-Proof"} {
+	for _, name := range []string{"Authorization", "Cookie", "Webhook-Signature", "X-Shopify-Hmac-Sha256", "X-Gitlab-Token", "X-Api-Key", "X-Proof", "X-Functions-Key", "X-Sign", "X-Original-Uri"} {
 		header.Set(name, "private")
 	}
 	seen := Delivery{signature.Delivery{Header: header}, url.Values{"team": {"red"}}}.seen(&workflow.Webhook{Header: "x-proof"})
