@@ -37,6 +37,7 @@ func (r *reader) readSettings(step *workflow.Step, node yamldoc.Entry, spec acti
 	at := site{step: step, role: actionSetting}
 	if step.Kind == workflow.Emit {
 		at.role = eventSetting
+		r.refuseBareName(f)
 	}
 	step.Settings = r.value(settings, at)
 	step.Action.Classify = r.readClassify(site{step: step, role: classifyRule}, f)

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"regexp"
+
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
@@ -16,6 +18,7 @@ func (r *reader) readConcurrency(workflowFields fields) {
 		if e.Value.Kind == yamldoc.Null || e.Value.HasExpression() { // A fixed key is the same as none.
 			r.varying(e, "every run", "input.account")
 		}
+		r.refuseBareName(f)
 		rule.Key = r.value(e.Value, site{role: runStart})
 	}
 	if e, ok := f.get("limit"); ok {
@@ -26,4 +29,15 @@ func (r *reader) readConcurrency(workflowFields fields) {
 		rule.Skip = overflow == "skip"
 	}
 	r.plan.Concurrency = rule
+}
+
+var bareName = regexp.MustCompile(`^((input|steps|item|trigger|previous|run)\??(\.\w+|\[[^]]+\])+|input|item)$`)
+
+// refuseBareName reports a `key` that lacks its ${{ }}. It may be fixed, so nothing else would show the mistake.
+func (r *reader) refuseBareName(f fields) {
+	if e, ok := f.get("key"); ok {
+		if text, isText := e.Value.Value().(string); isText && bareName.MatchString(text) {
+			r.Errorf(e.Value.Position, "%s is the fixed text %q: for its value, write ${{ %[2]s }}", e.What(), text)
+		}
+	}
 }

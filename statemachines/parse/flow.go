@@ -124,6 +124,7 @@ func (r *reader) readRepeat(step *workflow.Step, node yamldoc.Entry, depth int) 
 func (r *reader) readAwait(step *workflow.Step, node yamldoc.Entry, _ int) *yamldoc.Node {
 	settings, f := r.settings(node.Value, awaitKeys)
 	r.project.options.Actions.Find(workflow.Emit).Check(written{r: r, node: node.Value, fields: f})
+	r.refuseBareName(f)
 	step.Await = &workflow.Awaiting{Timeout: defaultPatience}
 	if e, ok := f.get("timeout"); ok {
 		step.Await.Timeout, _ = r.duration(e, limits.WaitTime)

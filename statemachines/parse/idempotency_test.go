@@ -62,3 +62,16 @@ func TestAKeyMustBeTheSameEachTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyThatLacksItsBracesIsAnError(t *testing.T) {
+	for _, place := range []string{
+		`{concurrency: {key: "KEY"}, steps: [{id: a, log: x}]}`,
+		`steps: [{id: a, await: {event: e, key: "KEY"}}]`,
+		`steps: [{id: a, emit: {event: e, key: "KEY"}}]`,
+	} {
+		for key, refused := range map[string]bool{"input.id": true, "steps.a.output[0]": true, "${{ input.id }}": false, "nightly.sync": false} {
+			text := strings.Replace(place, "KEY", key, 1)
+			same(t, text, strings.Contains(headings(read(t, files{"main.yaml": text}.fs()).Problems), "is the fixed text"), refused)
+		}
+	}
+}
