@@ -67,6 +67,8 @@ type Request struct {
 	// Protect, if set, makes a text a secret from now on: Redact masks it, and it is sealed
 	// wherever the output holds it.
 	Protect func(text string)
+	// Warn, if set, adds a line to the run log.
+	Warn func(message string)
 }
 
 // Failure is a failed attempt.

@@ -34,6 +34,39 @@ type Loop struct {
 	Pass int `json:"pass,omitempty"`
 	// Rounds is set for a repeat, which has no List.
 	Rounds *Rounds `json:"rounds,omitempty"`
+	// Outdated is set while a replay has finished rounds to go through again.
+	Outdated *Outdated `json:"outdated,omitempty"`
+	// Placed holds the Placed of a repeat that a replay has begun afresh.
+	Placed Value `json:"placed,omitzero"`
+}
+
+// Outdated names the rounds, From one on, whose `previous` may have changed In an execution.
+type Outdated struct {
+	From int `json:"from"`
+	In   int `json:"in"`
+}
+
+// Covers reports whether the round is among them. It is false for nil.
+func (o *Outdated) Covers(round int) bool { return o != nil && round >= o.From }
+
+// Placed tells, by PlacedName, where each item of a foreach in a repeat last had an effect.
+type Placed map[string]Seat
+
+// Seat is an item's round, and its slot there.
+type Seat struct {
+	Round int `json:"r"`
+	Slot  int `json:"s"`
+}
+
+// PlacedName names an Entry of a foreach.
+func PlacedName(each, entry string) string { return each + " " + entry }
+
+// Placed reads a repeat's Placed. It is shared: do not change it.
+func (l *Ledger) Placed(ctx context.Context, loop *Loop) (Placed, error) {
+	return decodeValue(ctx, l, "placed", loop.Placed, func(data []byte) (Placed, error) {
+		placed := Placed{}
+		return placed, json.Unmarshal(data, &placed)
+	})
 }
 
 // Rounds is what only the Loop of a repeat has.

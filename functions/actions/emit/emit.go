@@ -29,10 +29,14 @@ func (n Node) Attempt(ctx context.Context, request action.Request) (any, *action
 	} else if err != nil {
 		return nil, &action.Failure{Category: failure.Expression, Message: err.Error(), Refused: true}
 	}
-	if _, err = n.Emit(ctx, asked); refusal.KindOf(err) == refusal.TooLarge {
+	isNew, err := n.Emit(ctx, asked)
+	if refusal.KindOf(err) == refusal.TooLarge {
 		return nil, &action.Failure{Category: failure.TooLarge, Message: err.Error(), Refused: true}
 	} else if err != nil {
 		return nil, &action.Failure{Category: failure.Unavailable, Message: "the event store: " + err.Error()}
+	}
+	if !isNew && request.Warn != nil {
+		request.Warn("nothing was sent: an earlier attempt has emitted this event, with the data that it had then")
 	}
 	return nil, nil
 }

@@ -36,7 +36,7 @@ func (p Place) LeftToRun(page *ledger.Page, from int) (left []int, givenUp []led
 				ending.Error = letter.Error
 				givenUp = append(givenUp, ending)
 			}
-		case mark != ledger.ItemSucceeded || slices.Contains(revisited, slots[i]):
+		case mark != ledger.ItemSucceeded || slices.Contains(revisited, slots[i]) || each.Loop.Outdated.Covers(index):
 			left = append(left, index)
 		}
 	}

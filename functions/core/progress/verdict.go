@@ -126,7 +126,7 @@ func (p Place) Stale(since int) bool {
 			}
 		}
 	}
-	return false
+	return p.PreviousChanged(since)
 }
 
 // KeepsInput reports whether a step that begins again is given its recorded input.

@@ -45,7 +45,7 @@ func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item
 	total, end := each.Loop.Total, each.Loop.Total
 	// A repeat that has not ended may come to rounds which an execution from the start has left behind.
 	goesOn := verdict != progress.Done && each.Loop.Rounds != nil && !each.Loop.Rounds.Done
-	if verdict == progress.Start || goesOn {
+	if verdict == progress.Start || verdict != progress.Done && each.Loop.Rounds != nil {
 		end = each.Loop.Slots
 	}
 	items, slots, keptOut := make([]item, end), p.view.Slots(each, ledger.Indexes{{0, end}}.All()), map[int]bool{}
@@ -67,7 +67,28 @@ func (p *planner) itemsOf(place progress.Place, verdict progress.Verdict) []item
 			items[index].runs = true
 		}
 	}
+	if each.Loop.Rounds == nil {
+		return items
+	}
+	outdate(place, items[:total])
+	if !goesOn && !items[total-1].runs { // Otherwise `until` is asked again.
+		return items[:total]
+	}
 	return items
+}
+
+// outdate has the finished rounds of a repeat run whose `previous` the replay may change.
+func outdate(repeat progress.Place, rounds []item) {
+	first := slices.IndexFunc(rounds, func(round item) bool { return round.runs })
+	if first < 0 {
+		return
+	}
+	loop := *repeat.Record().Loop
+	loop.Outdated = repeat.OutdatedAt(first)
+	repeat.Record().Loop = &loop
+	for round := range rounds {
+		rounds[round].runs = rounds[round].runs || loop.Outdated.Covers(round)
+	}
 }
 
 // stretchLength is how many of the items to take together. Neighbours share one read.

@@ -35,6 +35,8 @@ func (p *planner) warnOfReads(reused progress.Place) {
 	}
 	if read := p.rerunRead(reused, refs); read != nil {
 		p.preview.warn("%s is reused, but it read %s, which will run again.", what, p.prefix+read.Path())
+	} else if refs.Uses("previous") && reused.PreviousChanged(reused.Record().Execution) {
+		p.preview.warn("%s is reused, but it read the round before, which may change.", what)
 	}
 }
 

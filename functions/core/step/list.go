@@ -10,6 +10,7 @@ import (
 	"github.com/reprise/reprise/shared/failure"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/limits"
+	"github.com/reprise/reprise/shared/workflow"
 )
 
 // list evaluates a foreach's items. An item that an earlier execution knew keeps its slot, and so
@@ -46,6 +47,9 @@ func (f forEachRun) list() error {
 			}
 		}
 	}
+	if err := f.refuseMoved(entries, len(items)); err != nil {
+		return err
+	}
 	loop := &ledger.Loop{Listing: f.Execution.Number, KeyedBy: f.keyedBy(), Slots: len(entries), Counts: ledger.Counts{Total: len(items)}}
 	for slot, entry := range entries {
 		loop.Reordered = loop.Reordered || entry.Index != slot
@@ -70,7 +74,7 @@ func (f forEachRun) fileItemsLeftOut(entries []ledger.Entry, total int) error {
 	return f.eachThatLeft(entries, total, func(slot int) error { return f.fileLeftOut(f.Step.Body(), f.Record().Item(slot)) })
 }
 
-// eachThatLeft visits the items that have left the list, with their records read, until one gives an error.
+// eachThatLeft is eachItem for the items that have left the list.
 func (f forEachRun) eachThatLeft(entries []ledger.Entry, total int, visit func(slot int) error) error {
 	var left []int
 	for slot, entry := range entries {
@@ -78,8 +82,13 @@ func (f forEachRun) eachThatLeft(entries []ledger.Entry, total int, visit func(s
 			left = append(left, slot)
 		}
 	}
+	return f.eachItem(left, visit)
+}
+
+// eachItem visits the items in the slots, with their records read, until one gives an error.
+func (f forEachRun) eachItem(all []int, visit func(slot int) error) error {
 	defer f.ForgetItems(f.Address())
-	for slots := range slices.Chunk(left, ledger.PageSize) {
+	for slots := range slices.Chunk(all, ledger.PageSize) {
 		f.ForgetItems(f.Address())
 		f.ReadItems(f.Address(), slots)
 		for _, slot := range slots {
@@ -92,7 +101,7 @@ func (f forEachRun) eachThatLeft(entries []ledger.Entry, total int, visit func(s
 }
 
 // refuseLookAlikes fails a foreach whose items are known only by their values, if one that has
-// made a write has left the list while another has come. They may be one item, with a field changed.
+// had an effect has left the list while another has come. They may be one item, with a field changed.
 func (f forEachRun) refuseLookAlikes(old, entries []ledger.Entry, total int) error {
 	each, came := f.Record(), false
 	for slot, entry := range entries {
@@ -102,13 +111,18 @@ func (f forEachRun) refuseLookAlikes(old, entries []ledger.Entry, total int) err
 		return nil
 	}
 	return f.eachThatLeft(entries, total, func(slot int) error {
-		if !f.AnyWrite(f.Step.Body(), each.Item(slot), (*ledger.Step).MayStand) {
+		if !f.AnyEffect(f.Step.Body(), each.Item(slot), hasEffect) {
 			return nil
 		}
 		return &failure.Error{Category: failure.UnknownOutcome, InDoubt: true, Message: fmt.Sprintf(
-			"item %d, which made a write, has left the list while another has come, and they may be the same. "+
+			"item %d, which made a write or used an event, has left the list while another has come, and they may be the same. "+
 				"Give the foreach a `key` that names its items and replay on the latest definition, or replay with `allow_repeats`", old[slot].Index)}
 	})
+}
+
+// hasEffect reports whether a write may stand, or the step has taken an event or may have sent one.
+func hasEffect(record *ledger.Step) bool {
+	return record.MayStand() || record.Had != nil || record.Kind == workflow.Emit && len(record.Attempts) > 0
 }
 
 func (f forEachRun) keyedBy() string {

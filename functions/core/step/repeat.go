@@ -24,7 +24,11 @@ func (r repeatRun) advance(verdict progress.Verdict) (task.Reply, error) {
 	record := r.Record()
 	if verdict == progress.Start {
 		slots := cmp.Or(record.Loop, &ledger.Loop{}).Slots
-		record.Loop, record.Entered = &ledger.Loop{Listing: r.Execution.Number, Slots: slots, Rounds: &ledger.Rounds{}}, true
+		placed, err := r.placeItems(slots)
+		if err != nil {
+			return task.Reply{}, err
+		}
+		record.Loop, record.Entered = &ledger.Loop{Listing: r.Execution.Number, Slots: slots, Rounds: &ledger.Rounds{}, Placed: placed}, true
 	}
 	loop := record.Loop
 	if verdict != progress.Resume {
@@ -45,6 +49,7 @@ func (r repeatRun) advance(verdict progress.Verdict) (task.Reply, error) {
 	if err := r.count(); err != nil {
 		return task.Reply{}, err
 	}
+	loop.Outdated = nil
 	return task.Reply{}, r.succeed(r.Ledger.OutputOf(record))
 }
 
@@ -114,6 +119,10 @@ func (r repeatRun) runRound(round int, verdict progress.Verdict) (task.Reply, er
 	}
 	if _, err := r.reserve(1, 1, task.BatchEvents); err != nil {
 		return task.Reply{}, err
+	}
+	loop.Outdated = r.OutdatedAt(round)
+	if round == loop.Total-1 { // What `until` reads may change.
+		loop.Rounds.Done, loop.Rounds.Judged = false, false
 	}
 	if round == loop.Total {
 		loop.Total, loop.Slots, loop.Rounds = round+1, max(loop.Slots, round+1), &ledger.Rounds{Limit: loop.Rounds.Limit}

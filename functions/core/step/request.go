@@ -119,6 +119,7 @@ func (a *actionRun) prepare(refs expression.Refs, rules []workflow.Rule) (action
 		Run: a.Run.ID, Workflow: a.Plan.Name, Step: a.Step, Path: a.record.Path, Slots: a.Scope.Slots(), Attempt: a.record.NextAttempt(), Cause: site.Error,
 		Timeout: a.Step.Action.Timeout, Mode: effect.Mode, Key: effect.Key, KeyHeader: a.Step.Action.Idempotency.Header,
 		EarlierDoubt: effect.Doubt, Redact: a.redactor.Text, Protect: a.redactor.Add,
+		Warn:  func(message string) { a.record.Note(a.now(), "warn", message) },
 		Trace: a.Run.TraceWithin(a.Execution, a.record.Address, a.record.NextAttempt()),
 	}
 	for _, rule := range rules {

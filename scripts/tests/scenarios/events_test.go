@@ -92,3 +92,28 @@ func TestALargeEventIsTakenAndLaterDeleted(t *testing.T) {
 	w.pass(8 * 24 * time.Hour)
 	w.run("failed", "{}")
 }
+
+func TestAnItemThatUsedAnEventIsNotTakenForANewOne(t *testing.T) {
+	for _, kind := range []string{"emit", "await"} {
+		w := open(t, `steps:
+  - {id: list, GET(list)}
+  - {id: each, foreach: {items: "${{ steps.list.output.body }}", steps: [{id: e, `+kind+`: {event: payment, key: "${{ item.id }}"}}]}}`)
+		w.script("list", body([]any{map[string]any{"id": "x", "at": 1}}), body([]any{map[string]any{"id": "x", "at": 2}}))
+		id := w.start("{}")
+		w.emit("x", "1")
+		w.reach(id, "succeeded")
+		w.says(w.replay(id, "failed", fromStart).Error.Message, "used an event", "`key`")
+		w.redefine("main", "foreach: {", `foreach: {key: "${{ item.id }}", `)
+		w.replay(id, "succeeded", onLatest)
+	}
+}
+
+func TestAnEmitThatSendsNothingSaysSo(t *testing.T) {
+	w := open(t, `steps: [{id: tell, emit: {event: payment, key: k, data: "${{ uuid() }}"}}]`)
+	id := w.run("succeeded", "{}").ID
+	w.replay(id, "succeeded", fromStart)
+	record := &ledger.Step{Run: id, Address: ledger.Address{ID: "tell"}}
+	w.must(w.Ledger.Load(t.Context(), record))
+	w.same(len(record.Lines), "1")
+	w.says(record.Lines[0].Message, "nothing was sent")
+}

@@ -282,7 +282,7 @@ func (a *author) foreach(body site) object {
 
 // repeat has a fixed number of rounds. A small `max` is reached, and a replay then goes on.
 func (a *author) repeat(body site) object {
-	name := object{"id": a.id(), "set": body.round + "round ${{ index }} "}
+	name := object{"id": a.id(), "set": body.round + "round ${{ " + pick(a.dice, "index", "previous == nil ? 0 : index") + " }} "}
 	body.round = "${{ steps." + name["id"].(string) + ".output }}"
 	until := pick(a.dice, "${{ previous != nil }}", "${{ index == 2 }}", "${{ true }}")
 	return object{"steps": append([]any{name}, a.list(&body, 1+a.IntN(2))...), "until": until, "every": pick(a.dice, "0s", "1s", "1m"), "max": pick(a.dice, 2, 100, 100)}
