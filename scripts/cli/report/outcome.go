@@ -107,6 +107,8 @@ func (r *Reporter) Advise(ctx context.Context, run *view.Run) {
 		r.Suggest("Replay the run that called it:", "replay", string(run.Trigger.Run))
 	case err == nil && r.AdviseOn(preview, "replay", run.ID):
 		r.offerResend(ctx, run, preview)
+	case run.Status == view.Skipped:
+		r.Suggest("Its `concurrency` had no free place. To have it wait for one:", "replay", run.ID)
 	case run.Error == nil:
 		r.Suggest("Replay what is left of it:", "replay", run.ID)
 	case run.Error.Category.Permanent():
