@@ -40,6 +40,8 @@ type Bulk struct {
 	// Causes counts the runs by their incidents, and LeftOut those that are not among them, by the reason.
 	Causes  []BulkCause    `json:"causes,omitempty"`
 	LeftOut map[string]int `json:"left_out,omitempty"`
+	// Alone counts the called runs in Total that are replayed without their callers.
+	Alone int `json:"alone,omitempty"`
 	// Outcomes counts the replays by their Outcome, and Watched numbers the lists in which some have not ended.
 	Outcomes map[Status]int `json:"outcomes,omitempty"`
 	Watched  []int          `json:"watched,omitempty"`

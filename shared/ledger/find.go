@@ -75,6 +75,19 @@ func (l *Ledger) Runs(ctx context.Context, filter RunFilter, before string, limi
 	return runs, "", nil
 }
 
+// Matches reports whether Runs would list the run.
+func (l *Ledger) Matches(ctx context.Context, filter RunFilter, run *Run) (bool, error) {
+	name, value, _ := strings.Cut(filter.Label, ":")
+	own, labelled := run.Labels[name]
+	switch started := timeKey(run.StartedAt()); {
+	case !filter.admits(run), filter.Label != "" && (!labelled || own != value):
+		return false, nil
+	case !filter.Since.IsZero() && started < timeKey(filter.Since), !filter.Until.IsZero() && started >= timeKey(filter.Until):
+		return false, nil
+	}
+	return newSearch(filter.Text).finds(ctx, l, run)
+}
+
 func (f RunFilter) admits(run *Run) bool {
 	return run.Erasure == "" && (f.Workflow == "" || f.Workflow == run.Workflow) && (len(f.Statuses) == 0 || slices.Contains(f.Statuses, run.Status()))
 }

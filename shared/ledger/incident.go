@@ -85,3 +85,6 @@ func (l *Ledger) EachFailure(ctx context.Context, visit func(Failure)) error {
 		within.After = entries[len(entries)-1].Sort
 	}
 }
+
+// Dismissed reports whether someone has taken the run's failure out of its incident.
+func (r *Run) Dismissed() bool { return r.Last().DismissedBy != "" }

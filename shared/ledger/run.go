@@ -145,6 +145,8 @@ type Terms struct {
 	Latest       bool   `json:"latest,omitempty"`
 	NewInput     bool   `json:"new_input,omitempty"`
 	AllowRepeats bool   `json:"allow_repeats,omitempty"`
+	// SpareDismissed keeps the replay from replaying a called run that has been dismissed.
+	SpareDismissed bool `json:"spare_dismissed,omitempty"`
 	// Amendments holds a list of Amendment, to be noted on the steps before the machine starts.
 	Amendments Value `json:"amendments,omitzero"`
 	// Renew holds the ids of the logins that run again although they succeeded.

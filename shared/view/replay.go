@@ -126,6 +126,8 @@ type Bulk struct {
 	// Outcomes splits Replayed, and Causes splits Total by the first 50 incidents.
 	Outcomes Outcomes    `json:"outcomes"`
 	Causes   []BulkCause `json:"causes"`
+	// Alone counts the called runs in Total that are replayed without their callers, which do not go on.
+	Alone int `json:"alone"`
 	// LeftOut counts the runs that match the filters and are not in Total.
 	LeftOut   []LeftOut `json:"left_out"`
 	PerSecond float64   `json:"per_second"`

@@ -77,7 +77,7 @@ interface Preview {
   ahead: string[]; failing: string[]; same_key: string[]; resendable: string[]; refusal: string | null;
 }
 interface Bulk {
-  id: string; total: number; status: string; counting: boolean; replayed: number; skipped: number; per_second: number;
+  id: string; total: number; alone: number; status: string; counting: boolean; replayed: number; skipped: number; per_second: number;
   by: string | null; started_at: string; outcomes: Record<string, number>;
   causes: { workflow: string; step: string | null; category: string; runs: number }[]; left_out: { reason: string; detail: string; runs: number }[];
 }

@@ -14,7 +14,13 @@ func (p *planner) call(place progress.Place, verdict progress.Verdict) {
 		return
 	}
 	child, err := p.view.Ledger.Run(p.ctx, record.Call.Run)
-	if p.view.Check(err); err != nil || child.Workflow != place.Step.Calls || child.Status().Open() {
+	if p.view.Check(err); err != nil {
+		return
+	}
+	if !p.aside {
+		p.preview.Called = append(p.preview.Called, child)
+	}
+	if child.Workflow != place.Step.Calls || child.Status().Open() {
 		return
 	}
 	terms, changes := ChildTerms(place, verdict)
@@ -43,7 +49,7 @@ func (p *planner) calledPlan(call progress.Place) (*workflow.Plan, error) {
 // ChildTerms is how a call that begins again replays its child, and with which changes.
 func ChildTerms(call progress.Place, verdict progress.Verdict) (ledger.Terms, map[string]ledger.Change) {
 	own := call.Execution.Terms
-	terms := ledger.Terms{From: ledger.FromFailure, Latest: own.Latest, AllowRepeats: own.AllowRepeats}
+	terms := ledger.Terms{From: ledger.FromFailure, Latest: own.Latest, AllowRepeats: own.AllowRepeats, SpareDismissed: own.SpareDismissed}
 	// On a failure path, what the child has done stays done.
 	if verdict == progress.Start && call.Forced() && call.Step.PathOwner() == nil {
 		terms.From = ledger.FromStart

@@ -38,11 +38,13 @@ func (s *Service) draft(ctx context.Context, run *ledger.Run, request Request) (
 		return nil, refusal.Coded(refusal.Conflict, refusal.ReplayedSince, "run %s %w execution %d: look at execution %d first", run.ID, ErrReplayedSince, request.Execution, last.Number)
 	case last.Status.Open():
 		return nil, refusal.Coded(refusal.Conflict, refusal.NotEnded, "run %s %w: it is %s", run.ID, ErrNotEnded, run.Status())
+	case request.SpareDismissed && run.Dismissed():
+		return nil, refusal.Coded(refusal.Conflict, refusal.Dismissed, "run %s %w", run.ID, ErrDismissed)
 	}
 	d := &draft{
 		terms: ledger.Terms{
 			From: cmp.Or(request.From, ledger.FromFailure), Latest: request.Definition == Latest,
-			NewInput: request.Input != nil || request.Made != nil, AllowRepeats: request.AllowRepeats,
+			NewInput: request.Input != nil || request.Made != nil, AllowRepeats: request.AllowRepeats, SpareDismissed: request.SpareDismissed,
 		},
 		preview: &Preview{
 			Reuse: []string{}, Run: []string{}, Repeats: []string{}, Unresolved: []string{}, Warnings: []string{},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise/reprise/shared/failure/refusal"
+	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/view"
 )
 
@@ -21,8 +22,12 @@ type Preview struct {
 	Warnings            []string
 	// These four are as in view.Preview.
 	Ahead, Failing, SameKey, Resendable []string
-	run                                 string
-	allowRepeats                        bool
+	// Called holds the called runs that the replay comes to, at any depth, as they stand now.
+	Called []*ledger.Run
+	// GivenUp is set for a called run whose callers have made a write on a failure path.
+	GivenUp      bool
+	run          string
+	allowRepeats bool
 	// work is set if the replay has anything to do, on record or not.
 	work bool
 	// inFlight is set if an attempt of an earlier execution has not ended.
@@ -60,6 +65,7 @@ func (p *Preview) Refusal() error {
 // fork is a copy that grows apart from the preview.
 func (p *Preview) fork() *Preview {
 	fork := *p
+	fork.Called = slices.Clip(p.Called)
 	for _, list := range fork.lists() {
 		*list = slices.Clip(*list)
 	}
@@ -69,6 +75,7 @@ func (p *Preview) fork() *Preview {
 // join takes in what a fork has gained over the preview as it was before.
 func (p *Preview) join(fork, before *Preview) {
 	p.work, p.inFlight = p.work || fork.work, p.inFlight || fork.inFlight
+	p.Called = append(p.Called, fork.Called[len(before.Called):]...)
 	p.escapes += fork.escapes - before.escapes
 	for i, list := range p.lists() {
 		for _, entry := range (*fork.lists()[i])[len(*before.lists()[i]):] {

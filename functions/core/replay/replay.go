@@ -19,6 +19,7 @@ var (
 	ErrNotEnded      = errors.New("has not ended")
 	ErrInFlight      = errors.New("still has an attempt in flight")
 	ErrReplayedSince = errors.New("has been replayed since")
+	ErrDismissed     = errors.New("has been dismissed")
 	ErrNothingToRun  = errors.New("has nothing left to run")
 )
 
@@ -41,7 +42,13 @@ func (s *Service) Preview(ctx context.Context, id string, request Request) (*Pre
 	if err != nil {
 		return nil, err
 	}
-	return draft.preview, s.warnOfCallers(ctx, run, draft.preview)
+	preview, ofCallers := draft.preview, &Preview{}
+	err = s.warnOfCallers(ctx, run, ofCallers)
+	for _, warning := range ofCallers.Warnings {
+		add(&preview.Warnings, warning)
+	}
+	preview.GivenUp = len(ofCallers.Warnings) > 0
+	return preview, err
 }
 
 // Start begins the replay and returns the run. It is one conditional write, with any other

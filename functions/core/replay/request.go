@@ -32,6 +32,8 @@ type Request struct {
 	Edit         map[string]json.RawMessage
 	Resolve      map[string]Resolve
 	AllowRepeats bool
+	// SpareDismissed refuses a run that has been dismissed, and has the replay leave such called runs failed.
+	SpareDismissed bool
 	// Execution, unless 0, is the one that the caller looked at.
 	Execution int
 	By        string

@@ -127,7 +127,9 @@ func (c callRun) callInput() (encoded value.Encoded, err error) {
 
 func (c callRun) replayChild(child *ledger.Run, input value.Encoded, terms ledger.Terms, inherited map[string]ledger.Change) error {
 	record, number := c.Record(), child.Last().Number
-	request := replay.Request{From: terms.From, AllowRepeats: terms.AllowRepeats, Inherited: inherited, Execution: number, By: "run " + c.Run.ID}
+	request := replay.Request{
+		From: terms.From, AllowRepeats: terms.AllowRepeats, SpareDismissed: terms.SpareDismissed, Inherited: inherited, Execution: number, By: "run " + c.Run.ID,
+	}
 	if terms.Latest {
 		request.Definition = replay.Latest
 	}
@@ -143,8 +145,8 @@ func (c callRun) replayChild(child *ledger.Run, input value.Encoded, terms ledge
 	switch {
 	case errors.Is(err, replay.ErrInFlight):
 		return c.poll(child.Last().EndedAt, nil)
-	case errors.Is(err, replay.ErrNotEnded), errors.Is(err, replay.ErrNothingToRun):
-		// Someone has replayed the child itself, and its result will do.
+	case errors.Is(err, replay.ErrNotEnded), errors.Is(err, replay.ErrNothingToRun), errors.Is(err, replay.ErrDismissed):
+		// Someone has replayed the child itself, or dismissed it, and its result will do.
 		record.Call.Execution = number
 		return c.Save(c.whileGuarded(record)...)
 	case errors.Is(err, replay.ErrReplayedSince):

@@ -26,8 +26,11 @@ func (r *Reporter) BulkPreview(bulk *view.Bulk) {
 	r.LeftOut(bulk)
 }
 
-// LeftOut prints how many runs a replay of many leaves out, and why.
+// LeftOut prints how many runs a replay of many leaves out, and why, and how many go without their callers.
 func (r *Reporter) LeftOut(bulk *view.Bulk) {
+	if bulk.Alone > 0 {
+		r.Screen.Print(text("Replayed alone: " + count(bulk.Alone, "called run") + ". Their callers do not go on, since that would also send called runs that are dismissed or not selected."))
+	}
 	section(r, bulk.LeftOut, func(left view.LeftOut) []line { return []line{text(strconv.Itoa(left.Runs)), text(left.Detail)} }, "LEFT OUT", "BECAUSE")
 }
 

@@ -133,3 +133,80 @@ func TestCancellingManyStartsNoQueuedRunAndFailsNoCaller(t *testing.T) {
 	w.pass(time.Minute)
 	w.same(list(w.find(ledger.RunFilter{Statuses: []ledger.Status{ledger.Cancelled}}), w.counts("a")), `[["child", "main", "main", "main"], [1]]`)
 }
+
+// callsFor fails the called runs of the orders A and C with a 400, and that of B with a 404. It gives the
+// caller's id, and the called runs' by order.
+func callsFor(t *testing.T, orders, onFailure string) (w *world, caller string, called map[string]string) {
+	w = open(t, `
+steps:
+  - id: each
+    foreach:
+      items: ${{ input }}
+      policy: continue
+      concurrency: 1
+      steps: [{id: sub, call: {workflow: mid, input: "${{ item }}"}, `+onFailure+`}, {id: ship, POST(ship, body: "${{ item }}")}]`,
+		"mid", `steps: [{id: sub, call: {workflow: child, input: "${{ input }}"}}]`,
+		"child", `{labels: {order: "${{ input }}"}, steps: [{id: pay, POST(pay, body: "${{ input }}")}]}`)
+	w.script("pay", func(r request) any { return map[bool]int{true: 404, false: 400}[strings.Contains(r.body, "B")] })
+	caller, called = w.run("succeeded", orders).ID, map[string]string{}
+	for _, run := range w.runsOf("child") {
+		called[run.Labels["order"]] = run.ID
+	}
+	w.script("pay", slow{time.Second, 200})
+	clear(w.seen)
+	return w, caller, called
+}
+
+func (w *world) dismissRun(id string) {
+	w.t.Helper()
+	_, err := w.Incidents.DismissRun(w.t.Context(), id, "ada")
+	w.must(err)
+}
+
+func TestABulkReplaySendsOnlyTheCalledRunsThatItSelects(t *testing.T) {
+	incident := ledger.BulkTerms{Workflow: "child", Step: "pay", Category: "bad_request"}
+	for name, c := range map[string]struct {
+		orders, onFailure, dismiss string
+		terms                      ledger.BulkTerms
+		// want is the total, how many go alone, the reasons for leaving out, and the numbers of payments and shipments.
+		want string
+	}{
+		"all are selected":     {`["A", "C"]`, "", "", incident, `[2, 0, null, [2, 2]]`},
+		"another incident":     {`["A", "B"]`, "", "", incident, `[1, 1, null, [1, 0]]`},
+		"another label":        {`["A", "C"]`, "", "", ledger.BulkTerms{Workflow: "child", Label: "order:A"}, `[1, 1, null, [1, 0]]`},
+		"one is dismissed":     {`["A", "B", "C"]`, "", "C", incident, `[1, 1, ["dismissed"], [1, 0]]`},
+		"its caller dismissed": {`["A"]`, "", "mid", incident, `[0, 0, ["dismissed"], [0, 0]]`},
+		"dismissed below":      {`["A", "C"]`, "", "C", ledger.BulkTerms{Workflow: "mid"}, `[1, 1, ["dismissed"], [1, 0]]`},
+		"after a write":        {`["A", "B"]`, `on_failure: {steps: [{id: free, POST(free)}], then: fail}`, "", incident, `[0, 0, ["caller_moved_on"], [0, 0]]`},
+		"absorbed":             {`["A", "B"]`, `on_failure: {when: [bad_request], output: 0}`, "", incident, `[0, 0, ["caller_moved_on"], [0, 0]]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, _, ids := callsFor(t, c.orders, c.onFailure)
+			if ids["mid"] = w.runsOf("mid")[0].ID; c.dismiss != "" {
+				w.dismissRun(ids[c.dismiss])
+			}
+			done := w.replayMany(c.terms)
+			var reasons []string
+			for _, left := range done.LeftOut {
+				reasons = append(reasons, left.Reason)
+			}
+			w.same(list(done.Total, done.Alone, reasons, w.counts("pay", "ship")), c.want)
+			w.same(done.Outcomes.Succeeded, fmt.Sprint(done.Total))
+		})
+	}
+}
+
+func TestADismissedCallerIsNotReplayedForItsCalledRun(t *testing.T) {
+	w := open(t, `steps: [{id: sub, call: {workflow: child}}]`, "child", `steps: [{id: pay, POST(pay)}]`)
+	w.script("pay", 400, 200)
+	w.dismissRun(w.run("failed", "{}").ID)
+	done := w.replayMany(ledger.BulkTerms{Workflow: "child"})
+	w.same(list(done.Total, done.LeftOut[0].Reason, w.counts("pay")), `[0, "dismissed", [1]]`)
+}
+
+func TestACalledRunThatIsDismissedDuringABulkReplayIsNotSent(t *testing.T) {
+	w, caller, ids := callsFor(t, `["A", "C"]`, "")
+	w.Clock.AfterFunc(time.Second/2, func() { w.dismissRun(ids["C"]) })
+	w.replayMany(ledger.BulkTerms{Workflow: "child"})
+	w.same(list(w.counts("pay", "ship"), w.get(ids["C"]).DismissedBy, w.get(caller).Status), `[[1, 1], "ada", "succeeded"]`)
+}

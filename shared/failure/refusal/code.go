@@ -20,6 +20,7 @@ const (
 	NothingToRun   Code = "nothing_to_run"
 	ApprovalClosed Code = "approval_closed"
 	NotFailed      Code = "not_failed"
+	Dismissed      Code = "dismissed"
 	HasCaller      Code = "has_caller"
 	InputSchema    Code = "input_schema"
 	KeyReused      Code = "key_reused"

@@ -5,7 +5,7 @@ import { useAction } from "../lib/hooks.js";
 import { Note, Problem } from "../parts/states.js";
 import { Badge, lookOf } from "../parts/status.js";
 import { Ago } from "../parts/time.js";
-import { LeftOut } from "./selection.js";
+import { Alone, LeftOut } from "./selection.js";
 
 /** How often to look. One that has stopped still changes: the replays of its last turn are counted later, and its runs end. */
 export const PROGRESS_MS = 1000;
@@ -48,5 +48,6 @@ export function Progress({ bulk, children }) {
       ${bulk.causes.map((cause) => html`
         <span><a href=${withQuery("/", { workflow: cause.workflow })}>${where(cause)}</a> <code>${cause.category}</code>: ${plural(cause.runs, "run")}</span>`)}
     </p>
+    ${bulk.alone > 0 && html`<${Note} tone="plain"><${Alone} runs=${bulk.alone} /><//>`}
     ${bulk.left_out.length > 0 && html`<${Note} tone="plain"><${LeftOut} reasons=${bulk.left_out} /><//>`}`;
 }

@@ -6,7 +6,7 @@ import { setParams } from "../lib/router.js";
 import { Dialog } from "../parts/dialog.js";
 import { Check, Choice, DEFINITIONS, Input } from "../parts/fields.js";
 import { loaded, Note } from "../parts/states.js";
-import { LeftOut, Selected } from "./selection.js";
+import { Alone, LeftOut, Selected } from "./selection.js";
 
 /** Previews and starts the replay of many failed runs. @param {{selection: import("./selection.js").Selection, onClose: () => void}} props */
 export function BulkReplayDialog({ selection, onClose }) {
@@ -36,8 +36,9 @@ export function BulkReplayDialog({ selection, onClose }) {
       </div>
       <${Check} checked=${repeats} onChange=${setRepeats}>Include runs in which a write may happen twice<//>
       <div class="stack" aria-live="polite">
-        ${loaded(preview, ({ left_out: reasons }) => html`
+        ${loaded(preview, ({ alone, left_out: reasons }) => html`
           <p class="lead">Preview: ${amount} would be replayed</p>
+          ${alone > 0 && html`<${Note} tone="warn"><${Alone} runs=${alone} /><//>`}
           ${reasons.length > 0 && html`<${Note} tone="warn"><${LeftOut} reasons=${reasons} /><//>`}`)}
       </div>
     <//>`;

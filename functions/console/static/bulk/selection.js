@@ -28,3 +28,8 @@ export function LeftOut({ reasons }) {
   return reasons.length > 0 && html`
     <ul class="left-out">${reasons.map(({ reason, detail, runs }) => html`<li key=${reason}><b>${plural(runs, "run")} left out:</b> ${detail}.</li>`)}</ul>`;
 }
+
+/** @param {{runs: number}} props */
+export function Alone({ runs }) {
+  return html`<p><b>${plural(runs, "called run")} replayed alone:</b> their callers do not go on, since that would also send called runs that are dismissed or not selected.</p>`;
+}

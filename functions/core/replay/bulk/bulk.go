@@ -32,9 +32,17 @@ const (
 
 // Replayer replays single runs from their failure, if the execution is still the run's last.
 type Replayer interface {
-	// Refusal is the code of the refusal that Replay would get now, or "".
-	Refusal(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (refusal.Code, error)
+	Foresee(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (Outlook, error)
 	Replay(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) error
+}
+
+// Outlook is what Replay would do now.
+type Outlook struct {
+	// Refusal is the code of the refusal that it would get, or "".
+	Refusal refusal.Code
+	// Called and GivenUp are as in replay.Preview.
+	Called  []*ledger.Run
+	GivenUp bool
 }
 
 // Service starts, shows and works through bulk replays.

@@ -100,16 +100,16 @@ func (r *rig) must(err error) {
 	}
 }
 
-func (r *rig) Refusal(_ context.Context, target ledger.BulkTarget, _ ledger.BulkTerms) (refusal.Code, error) {
+func (r *rig) Foresee(_ context.Context, target ledger.BulkTarget, _ ledger.BulkTerms) (bulk.Outlook, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.checks++; r.checks%100 == 0 {
 		r.lost += r.checkTime
 	}
 	if target.Run == r.damaged {
-		return "", errors.New("a record is damaged")
+		return bulk.Outlook{}, errors.New("a record is damaged")
 	}
-	return map[bool]refusal.Code{true: refusal.Unresolved}[target.Run == r.unready], nil
+	return bulk.Outlook{Refusal: map[bool]refusal.Code{true: refusal.Unresolved}[target.Run == r.unready]}, nil
 }
 
 func (r *rig) Replay(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) error {

@@ -37,10 +37,7 @@ func (s *Service) countFor(ctx context.Context, bulk *ledger.Bulk, most time.Dur
 // count looks at the next failed runs, and returns the list of those to replay, or nil for none.
 // It leaves the bulk replay unchanged if it fails.
 func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkList, error) {
-	terms := bulk.Terms
-	runs, next, err := s.Ledger.Runs(ctx, ledger.RunFilter{
-		Workflow: terms.Workflow, Statuses: []ledger.Status{ledger.Failed}, Since: terms.Since, Until: terms.Until, Label: terms.Label, Text: terms.Text,
-	}, bulk.Before, runsPerList)
+	runs, next, err := s.Ledger.Runs(ctx, filterOf(bulk.Terms), bulk.Before, runsPerList)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +63,9 @@ func (s *Service) count(ctx context.Context, bulk *ledger.Bulk) (*ledger.BulkLis
 		} else if chosen.target != nil {
 			list.Runs = append(list.Runs, *chosen.target)
 			countCause(bulk, runs[i].Cause())
+			if chosen.alone {
+				bulk.Alone++
+			}
 		}
 	}
 	if bulk.Before, bulk.Counting = next, next != ""; !bulk.Counting {

@@ -12,7 +12,7 @@ import (
 
 func show(bulk *ledger.Bulk, ids []string) view.Bulk {
 	shown := view.Bulk{
-		ID: view.Text(bulk.ID), Total: bulk.Total, Runs: append([]string{}, ids...), Status: string(bulk.Status),
+		ID: view.Text(bulk.ID), Total: bulk.Total, Alone: bulk.Alone, Runs: append([]string{}, ids...), Status: string(bulk.Status),
 		Counting: bulk.Counting && bulk.Status.Open(), Replayed: bulk.Replayed, Skipped: bulk.Skipped, PerSecond: bulk.Terms.PerSecond,
 		By: view.Text(bulk.Terms.By), StartedAt: view.At(bulk.StartedAt), EndedAt: view.At(bulk.EndedAt),
 		Causes: []view.BulkCause{}, LeftOut: []view.LeftOut{},
@@ -39,14 +39,13 @@ func show(bulk *ledger.Bulk, ids []string) view.Bulk {
 
 // The reasons for leaving a run out, besides the codes with which its replay would be refused.
 const (
-	dismissed     refusal.Code = "dismissed"
 	called        refusal.Code = "called"
 	callerMovedOn refusal.Code = "caller_moved_on"
 	unreadable    refusal.Code = "unreadable"
 )
 
 var details = map[refusal.Code]string{
-	dismissed:            "someone has dismissed the failure",
+	refusal.Dismissed:    "someone has dismissed the failure, or that of its caller or of a run that it called",
 	called:               "another run called it, and replays it in turn",
 	callerMovedOn:        "its caller is under way, was cancelled, or has gone on without it",
 	unreadable:           "its records cannot be read, and the server's log has the cause",

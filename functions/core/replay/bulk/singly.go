@@ -16,17 +16,17 @@ func Singly(service *replay.Service) Replayer { return singly{service} }
 
 type singly struct{ service *replay.Service }
 
-func (s singly) Refusal(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (refusal.Code, error) {
+func (s singly) Foresee(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) (outlook Outlook, err error) {
 	preview, err := s.service.Preview(ctx, target.Run, request(target, terms))
 	if err == nil {
-		err = preview.Refusal()
+		outlook.Called, outlook.GivenUp, err = preview.Called, preview.GivenUp, preview.Refusal()
 	}
 	if errors.Is(err, ledger.ErrNotFound) {
-		return refusal.CodeOfStatus(http.StatusNotFound), nil
+		outlook.Refusal, err = refusal.CodeOfStatus(http.StatusNotFound), nil
 	} else if kind := refusal.KindOf(err); kind != 0 {
-		return cmp.Or(refusal.CodeOf(err), refusal.CodeOfStatus(int(kind))), nil
+		outlook.Refusal, err = cmp.Or(refusal.CodeOf(err), refusal.CodeOfStatus(int(kind))), nil
 	}
-	return "", err
+	return outlook, err
 }
 
 func (s singly) Replay(ctx context.Context, target ledger.BulkTarget, terms ledger.BulkTerms) error {
@@ -35,7 +35,7 @@ func (s singly) Replay(ctx context.Context, target ledger.BulkTarget, terms ledg
 }
 
 func request(target ledger.BulkTarget, terms ledger.BulkTerms) replay.Request {
-	request := replay.Request{Execution: target.Execution, AllowRepeats: terms.AllowRepeats, By: terms.By}
+	request := replay.Request{Execution: target.Execution, AllowRepeats: terms.AllowRepeats, SpareDismissed: true, By: terms.By}
 	if terms.Latest {
 		request.Definition = replay.Latest
 	}
