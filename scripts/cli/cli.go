@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/reprise/reprise/functions/actions"
 	"github.com/reprise/reprise/functions/triggers"
@@ -74,7 +75,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, nodes []n
 	root.SetErr(stderr)
 	// Whatever fails before a command begins is cobra refusing the command line.
 	began := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		began = true
+		return givenOnce(command, args)
+	}
 
 	command, err := root.ExecuteContextC(ctx)
 	switch {
@@ -89,6 +93,24 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, nodes []n
 		complain(stderr, explain(err))
 	}
 	return exitFailed
+}
+
+// givenOnce refuses a second value for a flag that holds one. The last would win, and a filter that
+// is dropped so selects runs that nobody meant.
+func givenOnce(command *cobra.Command, args []string) error {
+	if command.DisableFlagParsing { // It completes a command line.
+		return nil
+	}
+	flags, seen := pflag.NewFlagSet("", pflag.ContinueOnError), map[string]bool{}
+	flags.SetOutput(io.Discard)
+	flags.AddFlagSet(command.Flags())
+	return flags.ParseAll(args, func(flag *pflag.Flag, _ string) error {
+		if _, isList := flag.Value.(pflag.SliceValue); seen[flag.Name] && !isList {
+			return usage("--%s is given twice, and can be given only once", flag.Name)
+		}
+		seen[flag.Name] = true
+		return nil
+	})
 }
 
 // complain is the one place that prints an error, which may quote what a run or a server said.

@@ -33,3 +33,13 @@ func TestCancellingMany(t *testing.T) {
 	s.cli(0, "cancel", "--workflow", "main", "--preview").says("1 run would be cancelled")
 	s.cli(0, "cancel", "--all").says("Cancelled 1 run.")
 }
+
+func TestAFlagGivenTwiceIsRefused(t *testing.T) {
+	s := serve(t, "", map[string]string{"main": `{labels: {a: b}, steps: [{id: one, set: 1}]}`})
+	s.cli(0, "run", "main")
+	for _, command := range [][]string{{"erase", "--yes"}, {"runs"}, {"cancel"}, {"replay"}} {
+		s.cli(2, append(command, "--label", "c:d", "--label=a:b")...).says("--label is given twice")
+	}
+	s.cli(2, "incidents", "dismiss", "--workflow", "other", "--workflow", "main", "--category", "failed").says("--workflow is given twice")
+	s.cli(0, "runs").says("a:b")
+}
