@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/reprise/reprise/shared/failure"
@@ -57,7 +58,21 @@ type Call struct {
 	Execution int `json:"execution"`
 	// Incomplete is set if the child succeeded with something left to replay.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Left holds the runs that earlier definitions called here, of other workflows. An erasure must find them.
+	Left []string `json:"left,omitempty"`
 }
+
+// Then gives the call that follows this one, which may be nil, with the given run as its child.
+func (c *Call) Then(run string) *Call {
+	next := &Call{Run: run, Execution: 1}
+	if c != nil {
+		next.Left = slices.DeleteFunc(c.Runs(), func(id string) bool { return id == run })
+	}
+	return next
+}
+
+// Runs lists all the runs that the step has called.
+func (c *Call) Runs() []string { return append([]string{c.Run}, c.Left...) }
 
 // WaitState is the part of a Step that tells what it waits for.
 type WaitState struct {

@@ -70,7 +70,7 @@ func (s *Service) eachOffspring(ctx context.Context, run *ledger.Run, visit func
 			return err
 		}
 		if step.Call != nil {
-			ids = append(ids, step.Call.Run)
+			ids = append(ids, step.Call.Runs()...)
 		}
 	}
 	return fanout.Each(s.Ledger.AtOnce, ids, func(_ int, id string) error { return visit(id) })

@@ -74,7 +74,7 @@ func (c callRun) startCall(verdict progress.Verdict) error {
 		Labels:  c.Run.Labels, Trace: c.Run.TraceWithin(c.Execution, record.Address, 0),
 	}
 	before := *record
-	record.Call, record.Entered, record.Changes = &ledger.Call{Run: request.ID(), Execution: 1}, true, nil
+	record.Call, record.Entered, record.Changes = record.Call.Then(request.ID()), true, nil
 	if c.Err() != nil {
 		return c.Err()
 	}

@@ -130,3 +130,19 @@ func TestAnErasureWaitsForAllThatGoesWithTheRun(t *testing.T) {
 	w.must(w.Ledger.Load(t.Context(), stub))
 	w.same(stub.Exists(), "false")
 }
+
+func TestAnErasureFindsTheRunsThatEarlierDefinitionsCalled(t *testing.T) {
+	store, fails := newTellingStore(), `steps: [{id: no, fail: "${{ input }}"}]`
+	w := openWith(t, sandbox.Config{Store: store}, `steps: [{id: sub, call: {workflow: first, input: "${{ input }}"}}]`,
+		"first", fails, "second", fails, "third", fails)
+	run := w.run("failed", `"Ada Private"`)
+	for _, change := range [][]string{{"first", "second"}, {"second", "third"}, {"third", "second"}} {
+		w.redefine("main", change[0], change[1])
+		w.replay(run.ID, "failed", onLatest)
+	}
+	abandoned := w.replayMany(ledger.BulkTerms{Workflow: "first"})
+	w.same(list(abandoned.Total, abandoned.LeftOut[0].Reason), `[0, "caller_moved_on"]`)
+	w.must(w.Settle.Erase(t.Context(), run.ID))
+	w.pass(time.Second)
+	w.same(list(store.holding("Ada Private"), w.find(ledger.RunFilter{})), `[null, null]`)
+}
