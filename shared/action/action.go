@@ -75,6 +75,8 @@ type Request struct {
 type Failure struct {
 	Category failure.Category
 	Message  string
+	// Brief, if set, says what went wrong without a word of the request or the answer, so that runs may share it.
+	Brief string
 	// Status is the HTTP status; 0 if there was none.
 	Status int
 	// Refused is set only if the attempt surely had no effect.

@@ -80,7 +80,7 @@ func (e *exchange) judge(ctx context.Context, a *answer) (any, *action.Failure) 
 		failed.Message = fmt.Sprintf("%s, but %v", heading, a.unread)
 	case success:
 		broken := diagnose.Unanswered(ctx, heading+", but its body could not be read", a.unread, true)
-		failed.Category, failed.Message = broken.Category, broken.Message
+		failed.Category, failed.Message, failed.Brief = broken.Category, broken.Message, broken.Brief
 	case a.classified != "":
 		failed.Message = e.quote(heading+" (classified as "+a.classified+")", a)
 	case a.note != "":

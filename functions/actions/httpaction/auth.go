@@ -101,7 +101,9 @@ func (e *exchange) fetchToken(ctx context.Context, client clientcredentials.Conf
 	case refusal != nil:
 		return "", 0, e.tokenRefused(label, refusal)
 	case unanswered != nil:
-		return "", 0, diagnose.Unanswered(ctx, label, unanswered.Err, false)
+		failed := diagnose.Unanswered(ctx, label, unanswered.Err, false)
+		failed.Brief = "its token endpoint: " + failed.Brief
+		return "", 0, failed
 	case err != nil:
 		return "", 0, &action.Failure{Category: failure.Auth, Message: label + " answered with no access_token", Refused: true}
 	case token.Expiry.IsZero():
@@ -116,6 +118,7 @@ func (e *exchange) tokenRefused(label string, refusal *oauth2.RetrieveError) *ac
 	failed := &action.Failure{
 		Category: diagnose.OfStatus(status), Status: status, Refused: true, RetryAfter: diagnose.RetryAfter(refusal.Response.Header, e.node.clock.Now()),
 		Message: diagnose.Quote(e.request, fmt.Sprintf("%s answered %d", label, status), refusal.ErrorCode),
+		Brief:   fmt.Sprintf("its token endpoint answered %d", status),
 	}
 	if failed.Category == failure.BadRequest || failed.Category == failure.NotFound {
 		failed.Category = failure.Auth

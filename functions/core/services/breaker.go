@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise/reprise/shared/action"
@@ -105,11 +106,14 @@ func comeUp(state *ledger.Service, now time.Time) {
 	state.Down, state.Since, state.Error = false, now, nil
 }
 
-// longestError keeps the state small, since every step reads it.
-const longestError = 500
-
+// errorOf leaves out the failure's message. That quotes a run's request and its answer, which would
+// outlive the run's erasure here, in alerts, and in the errors of the steps that give up.
 func errorOf(failed *action.Failure) *failure.Error {
-	return &failure.Error{Category: failed.Category, Message: fmt.Sprintf("%.*s", longestError, failed.Message), Status: failed.Status}
+	message := "the request failed"
+	if failed.Status != 0 {
+		message = strings.TrimSpace(fmt.Sprintf("it answered %d %s", failed.Status, http.StatusText(failed.Status)))
+	}
+	return &failure.Error{Category: failed.Category, Message: cmp.Or(failed.Brief, message), Status: failed.Status}
 }
 
 // IsDown reports whether steps are parked for an outage. One that began before the breaker was turned off is over.

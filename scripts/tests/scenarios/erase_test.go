@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise/reprise/functions/actions/httpaction"
 	"github.com/reprise/reprise/functions/core/replay"
 	"github.com/reprise/reprise/functions/core/runs"
 	"github.com/reprise/reprise/scripts/internal/sandbox"
@@ -145,4 +146,26 @@ func TestAnErasureFindsTheRunsThatEarlierDefinitionsCalled(t *testing.T) {
 	w.must(w.Settle.Erase(t.Context(), run.ID))
 	w.pass(time.Second)
 	w.same(list(store.holding("Ada Private"), w.find(ledger.RunFilter{})), `[null, null]`)
+}
+
+func TestAnOutageKeepsNothingOfTheRunThatMetIt(t *testing.T) {
+	for want, answer := range map[string]any{
+		"it answered 503 Service Unavailable": httpaction.Canned{Status: 503, Body: "no luck, AdaPrivate"},
+		"the connection failed":               lost,
+	} {
+		store := newTellingStore()
+		w := openWith(t, sandbox.Config{Store: store}, `steps: [{id: a, http: {service: pay, path: "/a/${{ input }}?who=${{ input }}"}}]`,
+			"ops", tellsOps, "reprise", pay(`breaker: {failures: 1}, on_outage: ops`))
+		w.script("a", answer)
+		id := w.start(`"AdaPrivate"`)
+		w.pass(time.Minute)
+		w.cancel(id)
+		w.pass(time.Second)
+		w.must(w.Settle.Erase(t.Context(), id))
+		w.pass(time.Second)
+		status, err := w.Services.Status(t.Context(), "pay")
+		w.must(err)
+		w.same(list(store.holding("AdaPrivate"), w.alerts()), `[null, ["down"]]`)
+		w.same(status.Error.Message, want)
+	}
 }

@@ -4,6 +4,7 @@ package diagnose
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/textproto"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/reprise/reprise/shared/action"
@@ -62,7 +64,23 @@ func Unanswered(ctx context.Context, service string, err error, sent bool) *acti
 		// These quote what came, which may be a cookie or an echo of the request.
 		err = errors.New("the answer does not follow the protocol")
 	}
-	return &action.Failure{Category: category, Message: fmt.Sprintf("%s: %v", service, err), Refused: !sent}
+	return &action.Failure{Category: category, Message: fmt.Sprintf("%s: %v", service, err), Brief: brief(category, err), Refused: !sent}
+}
+
+// brief names a broken exchange in fixed words, since an error's own may quote an address or an answer.
+func brief(category failure.Category, err error) string {
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	switch {
+	case category == failure.Timeout:
+		return "no answer in time"
+	case errors.As(err, new(*net.DNSError)):
+		return "its host name could not be resolved"
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return "its certificate could not be verified"
+	case isErrno:
+		return errno.Error()
+	}
+	return "the connection failed"
 }
 
 // OfStatus is the category of an HTTP status that is no success.

@@ -72,6 +72,9 @@ func WantFailure(t testing.TB, got *action.Failure, want action.Failure) {
 	if strings.Contains(got.Message, want.Message) {
 		comparable.Message = want.Message
 	}
+	if want.Brief == "" {
+		comparable.Brief = ""
+	}
 	if comparable != want {
 		t.Errorf("\n got %+v\nwant %+v", *got, want)
 	}
