@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -57,7 +58,7 @@ func overridden(platform, environment fields) fields {
 	platform.entries = maps.Clone(platform.entries)
 	for _, name := range []string{"vars", "services"} {
 		if own, given := environment.get(name); given {
-			own.Value = merged(platform.entries[name].Value, own.Value, name == "services")
+			own.Value = merged(platform.entries[name].Value, own.Value, []string{name})
 			platform.entries[name] = own
 		}
 	}
@@ -67,23 +68,28 @@ func overridden(platform, environment fields) fields {
 // alternatives are the keys of a service's settings of which one excludes the others.
 var alternatives = [][]string{{"bearer", "basic", "oauth2", "aws"}, {"attempts", "retries"}}
 
-// merged lays one value over another: maps key by key, and anything else whole.
-func merged(base, over *yamldoc.Node, isServices bool) *yamldoc.Node {
+// merged lays one value over another, at a path of keys: maps key by key, and anything else whole.
+func merged(base, over *yamldoc.Node, path []string) *yamldoc.Node {
 	if base == nil || base.Kind != yamldoc.Map || over.Kind != yamldoc.Map {
 		return over
 	}
+	isServices := path[0] == "services"
+	isHeaders := isServices && len(path) == 3 && path[2] == "headers"
 	var entries []yamldoc.Entry
 	for _, entry := range base.Entries {
 		excludes := func(names []string) bool {
 			return slices.Contains(names, entry.Key.Text) && slices.ContainsFunc(names, func(name string) bool { return over.Get(name) != nil })
 		}
-		isSetting := isServices && entry.Value.Get("url") == nil // A service may itself be called aws.
-		if over.Get(entry.Key.Text) == nil && (!isSetting || !slices.ContainsFunc(alternatives, excludes)) {
+		replaces := func(own yamldoc.Entry) bool {
+			return own.Key.Text == entry.Key.Text || isHeaders && strings.EqualFold(own.Key.Text, entry.Key.Text)
+		}
+		isSetting := isServices && len(path) > 1 && !isHeaders // A service or a header may itself be called aws.
+		if !slices.ContainsFunc(over.Entries, replaces) && (!isSetting || !slices.ContainsFunc(alternatives, excludes)) {
 			entries = append(entries, entry)
 		}
 	}
 	for _, entry := range over.Entries {
-		entries = append(entries, yamldoc.Entry{Key: entry.Key, Value: merged(base.Get(entry.Key.Text), entry.Value, isServices)})
+		entries = append(entries, yamldoc.Entry{Key: entry.Key, Value: merged(base.Get(entry.Key.Text), entry.Value, append(path, entry.Key.Text))})
 	}
 	return base.WithEntries(entries)
 }

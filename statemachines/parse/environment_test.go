@@ -14,12 +14,12 @@ func TestAnEnvironmentOverridesFieldByField(t *testing.T) {
 		"reprise.yaml": `
 vars: {A: 1, B: {x: 1, y: 2}}
 services:
-  pay: {url: "https://test.example", headers: {A: a, B: b}, auth: {bearer: t}, retry: {attempts: 5, delay: 9s}}
+  pay: {url: "https://test.example", headers: {A: a, B: b, X-Account: test}, auth: {bearer: t}, retry: {attempts: 5, delay: 9s}}
 environments:
   staging: {schedules: false}
   prod:
     vars: {B: {y: 3}}
-    services: {pay: {url: "https://pay.example", headers: {B: c}, auth: {basic: {user: u}}, retry: {retries: 1}}}`,
+    services: {pay: {url: "https://pay.example", headers: {B: c, x-account: live}, auth: {basic: {user: u}}, retry: {retries: 1}}}`,
 	}
 	in := func(env string) *parse.Result {
 		options := environment(nil)
@@ -31,7 +31,7 @@ environments:
 	pay := prod.Services["pay"]
 	same(t, "problems", headings(prod.Problems), "")
 	same(t, "vars", fmt.Sprint(prod.Vars, in("").Vars), "map[A:1 B:map[x:1 y:3]] map[A:1 B:map[x:1 y:2]]")
-	same(t, "the service", fmt.Sprint(pay.Request.Source(), pay.Retry.Attempts, pay.Retry.Delay), "map[auth:map[basic:map[user:u]] headers:map[A:a B:c] url:https://pay.example] 2 9s")
+	same(t, "the service", fmt.Sprint(pay.Request.Source(), pay.Retry.Attempts, pay.Retry.Delay), "map[auth:map[basic:map[user:u]] headers:map[A:a B:c x-account:live] url:https://pay.example] 2 9s")
 	same(t, "schedules", []int{len(prod.Plans[0].Triggers), len(in("staging").Plans[0].Triggers)}, []int{1, 0})
 	same(t, "an unknown one", headings(in("prd").Problems), "reprise.yaml: unknown environment \"prd\"; the project has staging and prod\n")
 
