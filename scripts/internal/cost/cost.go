@@ -3,6 +3,7 @@ package cost
 
 import (
 	"math"
+	"time"
 
 	"github.com/reprise/reprise/statemachines/interpreter"
 )
@@ -22,6 +23,8 @@ type Usage struct {
 	Requests, Machines int `json:"-"`
 	Attempts           int `json:"-"`
 	S3Reads, S3Writes  int `json:"-"`
+	// Waited is the time that passes within the invocations, in sleeps and for slow answers.
+	Waited time.Duration `json:"-"`
 }
 
 // AddMachine counts a machine execution.
@@ -54,7 +57,7 @@ func (u Usage) Priced() Usage {
 	calls, attempts := float64(u.Invocations+u.Requests), float64(u.Attempts)
 	dollars := float64(u.States+2*u.Machines)*transition +
 		float64(u.WriteUnits)*writeUnit + float64(u.ReadUnits)*readUnit +
-		calls*lambdaCall + (calls*perCall+attempts*perAttempt)*gbSecond + (calls+attempts)*logLine +
+		calls*lambdaCall + (calls*perCall+attempts*perAttempt+u.Waited.Seconds())*gbSecond + (calls+attempts)*logLine +
 		float64(u.Requests)*apiRequest + float64(u.S3Writes)*s3Write + float64(u.S3Reads)*s3Read
 	u.USDPerMillion = math.Round(dollars*100) / 100
 	return u

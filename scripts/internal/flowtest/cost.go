@@ -25,6 +25,9 @@ func (y *play) meter(config *sandbox.Config) {
 	}
 	config.Around = func(ctx context.Context, request task.Request, handle func() (task.Reply, error)) (task.Reply, error) {
 		y.usage.Count(ctx, func(u *cost.Usage) { u.Invocations++ })
+		// The virtual clock moves only while the handler waits.
+		began := y.box.Clock.Now()
+		defer y.usage.Count(ctx, func(u *cost.Usage) { u.Waited += y.box.Clock.Now().Sub(began) })
 		return around(context.Background(), request, handle)
 	}
 }
