@@ -19,7 +19,7 @@ func filterFlags(command *cobra.Command, server *remote, filter *client.RunFilte
 	flags.StringVar(&filter.Since, "since", "", lead+"only runs started since this `TIME`: 2027-01-08T06:00:00Z, a date, or how long ago, such as 2h")
 	flags.StringVar(&filter.Until, "until", "", lead+"only runs started before this `TIME`")
 	flags.StringVar(&filter.Label, "label", "", lead+"only runs with the label `NAME:VALUE`")
-	flags.StringVar(&filter.Text, "search", "", lead+"only runs with this `TEXT` in their id, labels, input or errors")
+	flags.StringVar(&filter.Text, "search", "", lead+"only runs with this `TEXT` in their id, labels, input or the errors that ended them")
 	completeFlag(command, "workflow", server.complete(workflowNames))
 }
 

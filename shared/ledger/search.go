@@ -6,6 +6,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -24,11 +26,26 @@ type search struct {
 	read int
 }
 
-func newSearch(text string) *search { return &search{text: bytes.ToLower([]byte(text))} }
+func newSearch(text string) *search { return &search{text: fold([]byte(text))} }
 
 func (s *search) spent() bool { return s.read >= searchedBytes }
 
-func (s *search) in(text []byte) bool { return bytes.Contains(bytes.ToLower(text), s.text) }
+func (s *search) in(text []byte) bool { return bytes.Contains(fold(text), s.text) }
+
+// fold gives each letter one case. Going by the upper one first joins those with two lower ones, as σ and ς.
+func fold(text []byte) []byte {
+	folded := make([]byte, len(text))
+	for i, c := range text {
+		if c >= utf8.RuneSelf {
+			return append(folded[:i], bytes.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text[i:])...)
+		}
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		folded[i] = c
+	}
+	return folded
+}
 
 // mayFind spares decoding most rows: those that hold all of their run, with no escape, and lack the text.
 func (s *search) mayFind(row []byte) bool {

@@ -210,3 +210,11 @@ func TestACalledRunThatIsDismissedDuringABulkReplayIsNotSent(t *testing.T) {
 	w.replayMany(ledger.BulkTerms{Workflow: "child"})
 	w.same(list(w.counts("pay", "ship"), w.get(ids["C"]).DismissedBy, w.get(caller).Status), `[[1, 1], "ada", "succeeded"]`)
 }
+
+func TestASearchFoldsCase(t *testing.T) {
+	w := open(t, `steps: [{id: a, set: 1}]`)
+	w.run("succeeded", `"Main ΟΔΟΣ Two, νόμος"`)
+	for _, text := range []string{"οδος", "mAIN οδοσ tWO", "ΝΌΜΟΣ"} {
+		w.same(w.find(ledger.RunFilter{Text: text}), `["main"]`)
+	}
+}
