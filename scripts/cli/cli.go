@@ -76,6 +76,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, nodes []n
 	// Whatever fails before a command begins is cobra refusing the command line.
 	began := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if err := command.ValidateFlagGroups(); err != nil { // Cobra would do so only after this.
+			return err
+		}
 		began = true
 		return givenOnce(command, args)
 	}

@@ -24,7 +24,9 @@ func (a *app) dismissIncident() *cobra.Command {
 	var request view.DismissRequest
 	command := &cobra.Command{Use: "dismiss", Short: "Dismiss all runs of an incident. They stay failed", Args: asUsed}
 	command.Flags().StringVar(&request.Workflow, "workflow", "", "the incident's workflow `NAME`")
-	command.Flags().StringVar((*string)(&request.Step), "step", "", "the `ID` of its step; leave it out if it has none")
+	command.Flags().StringVar((*string)(&request.Step), "step", "", "the `ID` of its step")
+	command.Flags().Bool("no-step", false, "the incident has no step, which leaving out --step also says")
+	command.MarkFlagsMutuallyExclusive("step", "no-step")
 	command.Flags().StringVar(&request.Category, "category", "", "its `CATEGORY`")
 	a.calling(command, func(s *session) error {
 		var all view.Dismissed

@@ -43,3 +43,10 @@ func TestAFlagGivenTwiceIsRefused(t *testing.T) {
 	s.cli(2, "incidents", "dismiss", "--workflow", "other", "--workflow", "main", "--category", "failed").says("--workflow is given twice")
 	s.cli(0, "runs").says("a:b")
 }
+
+func TestDismissingAnIncidentWithNoStep(t *testing.T) {
+	s := serve(t, "", map[string]string{"main": `{steps: [{id: one, set: 1}], output: "${{ input.a.b }}"}`})
+	s.cli(1, "run", "main")
+	s.cli(2, "incidents", "dismiss", "--workflow", "main", "--no-step", "--step", "one", "--category", "expression")
+	s.cli(0, "incidents", "dismiss", "--workflow", "main", "--no-step", "--category", "expression").says("Dismissed 1 run.")
+}
