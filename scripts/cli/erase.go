@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise/reprise/scripts/internal/client"
+	"github.com/reprise/reprise/shared/view"
 )
 
 func (a *app) erase() *cobra.Command {
@@ -44,8 +46,7 @@ func (s *session) eraseLabelled(label string, yes bool) error {
 		return asUsage(err)
 	}
 	if !yes && len(runs) > 0 {
-		s.Runs(runs)
-		return usage("this would erase %s for good: add --yes to go ahead", english.Plural(len(runs), "run", ""))
+		return s.previewErasure(runs)
 	}
 	done, refusals := erased{[]string{}}, []error{}
 	for _, run := range slices.Backward(runs) { // A caller comes before the runs that go with it.
@@ -60,4 +61,47 @@ func (s *session) eraseLabelled(label string, yes bool) error {
 	}
 	tell := func() { s.say("Erased %d of %s.", len(done.Erased), english.Plural(len(runs), "run", "")) }
 	return errors.Join(append(refusals, s.answer(done, tell))...)
+}
+
+// previewErasure lists the runs that would be erased, and says why the others would not.
+func (s *session) previewErasure(runs []view.Run) error {
+	labelled := map[string]*view.Run{}
+	for i, run := range runs {
+		labelled[run.ID] = &runs[i]
+	}
+	var going []view.Run
+	var told []error
+	for _, run := range runs {
+		switch goes, err := s.goesWith(&run, labelled); {
+		case err != nil:
+			return err
+		case run.EndedAt.IsZero():
+			told = append(told, fmt.Errorf("run %s would stay, since it has not ended: cancel it first", run.ID))
+		case !goes:
+			told = append(told, fmt.Errorf("run %s would stay, since run %s called it: erase that, and it goes too", run.ID, run.Trigger.Run))
+		default:
+			going = append(going, run)
+		}
+	}
+	if len(going) > 0 {
+		s.Runs(going)
+		told = append(told, usage("this would erase %s for good: add --yes to go ahead", english.Plural(len(going), "run", "")))
+	}
+	return errors.Join(told...)
+}
+
+// goesWith reports whether erasing the labelled runs takes the run too. A called run goes only with its caller, if that is kept.
+func (s *session) goesWith(run *view.Run, labelled map[string]*view.Run) (goes bool, err error) {
+	isLabelled, above := labelled[run.ID] != nil, string(run.Trigger.Run)
+	if above == "" || isLabelled && run.Trigger.Kind != "call" {
+		return isLabelled, nil
+	}
+	if run = labelled[above]; run == nil {
+		if run, err = s.API.Run(s.ctx, above); client.StatusOf(err) == http.StatusNotFound {
+			return isLabelled, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return s.goesWith(run, labelled)
 }

@@ -50,3 +50,13 @@ func TestDismissingAnIncidentWithNoStep(t *testing.T) {
 	s.cli(2, "incidents", "dismiss", "--workflow", "main", "--no-step", "--step", "one", "--category", "expression")
 	s.cli(0, "incidents", "dismiss", "--workflow", "main", "--no-step", "--category", "expression").says("Dismissed 1 run.")
 }
+
+func TestAnErasureByLabelForeseesThatACalledRunStays(t *testing.T) {
+	s := serve(t, "", map[string]string{
+		"main":  `{labels: {all: x}, steps: [{id: sub, call: {workflow: child}}]}`,
+		"child": `{labels: {own: x}, steps: [{id: one, set: 1}]}`,
+	})
+	s.cli(0, "run", "main")
+	s.cli(1, "erase", "--label", "own:x").says("would stay", "erase that, and it goes too")
+	s.cli(2, "erase", "--label", "all:x").says("would erase 2 runs")
+}
