@@ -79,7 +79,7 @@ func synthesize(t *testing.T, name string, context func() map[string]any) *stack
 		t.Fatal(err)
 	}
 	nagRan := false
-	//nolint:staticcheck // Go has no module for the package that these fields have moved to.
+	//nolint:staticcheck,nolintlint // Go has no module for the package that these fields have moved to. A cached run may miss that.
 	for _, message := range *artifact.Messages() {
 		// The client is not the construct's, so nothing excuses its wildcard.
 		if strings.HasPrefix(*message.Id, "/Shop/Client/") {
