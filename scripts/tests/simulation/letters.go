@@ -101,7 +101,11 @@ func (w *world) leavesDoubt(step *seenStep) bool {
 	}
 	unheardOf := step.appliedUnder == step.Effect.Key && (!step.Effect.Applied || step.Handling.Absorbed)
 	// A doubt that came with a business key is for the run that caused it to tell.
-	own := slices.ContainsFunc(step.Attempts, mayHaveLanded)
+	own := slices.ContainsFunc(step.Attempts, func(attempt ledger.Attempt) bool {
+		// A claim that races with a cancel is taken back, and never sent.
+		sent := !attempt.EndedAt.IsZero() || slices.ContainsFunc(step.requests, func(seen ledger.Attempt) bool { return seen.Number == attempt.Number })
+		return sent && mayHaveLanded(attempt)
+	})
 	return (step.Effect.Doubt && own || unheardOf) && w.isUnsettled(step)
 }
 
