@@ -134,7 +134,8 @@ func (e edgeRun) endAround() (writes []ledger.Record, err error) {
 	for step := e.Step; step.Edge() != nil || step.Parent() != nil && step.Parent().Kind == workflow.Switch; step = step.Parent() {
 		outer := edgeRun{e.to(step.Parent())}
 		record := outer.Record()
-		if record.Ends && record.Changed >= ending.Changed {
+		// A replay may have changed an earlier step of the failure path, and left the one that ends it.
+		if record.Ends && record.Changed >= ending.Changed && (step.Edge() == nil || outer.Absorbed(outer.Follow(step.Edge().Steps, e.Scope))) {
 			continue
 		}
 		if record.Output, record.Ends = ending.Output, true; step.Edge() == nil {

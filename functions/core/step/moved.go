@@ -69,8 +69,8 @@ func (f forEachRun) refuseMoved(entries []ledger.Entry, total int) error {
 		return nil
 	}
 	repeat, round := f.To(loops[len(loops)-1]).Record(), f.Scope[len(loops)-1].Slot
-	if repeat.Loop.Placed.IsZero() {
-		return nil
+	if repeat.Loop == nil || repeat.Loop.Placed.IsZero() {
+		return f.Err()
 	}
 	placed, err := f.Ledger.Placed(f.ctx, repeat.Loop)
 	if err != nil {
@@ -97,7 +97,7 @@ func (f forEachRun) refuseMoved(entries []ledger.Entry, total int) error {
 // another round then recurs, as in a poll, and has not moved.
 func (f forEachRun) isStillAt(repeat *ledger.Step, seat ledger.Seat) bool {
 	there := f.At(f.Step, repeat.Item(seat.Round)).Record()
-	if there.Loop.Listing < repeat.Loop.Listing {
+	if there.Loop == nil || there.Loop.Listing < repeat.Loop.Listing {
 		return false
 	}
 	list := f.List(there).BySlot

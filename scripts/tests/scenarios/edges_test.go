@@ -103,3 +103,19 @@ func TestABadOutputFailsTheRunAndIsEvaluatedAgain(t *testing.T) {
 	ask.Input = []byte(`{"n": 1}`)
 	w.same(list(w.replay(run.ID, "succeeded", ask).Output, w.counts("a")), `["x1", [1]]`)
 }
+
+func TestAReplayOfAFailurePathThatEndsTheRunEndsItAgain(t *testing.T) {
+	w := open(t, `steps:
+  - id: a
+    GET(a)
+    on_failure:
+      - steps:
+          - {id: each, foreach: {items: [1], policy: continue, steps: [{id: b, GET(b)}]}}
+          - {id: c, GET(c), on_failure: [{then: end}]}
+  - {id: after, GET(after)}`)
+	w.script("a", 404)
+	w.script("b", 404, 200)
+	w.script("c", 404)
+	w.replay(w.run("succeeded", "").ID, "succeeded", fromFailure)
+	w.same(w.counts("a", "b", "c", "after"), "[1, 2, 1, 0]")
+}
