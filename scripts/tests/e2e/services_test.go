@@ -20,10 +20,10 @@ import (
 // outage has five renewals take the example's service down, and go on once it is back.
 func outage(c client, shop *shop) {
 	var runs []string
-	for i := range 5 {
+	for i := range renewals {
 		runs = append(runs, c.start("renew-subscription", string(encode(fields{"subscription": fmt.Sprint("S-", i), "amount": 9}))))
 	}
-	eventually(c.T, "every step to be parked", func() bool { return c.get("/v1/services").Get("items.0.waiting").Int() == 5 })
+	eventually(c.T, "every step to be parked", func() bool { return c.get("/v1/services").Get("items.0.waiting").Int() == renewals })
 	c.expect(c.get("/v1/services"), "items.0.state", `"down"`)
 	c.expect(c.get("/v1/runs/"+runs[0]+"/steps/charge"), "waiting_for", `{"kind":"service","name":"payments"}`)
 	shop.mend()

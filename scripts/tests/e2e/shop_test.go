@@ -19,7 +19,12 @@ type shop struct {
 	mended bool
 	// requests counts by path, and charges by key.
 	requests, charges map[string]int
+	// allAsked is closed once every renewal has sent its first request.
+	allAsked chan struct{}
 }
+
+// renewals is how many steps must fail to take a service down.
+const renewals = 5
 
 func openShop(t *testing.T) *shop {
 	s := &shop{}
@@ -34,6 +39,7 @@ func (s *shop) reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mended, s.requests, s.charges = false, map[string]int{}, map[string]int{}
+	s.allAsked = make(chan struct{})
 }
 
 func (s *shop) mend() {
@@ -58,13 +64,20 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if path == "/charge" && !declined {
 		s.charges[r.Header.Get("Idempotency-Key")]++
 	}
-	first, broken := s.requests[path] == 1, !s.mended
+	if declined && s.requests[path] == renewals {
+		close(s.allAsked)
+	}
+	first, broken, allAsked := s.requests[path] == 1, !s.mended, s.allAsked
 	s.mu.Unlock()
 
 	w.Header().Set("Content-Type", "application/json")
 	w.Header()["Date"] = nil
 	switch {
 	case declined:
+		select { // Or, on a busy machine, the first would spend its retries before the last has begun.
+		case <-allAsked:
+		case <-r.Context().Done():
+		}
 		http.Error(w, "renewals are down", http.StatusServiceUnavailable)
 	case path == "/charge" && first:
 		<-r.Context().Done()
