@@ -33,7 +33,8 @@ func (b *bench) fill(ctx context.Context, name string, restart bool, table *repo
 		return err
 	}
 	defer shop.close()
-	s, err := b.serve(ctx, shop.url, map[string]string{"checkout": checkout()})
+	// A result that found no room before the kill is in doubt, and is sent again only under a trusted key.
+	s, err := b.serve(ctx, shop.url, map[string]string{"checkout": "defaults: {idempotency: key}\n" + checkout()})
 	if err != nil {
 		return err
 	}

@@ -77,3 +77,18 @@ func post(client *http.Client, url, body string) (string, error) {
 	text, err := io.ReadAll(response.Body)
 	return string(text), err
 }
+
+// BenchmarkFortyLanes is the same for the items of one foreach.
+func BenchmarkFortyLanes(b *testing.B) {
+	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer shop.Close()
+	url := serve(b, b.TempDir(), map[string]string{"send": `steps:
+  - id: each
+    foreach: {items: "${{ 1..input }}", concurrency: 40, steps: [{id: send, http: {method: POST, url: "` + shop.URL + `", body: {n: "${{ item }}"}}}]}
+output: ${{ steps.each.output.succeeded }}`})
+	b.ResetTimer()
+	answer, err := post(http.DefaultClient, url+"/v1/workflows/send/runs?wait=25s", fmt.Sprint(b.N))
+	if !strings.Contains(answer, fmt.Sprint(`"output":`, b.N)) {
+		b.Errorf("got %s and %v", answer, err)
+	}
+}
