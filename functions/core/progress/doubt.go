@@ -115,7 +115,12 @@ func (p Place) doubtsOfCall() (doubts []*failure.Error, round int) {
 	if p.Check(err); err != nil || !child.Last().InDoubt {
 		return nil, 0
 	}
-	if doubts = record.Doubts; doubts == nil {
+	for _, doubt := range record.Doubts { // A replay may have moved the call's item since.
+		moved := *doubt
+		_, inCalled, _ := strings.Cut(doubt.Step, "/")
+		moved.Step, doubts = path.Join(p.Path(), inCalled), append(doubts, &moved)
+	}
+	if doubts == nil {
 		doubts = []*failure.Error{{
 			Step: p.Path(), Category: failure.UnknownOutcome, InDoubt: true,
 			Message: "the called run " + child.ID + " has ended with a write in doubt",

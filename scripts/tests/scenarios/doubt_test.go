@@ -3,6 +3,8 @@ package scenarios
 import (
 	"testing"
 	"time"
+
+	"github.com/reprise/reprise/functions/core/replay"
 )
 
 func TestAContainerIsInDoubtIfAnyWriteInsideIs(t *testing.T) {
@@ -139,4 +141,28 @@ func TestADoubtOutlastsAReplayThatFailsBeforeIt(t *testing.T) {
 			w.same(w.outlive(id), "true")
 		})
 	}
+}
+
+func TestTheLetterOfACallThatMovedNamesItsItem(t *testing.T) {
+	w := open(t, `steps:
+  - id: each
+    foreach:
+      items: ${{ input }}
+      key: ${{ item }}
+      concurrency: 2
+      steps:
+        - {id: first, GET(first, query: {of: "${{ item }}"})}
+        - {id: sub, call: {workflow: child}}`, "child", trustsKeys+`steps: [{id: pay, POST(pay), retry: {delay: 1h, max_delay: 1h}}]`)
+	w.script("pay", lost)
+	w.script("first", func(r request) any {
+		if r.url.Query().Get("of") == "a" {
+			return slow{time.Second, 404}
+		}
+		return 200
+	})
+	id := w.run("failed", `["a", "b"]`).ID
+	w.script("first", 404)
+	w.replay(id, "failed", replay.Request{From: "start", Input: []byte(`["b", "a"]`)})
+	w.replay(id, "succeeded", replay.Request{From: "start", Input: []byte(`[]`)})
+	w.same(w.letters(), `["each[0].sub/pay"]`)
 }
