@@ -74,6 +74,8 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 	r.must(err)
 	byShopsOrder, err := expression.NewValue("${{ [input.shop ?? input.store, input.order] }}")
 	r.must(err)
+	byHeaders, err := expression.NewValue(`${{ [trigger.headers["x-shop"], trigger.headers["x-order"]] }}`)
+	r.must(err)
 	hook := func(w workflow.Webhook) []workflow.Trigger { return []workflow.Trigger{{Webhook: &w}} }
 	release := &workflow.Release{Workflows: map[string]workflow.Deployed{}}
 	for _, plan := range []*workflow.Plan{
@@ -83,6 +85,7 @@ func newRig(t *testing.T, now clock.Clock) *rig {
 		{Name: "unset", Triggers: hook(workflow.Webhook{Scheme: "standard", Secret: "UNSET"})},
 		{Name: "open", Triggers: hook(workflow.Webhook{Scheme: "standard", Public: true, Dedupe: byOrder})},
 		{Name: "shops", Triggers: hook(workflow.Webhook{Scheme: "standard", Public: true, Dedupe: byShopsOrder})},
+		{Name: "scans", Triggers: hook(workflow.Webhook{Scheme: "standard", Public: true, Dedupe: byHeaders})},
 	} {
 		plan.Steps = []*workflow.Step{{ID: "ship", Kind: workflow.HTTP, Action: &workflow.Action{Retry: retry.Default()},
 			OnFailure: []*workflow.Edge{{Then: workflow.ThenContinue}}}}

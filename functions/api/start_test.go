@@ -79,6 +79,17 @@ func TestADedupeThatLacksAPartLosesNoDelivery(t *testing.T) {
 	}
 }
 
+func TestADedupeThatLacksAPartTellsFilesOfOneSizeApart(t *testing.T) {
+	r := newRig(t, clock.Real{})
+	var got []int
+	for _, body := range []string{"\x89PNG1", "\x89PNG2", "\x89PNG2"} {
+		got = append(got, r.send("POST /hooks/scans", body, "Content-Type: image/png", "X-Shop: s").Code)
+	}
+	if fmt.Sprint(got) != "[202 202 200]" {
+		t.Error(got)
+	}
+}
+
 func TestAWebhooksQueryIsItsSendersOwn(t *testing.T) {
 	r := newRig(t, clock.Real{})
 	id := decode[view.Receipt](r, 202, r.send("POST /hooks/open?a=b;c&off=100%&at=%41%", "{}")).ID

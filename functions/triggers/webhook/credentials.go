@@ -20,25 +20,28 @@ func isCredential(name string) bool {
 	return credential.MatchString(name) && !strings.Contains(name, "idempotency") // Twilio's I-Twilio-Idempotency-Token is an id.
 }
 
-// seen is what `if` and `dedupe` see of the request besides its body.
-func (d Delivery) seen(hook *workflow.Webhook) map[string]any {
+func (d Delivery) headers(hook *workflow.Webhook) map[string]any {
 	headers := map[string]any{}
 	for name, values := range d.Header {
 		if !strings.EqualFold(name, hook.Header) && !isCredential(name) && !address.MatchString(name) {
 			headers[strings.ToLower(name)] = strings.Join(values, ", ")
 		}
 	}
-	return map[string]any{"headers": headers, "query": fieldsOf(d.Query)}
+	return headers
+}
+
+// seen is what `if` and `dedupe` see of the request besides its body.
+func (d Delivery) seen(hook *workflow.Webhook) map[string]any {
+	return map[string]any{"headers": d.headers(hook), "query": fieldsOf(d.Query)}
 }
 
 // kept is seen as the run keeps it, with the credentials in its query marked as secrets.
 func (d Delivery) kept(hook *workflow.Webhook) map[string]any {
-	kept, query := d.seen(hook), fieldsOf(d.Query)
+	query := fieldsOf(d.Query)
 	for name, given := range query {
 		if isCredential(name) {
 			query[name] = value.Private{Value: given}
 		}
 	}
-	kept["query"] = query
-	return kept
+	return map[string]any{"headers": d.headers(hook), "query": query}
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/reprise/reprise/functions/triggers/webhook/signature"
 	"github.com/reprise/reprise/shared/clock"
 	"github.com/reprise/reprise/shared/expression"
-	"github.com/reprise/reprise/shared/jsonvalue"
 	"github.com/reprise/reprise/shared/ledger"
 	"github.com/reprise/reprise/shared/secret"
 	"github.com/reprise/reprise/shared/tracecontext"
+	"github.com/reprise/reprise/shared/value"
 	"github.com/reprise/reprise/shared/workflow"
 )
 
@@ -68,7 +68,7 @@ func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[str
 		return receipt, err
 	}
 	hook := Of(plan)
-	request := runs.Request{Workflow: plan.Name, Trigger: ledger.Trigger{Kind: ledger.ByWebhook}, By: "webhook", Delivery: delivery.seen(hook)}
+	request := runs.Request{Workflow: plan.Name, Trigger: ledger.Trigger{Kind: ledger.ByWebhook}, By: "webhook", Delivery: delivery.kept(hook)}
 	request.Trace = tracecontext.Read(delivery.Header)
 	if request.Input, request.Made, err = delivery.input(hook); err != nil {
 		return receipt, err
@@ -79,7 +79,7 @@ func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[str
 	}
 	request.Key = keyOf(hook, signature.Delivery{Header: delivery.Header, Body: request.Input})
 	if hook.If != nil || hook.Dedupe != nil {
-		env, err := r.env(ctx, request, vars)
+		env, err := r.env(ctx, request, delivery.seen(hook), vars)
 		if err != nil {
 			return receipt, err
 		}
@@ -90,13 +90,12 @@ func (r Receiver) Receive(ctx context.Context, plan *workflow.Plan, vars map[str
 			return receipt, err
 		}
 	}
-	request.Delivery = delivery.kept(hook)
 	receipt.Run, receipt.Created, err = r.Runs.Start(ctx, request)
 	return receipt, err
 }
 
 // env gives the variables of `if` and `dedupe`. It leaves the input schema aside, since a filter is there for other kinds of event.
-func (r Receiver) env(ctx context.Context, request runs.Request, vars map[string]any) (expression.Env, error) {
+func (r Receiver) env(ctx context.Context, request runs.Request, seen, vars map[string]any) (expression.Env, error) {
 	checked, err := r.Runs.CheckInput(ctx, &workflow.Plan{}, request.Input, request.Made)
 	if err != nil {
 		return nil, err
@@ -104,7 +103,7 @@ func (r Receiver) env(ctx context.Context, request runs.Request, vars map[string
 	input, err := checked.Tree()
 	return expression.Env{
 		expression.ClockKey: r.Clock, expression.ContextKey: ctx,
-		"input": input, "vars": vars, "trigger": variables.Trigger(ledger.ByWebhook, request.Delivery),
+		"input": input, "vars": vars, "trigger": variables.Trigger(ledger.ByWebhook, seen),
 	}, err
 }
 
@@ -165,20 +164,20 @@ func (r Receiver) dedupe(ctx context.Context, request runs.Request, plan *workfl
 	}
 	lacksPart := false
 	see := func(part any) { lacksPart = lacksPart || variables.IsBlank(part) }
-	value, err := Of(plan).Dedupe.Eval(env, expression.Options{Ingredient: see, Observe: func(_ expression.Refs, part any, _ bool) { see(part) }})
+	result, err := Of(plan).Dedupe.Eval(env, expression.Options{Ingredient: see, Observe: func(_ expression.Refs, part any, _ bool) { see(part) }})
 	if err != nil {
 		return "", reject(http.StatusUnprocessableEntity, "the webhook's dedupe cannot be evaluated for this body: %v", err)
 	}
 	key := request.Key
-	if value != nil && value != "" {
+	if result != nil && result != "" {
 		if lacksPart {
-			value = []any{value, env["input"]}
+			result = []any{result, env["input"]}
 		}
-		text, err := jsonvalue.Marshal(value)
+		encoded, err := value.Encode(result) // This names a file by its content.
 		if err != nil {
 			return "", err
 		}
-		key = "dedupe " + ledger.Derive(string(text))
+		key = "dedupe " + ledger.Derive(string(encoded.JSON))
 	}
 	if request.Key == "" {
 		return key, nil
