@@ -35,11 +35,11 @@ func (r *Run) Cause() Cause {
 
 // InIncident reports whether the run has failed, and nobody has dismissed that.
 func (r *Run) InIncident() bool {
-	return r.Exists() && r.Erasure == "" && r.Status() == Failed && r.Last().DismissedBy == ""
+	return r.Exists() && r.Erasure == "" && r.Status() == Failed && !r.Dismissed()
 }
 
 func (r *Run) incidentMark() string {
-	if r.Last().DismissedBy != "" {
+	if r.Dismissed() {
 		return dismissedMark
 	}
 	cause := r.Cause()

@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"regexp"
-
 	"github.com/reprise/reprise/shared/limits"
 	"github.com/reprise/reprise/shared/workflow"
 	"github.com/reprise/reprise/statemachines/yamldoc"
@@ -29,15 +27,4 @@ func (r *reader) readConcurrency(workflowFields fields) {
 		rule.Skip = overflow == "skip"
 	}
 	r.plan.Concurrency = rule
-}
-
-var bareName = regexp.MustCompile(`^((input|steps|item|trigger|previous|run)\??(\.\w+|\[[^]]+\])+|input|item)$`)
-
-// refuseBareName reports a `key` that lacks its ${{ }}. It may be fixed, so nothing else would show the mistake.
-func (r *reader) refuseBareName(f fields) {
-	if e, ok := f.get("key"); ok {
-		if text, isText := e.Value.Value().(string); isText && bareName.MatchString(text) {
-			r.Errorf(e.Value.Position, "%s is the fixed text %q: for its value, write ${{ %[2]s }}", e.What(), text)
-		}
-	}
 }

@@ -196,3 +196,14 @@ func (r *reader) varying(e yamldoc.Entry, things, example string) *yamldoc.Node 
 	}
 	return e.Value
 }
+
+var bareName = regexp.MustCompile(`^((input|steps|item|trigger|previous|run)\??(\.\w+|\[[^]]+\])+|input|item)$`)
+
+// refuseBareName reports a `key` that lacks its ${{ }}. It may be fixed, so nothing else would show the mistake.
+func (r *reader) refuseBareName(f fields) {
+	if e, ok := f.get("key"); ok {
+		if text, isText := e.Value.Value().(string); isText && bareName.MatchString(text) {
+			r.Errorf(e.Value.Position, "%s is the fixed text %q: for its value, write ${{ %[2]s }}", e.What(), text)
+		}
+	}
+}

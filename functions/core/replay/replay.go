@@ -42,13 +42,7 @@ func (s *Service) Preview(ctx context.Context, id string, request Request) (*Pre
 	if err != nil {
 		return nil, err
 	}
-	preview, ofCallers := draft.preview, &Preview{}
-	err = s.warnOfCallers(ctx, run, ofCallers)
-	for _, warning := range ofCallers.Warnings {
-		add(&preview.Warnings, warning)
-	}
-	preview.GivenUp = len(ofCallers.Warnings) > 0
-	return preview, err
+	return draft.preview, s.warnOfCallers(ctx, run, draft.preview)
 }
 
 // Start begins the replay and returns the run. It is one conditional write, with any other

@@ -84,8 +84,9 @@ func (p *planner) warnOfNoOutput(resolved progress.Place, output ledger.Value) {
 	p.preview.warn("%s is resolved as applied with no output, but %s reads its output and would get null. Give one with resolve.", p.prefix+resolved.Path(), reader)
 }
 
-// warnOfCallers names the writes that a called run's callers made on a failure path, having given it up.
+// warnOfCallers names the writes that a called run's callers made on a failure path, having given it up, and sets GivenUp.
 func (s *Service) warnOfCallers(ctx context.Context, run *ledger.Run, preview *Preview) error {
+	var writes []string // The search must not end because the warnings are full.
 	for run.Trigger.Kind == ledger.ByCall {
 		call, caller := run.Trigger.Call, &ledger.Run{ID: run.Trigger.Run}
 		if err := s.Ledger.Load(ctx, caller); err != nil || !caller.Exists() {
@@ -98,7 +99,8 @@ func (s *Service) warnOfCallers(ctx context.Context, run *ledger.Run, preview *P
 		p := &planner{service: s, ctx: ctx, view: view}
 		for step := call.In(view.Plan); step != nil; step = step.Parent() {
 			if owner := view.At(step, call.Scope); owner.Edge() != nil {
-				p.searchPath(owner.Edge().Steps, owner.Scope, search{&preview.Warnings, func(_ progress.Place, path string) {
+				p.searchPath(owner.Edge().Steps, owner.Scope, search{&writes, func(_ progress.Place, path string) {
+					writes, preview.GivenUp = append(writes, path), true
 					preview.warn("Run %s went on without this run, and made the write %s on the failure path of %s. That effect stays beside this replay's.",
 						caller.ID, path, owner.Path())
 				}})
